@@ -1,0 +1,9 @@
+/* The subcommands of `worldring`. `argv[0]` is the command's name. Each returns an exit status. */
+#pragma once
+
+enum { EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
+
+int command_serve(int argc, char **argv);
+int command_client(int argc, char **argv);
+int command_check(int argc, char **argv);
+int command_ticket(int argc, char **argv);

@@ -1,0 +1,43 @@
+/* worldring: picks the subcommand. */
+#include <stdio.h>
+#include <string.h>
+
+#include "app/commands.h"
+#include "core/base/check.h"
+
+static const struct command {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+    {"serve", "Serve a world", command_serve},
+    {"client", "Play from the command line", command_client},
+    {"check", "List every problem in a world folder", command_check},
+    {"ticket", "Mint a login ticket", command_ticket},
+};
+
+static void usage(FILE *out)
+{
+    fputs("Usage: worldring COMMAND [OPTION]...\n\nCommands:\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-8s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nEvery command has --help. worldring --version prints the version.\n", out);
+}
+
+int main(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1);
+
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0) {
+        usage(stdout);
+        return 0;
+    }
+    if (strcmp(name, "--version") == 0) {
+        puts("worldring " WORLDRING_VERSION);
+        return 0;
+    }
+    if (argc > 1) fprintf(stderr, "worldring: unknown command '%s'\n\n", name);
+    usage(stderr);
+    return EXIT_USAGE;
+}

@@ -1,0 +1,18 @@
+/* Ids of accounts, characters, items, instances, sessions and batches. One is never zero and never
+ * repeats: 20 bits of incarnation, 10 of shard and 34 of counter. */
+#pragma once
+
+#include <stdint.h>
+
+enum { SHARDS_MAX = 1 << 10, INCARNATION_MAX = (1 << 20) - 1 };
+
+struct id_source {
+    uint64_t last;
+};
+
+/* Incarnations start at 1. */
+struct id_source id_source_make(uint32_t incarnation, uint32_t shard);
+uint64_t id_next(struct id_source *source);
+
+/* The shard that owns an id or a key: xxh3 of its little-endian bytes, modulo `shards`. */
+uint32_t id_shard(uint64_t id, uint32_t shards);

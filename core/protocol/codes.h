@@ -1,0 +1,69 @@
+/* The protocol's numbers. proto.txt says what each means. */
+#pragma once
+
+enum {
+    PROTOCOL_VERSION = 1,
+    PASSWORD_BYTES_MIN = 8,
+    PASSWORD_BYTES_MAX = 128,
+    TICKET_BYTES_MAX = 255,
+    SECRET_BYTES = 16,
+    CHARACTERS_MAX = 64,
+};
+
+#define RESULTS(X)                                                                                 \
+    X(OK, 0, "ok")                                                                                 \
+    X(MAP_NOT_FOUND, 1, "map_not_found")                                                           \
+    X(NOT_NEAR_PORTAL, 2, "not_near_portal")                                                       \
+    X(LEVEL_TOO_LOW, 3, "level_too_low")                                                           \
+    X(LEVEL_TOO_HIGH, 4, "level_too_high")                                                         \
+    X(FULL, 5, "full")                                                                             \
+    X(BUSY, 6, "busy")                                                                             \
+    X(DISK_FULL, 7, "disk_full")                                                                   \
+    X(DAMAGED, 8, "damaged")                                                                       \
+    X(STORE_FAILED, 9, "store_failed")                                                             \
+    X(NOT_ALLOWED, 10, "not_allowed")                                                              \
+    X(BAD_CREDENTIALS, 11, "bad_credentials")                                                      \
+    X(EXPIRED, 12, "expired")                                                                      \
+    X(THROTTLED, 13, "throttled")                                                                  \
+    X(BAD_NAME, 14, "bad_name")                                                                    \
+    X(NAME_TAKEN, 15, "name_taken")                                                                \
+    X(WEAK_PASSWORD, 16, "weak_password")                                                          \
+    X(NOT_FOUND, 17, "not_found")                                                                  \
+    X(TOO_FAR, 18, "too_far")                                                                      \
+    X(STALE, 19, "stale")
+
+#define CLOSE_REASONS(X)                                                                           \
+    X(LOGGED_OUT, 0, "logged_out")                                                                 \
+    X(MALFORMED, 1, "malformed")                                                                   \
+    X(OVERSIZED, 2, "oversized")                                                                   \
+    X(OUT_OF_ORDER, 3, "out_of_order")                                                             \
+    X(FLOODING, 4, "flooding")                                                                     \
+    X(BAD_VERSION, 5, "bad_version")                                                               \
+    X(LOGIN_TIMEOUT, 6, "login_timeout")                                                           \
+    X(IDLE_TIMEOUT, 7, "idle_timeout")                                                             \
+    X(SLOW_READER, 8, "slow_reader")                                                               \
+    X(SERVER_FULL, 9, "server_full")                                                               \
+    X(REPLACED, 10, "replaced")                                                                    \
+    X(SHUTDOWN, 11, "shutdown")
+
+enum result {
+#define X(name, value, text) RESULT_##name = (value),
+    RESULTS(X)
+#undef X
+};
+
+enum close_reason {
+#define X(name, value, text) CLOSE_##name = (value),
+    CLOSE_REASONS(X)
+#undef X
+};
+
+/* Bits of WELCOME's `methods`. */
+enum { METHOD_PASSWORD = 1, METHOD_REGISTER = 2, METHOD_TICKET = 4, METHOD_GUEST = 8 };
+
+enum entity_kind { ENTITY_PLAYER, ENTITY_CREATURE, ENTITY_ITEM };
+enum { ENTITY_KINDS = ENTITY_ITEM + 1 };
+
+/* Each returns "unknown" for a code of a later version. */
+const char *result_name(unsigned result);
+const char *close_reason_name(unsigned reason);

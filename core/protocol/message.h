@@ -1,0 +1,110 @@
+/* What the server sends, before encoding. Codes are bytes, since a later version may add some. */
+#pragma once
+
+#include "core/protocol/request.h"
+#include "core/space/position.h"
+
+enum message_type {
+    MESSAGE_WELCOME = 0x81,
+    MESSAGE_CLOSE = 0x82,
+    MESSAGE_PONG = 0x83,
+    MESSAGE_PROBE = 0x84,
+
+    MESSAGE_LOGGED_IN = 0x90,
+    MESSAGE_CHARACTER = 0x91,
+    MESSAGE_LISTED = 0x92,
+    MESSAGE_CREATED = 0x93,
+    MESSAGE_SELECTED = 0x94,
+
+    MESSAGE_TRANSITION = 0xa0,
+    MESSAGE_PORTAL = 0xa1,
+    MESSAGE_FRAME = 0xa2,
+    MESSAGE_ITEM = 0xa3,
+    MESSAGE_ITEM_GONE = 0xa4,
+    MESSAGE_OUTCOME = 0xa5,
+    MESSAGE_EMOTED = 0xa6,
+    MESSAGE_VIEW_TRUTH = 0xa7,
+};
+
+/* Borrowed bytes. */
+struct span {
+    const uint8_t *bytes;
+    uint32_t size;
+};
+
+struct transition {
+    uint16_t epoch;
+    uint64_t instance;
+    struct position at;
+    uint8_t heading;
+    uint16_t speed;
+    uint8_t kind, view_radius;
+    struct rect bounds; /* In tiles. */
+    char map[LABEL_BYTES_MAX + 1];
+    char title[TITLE_BYTES_MAX + 1];
+    char description[DESCRIPTION_BYTES_MAX + 1];
+};
+
+struct frame {
+    uint32_t tick;
+    bool reset, has_ack;
+    uint16_t ack;
+    struct span blocks;
+};
+
+struct message {
+    enum message_type type;
+    /* LOGGED_IN, LISTED, CREATED, SELECTED, TRANSITION and OUTCOME. Except in OUTCOME, the other
+     * fields are on the wire only with RESULT_OK. */
+    uint8_t result;
+    union {
+        struct {
+            uint16_t version;
+            uint8_t tick_hz, send_hz, methods;
+            uint16_t idle_timeout_s, resume_s;
+            char world[TITLE_BYTES_MAX + 1];
+        } welcome;
+        struct {
+            uint8_t reason;
+            char detail[TITLE_BYTES_MAX + 1];
+        } close;
+        struct {
+            uint32_t ping, tick;
+            uint16_t into_tick_ms;
+        } pong;
+        struct {
+            uint64_t account;
+            struct secret secret;
+            uint64_t character;
+        } logged_in;
+        struct {
+            uint64_t id;
+            uint16_t level;
+            char name[NAME_BYTES_MAX + 1];
+            char map[LABEL_BYTES_MAX + 1];
+        } character; /* Also CREATED and SELECTED. */
+        struct transition transition;
+        struct {
+            struct position at;
+            uint32_t radius;
+            char map[LABEL_BYTES_MAX + 1];
+        } portal;
+        struct frame frame;
+        struct {
+            uint64_t id;
+            uint32_t count;
+            char container[LABEL_BYTES_MAX + 1];
+            char type[LABEL_BYTES_MAX + 1];
+        } item;
+        uint64_t item_gone;
+        uint16_t outcome; /* The request's sequence. */
+        struct {
+            uint64_t entity;
+            uint16_t emote;
+        } emoted;
+        struct {
+            uint32_t tick;
+            struct span entities; /* TRUTH_ENTITY_BYTES each. */
+        } truth;
+    };
+};

@@ -1,0 +1,26 @@
+#include "core/settings.h"
+
+struct settings settings_default(void)
+{
+    return (struct settings){
+        .tick_hz = 20,
+        .passwords = true,
+        .registration = true,
+        .guests = false,
+        .account_failures_per_minute = 5,
+        .address_failures_per_minute = 30,
+        .characters_per_account = 8,
+        .resume_s = 30,
+        .autosave_s = 30,
+        .lazy_load = true,
+        .warmup_radius = 1,
+        .view_radius = 3,
+        .load_radius = 3,
+        .evict_s = 60,
+        .players = 50000,
+        .instances_per_core = 65536,
+        .hashes_per_core = 256,
+        .loads_per_core = 256,
+        .sector_items = 256,
+    };
+}

@@ -1,0 +1,30 @@
+/* What an operator decides about the game. Immutable once the server runs.
+ * docs/configuration.md has the ranges, which the configuration reader enforces. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { TICK_HZ_MAX = 100, SECTOR_ITEMS_MAX = 1024 };
+
+struct settings {
+    uint32_t tick_hz;
+
+    bool passwords, registration, guests;
+    uint32_t account_failures_per_minute, address_failures_per_minute;
+    uint32_t characters_per_account;
+    uint32_t resume_s; /* 0 ends a session with its connection. */
+    uint32_t autosave_s;
+
+    bool lazy_load;
+    uint32_t warmup_radius, view_radius, load_radius; /* In sectors. */
+    uint32_t evict_s;                                 /* At least 1. */
+
+    uint32_t players; /* Accounts logged in, on all shards together. */
+    uint32_t instances_per_core;
+    uint32_t hashes_per_core; /* Password logins in progress. */
+    uint32_t loads_per_core;  /* Sector reads in flight. */
+    uint32_t sector_items;
+};
+
+struct settings settings_default(void);

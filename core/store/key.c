@@ -1,0 +1,126 @@
+#include "core/store/key.h"
+
+#include <string.h>
+
+static void add_number(struct key *key, uint64_t value, unsigned size)
+{
+    CHECK(key->size + size <= KEY_BYTES_MAX);
+    while (size-- > 0) key->bytes[key->size++] = (uint8_t)(value >> 8 * size);
+}
+
+/* With its terminator, so that no label is a prefix of another. */
+static void add_text(struct key *key, const char *text)
+{
+    do add_number(key, (uint8_t)*text, 1);
+    while (*text++);
+}
+
+static struct key start(char tag)
+{
+    return (struct key){.size = 1, .bytes = {(uint8_t)tag}};
+}
+
+struct key key_server(void)
+{
+    return start('S');
+}
+
+struct key key_account(enum account_kind kind, const char *name)
+{
+    struct key key = start('A');
+    add_number(&key, kind, 1);
+    add_text(&key, name);
+    return key;
+}
+
+struct key key_characters_of(uint64_t account)
+{
+    struct key key = start('C');
+    add_number(&key, account, 8);
+    return key;
+}
+
+struct key key_character(uint64_t account, uint64_t character)
+{
+    struct key key = key_characters_of(account);
+    add_number(&key, character, 8);
+    return key;
+}
+
+struct key key_runs(void)
+{
+    return start('R');
+}
+
+struct key key_places_of(enum place_kind kind, uint64_t owner)
+{
+    struct key key = start('P');
+    add_number(&key, kind, 1);
+    add_number(&key, owner, 8);
+    return key;
+}
+
+struct key key_place(const struct place *place)
+{
+    struct key key = key_places_of(place->kind, place->owner);
+    add_text(&key, place->label);
+    return key;
+}
+
+struct key key_sector(const struct place *place, struct cell sector)
+{
+    struct key key = key_place(place);
+    add_number(&key, (uint32_t)sector.y ^ 0x80000000U, 4);
+    add_number(&key, (uint32_t)sector.x ^ 0x80000000U, 4);
+    return key;
+}
+
+static struct key key_item(const struct item_record *item)
+{
+    struct key key = place_is_ground(&item->place)
+                         ? key_sector(&item->place, position_sector(item->at))
+                         : key_place(&item->place);
+    add_number(&key, 'i', 1);
+    add_number(&key, item->id, 8);
+    return key;
+}
+
+static struct key key_name(const struct name_record *name)
+{
+    struct key key = start('N');
+    add_text(&key, name->folded);
+    return key;
+}
+
+static struct key key_run(const struct run_record *run)
+{
+    struct key key = key_runs();
+    add_text(&key, run->group);
+    add_number(&key, run->owner, 8);
+    add_number(&key, run->instance, 8);
+    return key;
+}
+
+struct key key_of(const struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_SERVER: return key_server();
+    case RECORD_ACCOUNT: return key_account(record->account.kind, record->account.name);
+    case RECORD_NAME: return key_name(&record->name);
+    case RECORD_CHARACTER: return key_character(record->character.account, record->character.id);
+    case RECORD_ITEM: return key_item(&record->item);
+    case RECORD_RUN: return key_run(&record->run);
+    }
+    check_failed("a known kind of record", __FILE__, __LINE__);
+}
+
+int key_compare(const struct key *a, const struct key *b)
+{
+    int order = memcmp(a->bytes, b->bytes, MIN(a->size, b->size));
+    return order != 0 ? order : a->size - b->size;
+}
+
+bool key_starts_with(const struct key *key, const struct key *prefix)
+{
+    return key->size >= prefix->size && memcmp(key->bytes, prefix->bytes, prefix->size) == 0;
+}

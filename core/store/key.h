@@ -1,0 +1,30 @@
+/* Store keys. They sort as bytes, and are laid out so that what loads together shares a prefix.
+ * Their bytes are stored, so they never change; docs/storage.md lists them. */
+#pragma once
+
+#include "core/store/record.h"
+
+enum { KEY_BYTES_MAX = 143 };
+
+struct key {
+    uint8_t size;
+    uint8_t bytes[KEY_BYTES_MAX];
+};
+
+/* Where a record belongs. A record's fields decide its key. */
+struct key key_of(const struct record *record);
+
+struct key key_server(void);
+struct key key_account(enum account_kind kind, const char *name);
+struct key key_character(uint64_t account, uint64_t character);
+
+/* Prefixes, for scans. */
+struct key key_characters_of(uint64_t account);
+struct key key_runs(void);
+struct key key_places_of(enum place_kind kind, uint64_t owner);
+struct key key_place(const struct place *place);
+struct key key_sector(const struct place *place, struct cell sector);
+
+/* As memcmp(), with a prefix before what it starts. */
+int key_compare(const struct key *a, const struct key *b);
+bool key_starts_with(const struct key *key, const struct key *prefix);

@@ -1,0 +1,103 @@
+/* What the store holds, as plain values. storage/ owns their form on disk. */
+#pragma once
+
+#include "core/base/text.h"
+#include "core/space/position.h"
+
+enum { PASSWORD_HASH_BYTES_MAX = 127, ITEM_EXTRA_BYTES_MAX = 256 };
+
+/* The values of these three enums are stored: add to them, and never renumber. */
+enum record_kind {
+    RECORD_SERVER = 1,
+    RECORD_ACCOUNT = 2,
+    RECORD_NAME = 3,
+    RECORD_CHARACTER = 4,
+    RECORD_ITEM = 5,
+    RECORD_RUN = 6,
+};
+
+/* Each kind has its own names, so nobody can register the name that a ticket will carry. */
+enum account_kind { ACCOUNT_PASSWORD = 1, ACCOUNT_TICKET = 2, ACCOUNT_GUEST = 3 };
+
+enum place_kind {
+    PLACE_CHARACTER = 1, /* A character's container. */
+    PLACE_ACCOUNT = 2,   /* An account's container. */
+    PLACE_MAP = 3,       /* The ground of an open map or a town's standing copy. No owner. */
+    PLACE_HOUSE = 4,     /* The ground of a map with `keep`, owned by an account. */
+    PLACE_RUN = 5,       /* The ground of any other copy, owned by its instance id. */
+};
+
+struct place {
+    enum place_kind kind;
+    uint64_t owner;
+    char label[LABEL_BYTES_MAX + 1]; /* The container or the map. */
+};
+
+static inline bool place_is_ground(const struct place *place)
+{
+    return place->kind >= PLACE_MAP;
+}
+
+struct server_record {
+    uint32_t incarnation;
+};
+
+struct account_record {
+    enum account_kind kind;
+    char name[FOLDED_BYTES_MAX + 1];
+    uint64_t id;
+    int64_t created_wall_ms;
+    char password_hash[PASSWORD_HASH_BYTES_MAX + 1]; /* Empty for tickets and guests. */
+};
+
+/* Claims a character's name. */
+struct name_record {
+    char folded[FOLDED_BYTES_MAX + 1];
+    uint64_t account, character;
+};
+
+struct location {
+    char map[LABEL_BYTES_MAX + 1]; /* Empty for nowhere. */
+    struct position at;
+    uint8_t heading;
+};
+
+struct character_record {
+    uint64_t account, id;
+    char name[NAME_BYTES_MAX + 1];
+    uint16_t level;
+    uint32_t owner_incarnation; /* The server that has it in play; 0 after a logout. */
+    struct location location;   /* Where it comes back. */
+    struct location previous;   /* The last other map that it could come back to. */
+};
+
+struct item_record {
+    uint64_t id;
+    struct place place;
+    struct position at; /* On the ground; zero in a container. */
+    char type[LABEL_BYTES_MAX + 1];
+    uint32_t count;
+    uint16_t extra_size; /* The game's own fields, carried along unread. */
+    uint8_t extra[ITEM_EXTRA_BYTES_MAX];
+};
+
+/* A copy whose ground is PLACE_RUN. It is stored before any of its items and deleted after. */
+struct run_record {
+    char group[LABEL_BYTES_MAX + 1];
+    uint64_t owner; /* An account or a party; 0 for a town. */
+    uint64_t instance;
+    int64_t expires_wall_ms; /* 0 while players are inside. */
+};
+
+struct record {
+    enum record_kind kind;
+    uint64_t version; /* From 1. The writer sets it, above the version that it replaces. */
+    union {
+        struct server_record server;
+        struct account_record account;
+        struct name_record name;
+        struct character_record character;
+        struct item_record item;
+        struct run_record run;
+    };
+};

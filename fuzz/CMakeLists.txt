@@ -1,0 +1,10 @@
+# Each NAME_fuzz.c is the program fuzz-NAME, with its seeds in corpus/NAME.
+add_custom_target(fuzzers)
+
+function(worldring_fuzzer name)
+  add_executable(fuzz-${name} ${name}_fuzz.c)
+  target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
+  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz-${name})
+endfunction()
+

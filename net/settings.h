@@ -1,0 +1,26 @@
+/* What an operator decides about connections. Immutable once the server runs.
+ * docs/configuration.md has the ranges, which the configuration reader enforces. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { TICKET_KEY_BYTES_MIN = 32, TICKET_KEY_BYTES_MAX = 255 };
+
+struct net_settings {
+    uint32_t send_hz; /* Divides the tick rate. 0 means every tick. */
+    bool view_checks;
+
+    char ticket_key[TICKET_KEY_BYTES_MAX + 1]; /* Empty turns tickets off. */
+    uint32_t ticket_life_s_max;
+
+    uint32_t login_timeout_s, idle_timeout_s, slow_reader_s;
+
+    uint32_t connections; /* On all shards together. */
+    uint32_t messages_per_s, message_burst;
+    uint32_t lag_bytes;         /* Past this backlog a client gets no frames until it catches up. */
+    uint32_t send_queue_bytes;  /* Past this one, above `lag_bytes`, it is closed. */
+    uint32_t kernel_send_bytes; /* Unsent bytes that the kernel may hold besides. */
+};
+
+struct net_settings net_settings_default(void);

@@ -1,0 +1,33 @@
+/* The store in memory, on the caller's thread, under the caller's clock. It keeps encoded records,
+ * so the formats are exercised too. Deterministic. */
+#pragma once
+
+#include "storage/store.h"
+
+/* Change these at any time. They apply to requests submitted from then on. */
+struct fake_faults {
+    uint32_t read_delay_ms, commit_delay_ms;
+    enum store_status read_status, commit_status; /* Other than STORE_OK: the answer to each. */
+};
+
+/* Told of each request as a port takes it. */
+typedef void fake_observer(void *context, uint32_t shard, const struct store_request *request);
+
+struct store *fake_open(uint32_t shards);
+
+struct fake_faults *fake_faults(struct store *store);
+void fake_observe(struct store *store, fake_observer *observer, void *context);
+
+/* Sets the clock, and answers every flushed request whose delay has passed. A commit is applied
+ * at that point and no sooner. */
+void fake_advance(struct store *store, uint64_t now_ms);
+
+/* Frees every request not yet polled, as a crash would, and sets the number of ports and the clock
+ * for the next server. What was applied stays. */
+void fake_crash(struct store *store, uint32_t shards);
+
+/* Flips a bit of the stored value. False if the key is absent. */
+bool fake_damage(struct store *store, struct key key);
+
+/* Rows under a prefix, damaged ones included. */
+uint32_t fake_count(struct store *store, struct key prefix);

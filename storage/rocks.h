@@ -1,0 +1,22 @@
+/* The store on RocksDB, with its own threads. */
+#pragma once
+
+#include "core/base/log.h"
+#include "storage/store.h"
+
+struct rocks_options {
+    const char *folder; /* Created if missing. */
+    uint32_t shards;
+    uint32_t reserve_mib; /* Free disk below which commits are refused. */
+    uint32_t cache_mib;
+    struct log_port *log;
+
+    /* Both are called on the store's threads. */
+    void *context;
+    void (*wake)(void *context, uint32_t shard); /* That shard has answers to poll. */
+    /* A write failed, and whether it is on disk is unknown. Must not return. */
+    void (*fail)(void *context, const char *cause);
+};
+
+/* NULL, with one plain line in `error`, when the folder is locked, damaged or unusable. */
+struct store *rocks_open(const struct rocks_options *options, char *error, size_t error_size);

@@ -1,0 +1,14 @@
+/* Reads a world folder. docs/worlds.md has the format. */
+#pragma once
+
+#include "core/world/world.h"
+
+/* Told of each problem, as one line that names the file, the line or key, and the cause. */
+typedef void problem_reporter(void *context, const char *problem);
+
+/* Each returns a valid world for world_free(), or NULL after reporting every problem found. */
+struct world *world_read(const char *folder, problem_reporter *report, void *context);
+
+/* From the text of a world.json. `path` is only for messages. */
+struct world *world_parse(const char *path, const char *text, size_t size, problem_reporter *report,
+                          void *context);

@@ -1,0 +1,35 @@
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+add_library(test_base INTERFACE)
+target_link_libraries(test_base INTERFACE PkgConfig::cmocka)
+target_compile_definitions(test_base INTERFACE
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" BINARY_DIR="${PROJECT_BINARY_DIR}")
+
+# Each FOLDER/NAME_test.c is the program and the test FOLDER_NAME_test. The folder's other .c files
+# are its helpers.
+function(worldring_tests folder)
+  file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB tests CONFIGURE_DEPENDS ${folder}/*_test.c)
+  list(FILTER helpers EXCLUDE REGEX "_test\\.c$")
+  set(libraries test_base ${ARGN})
+  if(helpers)
+    add_library(${folder}_helpers STATIC ${helpers})
+    target_link_libraries(${folder}_helpers PUBLIC ${libraries})
+    set(libraries ${folder}_helpers)
+  endif()
+  foreach(source IN LISTS tests)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${folder}_${name} ${source})
+    target_link_libraries(${folder}_${name} PRIVATE ${libraries})
+    set_target_properties(${folder}_${name} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
+  endforeach()
+endfunction()
+
+worldring_tests(core worldring_core)
+worldring_tests(codec worldring_codec)
+worldring_tests(storage worldring_storage)
+worldring_tests(world worldring_storage)
+worldring_tests(sdk worldring_sdk)
+worldring_tests(app worldring_app)
