@@ -1,0 +1,401 @@
+/* The Worldring client library. docs/sdk.md is its manual, and proto.txt gives the rules.
+ *
+ * A `wr_client` speaks the protocol and keeps a live view of the world. It has no socket and no
+ * clock: give it the bytes that arrive, and send the bytes that it gives. `wr_socket`, at the end,
+ * does that over TCP for programs without an event loop of their own.
+ *
+ * A client belongs to one thread at a time, and clients share nothing. Text is valid UTF-8, but may
+ * hold control characters. `now_us` is microseconds on any one monotonic clock. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    WR_TILE_UNITS = 1024,
+    WR_SECRET_BYTES = 16,
+    /* Sizes of text leave the terminator out. */
+    WR_LABEL_BYTES_MAX = 63,
+    WR_NAME_BYTES_MAX = 64,
+    WR_TITLE_BYTES_MAX = 127,
+    WR_DESCRIPTION_BYTES_MAX = 511,
+    /* A server that sends more than these is dropped with WR_CLOSE_BAD_SERVER. */
+    WR_ENTITIES_MAX = 1 << 19,
+    WR_ITEMS_MAX = 1 << 13,
+    WR_PORTALS_MAX = 1 << 16,
+    /* Unsent bytes at which requests fail with WR_ERROR_BACKLOG. */
+    WR_OUTPUT_BYTES_MAX = 64 << 10,
+};
+
+/* Codes. A later server may send others, so fields hold them as plain integers. */
+
+enum wr_result {
+    WR_OK,
+    WR_MAP_NOT_FOUND,
+    WR_NOT_NEAR_PORTAL,
+    WR_LEVEL_TOO_LOW,
+    WR_LEVEL_TOO_HIGH,
+    WR_FULL,
+    WR_BUSY,
+    WR_DISK_FULL,
+    WR_DAMAGED,
+    WR_STORE_FAILED,
+    WR_NOT_ALLOWED,
+    WR_BAD_CREDENTIALS,
+    WR_EXPIRED,
+    WR_THROTTLED,
+    WR_BAD_NAME,
+    WR_NAME_TAKEN,
+    WR_WEAK_PASSWORD,
+    WR_NOT_FOUND,
+    WR_TOO_FAR,
+    WR_STALE,
+};
+
+enum wr_close_reason {
+    WR_CLOSE_LOGGED_OUT,
+    WR_CLOSE_MALFORMED,
+    WR_CLOSE_OVERSIZED,
+    WR_CLOSE_OUT_OF_ORDER,
+    WR_CLOSE_FLOODING,
+    WR_CLOSE_BAD_VERSION,
+    WR_CLOSE_LOGIN_TIMEOUT,
+    WR_CLOSE_IDLE_TIMEOUT,
+    WR_CLOSE_SLOW_READER,
+    WR_CLOSE_SERVER_FULL,
+    WR_CLOSE_REPLACED,
+    WR_CLOSE_SHUTDOWN,
+    /* The library's own, which are never on the wire. */
+    WR_CLOSE_LOST = 256, /* The connection ended without a CLOSE. */
+    WR_CLOSE_BAD_SERVER, /* The server broke the protocol or a limit. */
+};
+
+enum wr_method {
+    WR_METHOD_LOGIN = 1,
+    WR_METHOD_REGISTER = 2,
+    WR_METHOD_TICKET = 4,
+    WR_METHOD_GUEST = 8,
+};
+
+enum wr_map_kind { WR_MAP_TOWN, WR_MAP_PRIVATE, WR_MAP_OPEN };
+enum wr_entity_kind { WR_ENTITY_PLAYER, WR_ENTITY_CREATURE, WR_ENTITY_ITEM };
+
+/* The names of proto.txt, or "unknown". */
+const char *wr_result_name(unsigned result);
+const char *wr_close_reason_name(unsigned reason);
+
+/* What the server describes. */
+
+/* In units. */
+struct wr_position {
+    int32_t x, y, z;
+};
+
+struct wr_server {
+    uint16_t version;
+    uint8_t tick_hz, send_hz;
+    uint8_t methods; /* Bits of wr_method. */
+    uint16_t idle_timeout_s, resume_s;
+    char world[WR_TITLE_BYTES_MAX + 1];
+};
+
+/* What wr_resume() needs. Guard it like a password. */
+struct wr_session {
+    uint64_t account;
+    uint8_t secret[WR_SECRET_BYTES];
+};
+
+struct wr_character {
+    uint64_t id; /* Also its id as an entity. */
+    uint16_t level;
+    char name[WR_NAME_BYTES_MAX + 1];
+    char map[WR_LABEL_BYTES_MAX + 1];
+};
+
+struct wr_map {
+    uint64_t instance;
+    uint16_t epoch;
+    uint8_t kind;                     /* A wr_map_kind. */
+    uint8_t view_radius;              /* In sectors. */
+    int32_t left, top, right, bottom; /* In tiles, half-open. */
+    struct wr_position arrival;       /* Where the player came in, facing `heading`. */
+    uint8_t heading;
+    uint16_t speed; /* The player's when walking, in units a tick. */
+    char name[WR_LABEL_BYTES_MAX + 1];
+    char title[WR_TITLE_BYTES_MAX + 1];
+    char description[WR_DESCRIPTION_BYTES_MAX + 1];
+};
+
+struct wr_portal {
+    struct wr_position at;
+    uint32_t radius; /* In units. */
+    char map[WR_LABEL_BYTES_MAX + 1];
+};
+
+struct wr_item {
+    uint64_t id;
+    uint32_t count;
+    char container[WR_LABEL_BYTES_MAX + 1];
+    char type[WR_LABEL_BYTES_MAX + 1];
+};
+
+/* Keeps its address from its WR_EVENT_SPAWN to the end of its WR_EVENT_DESPAWN. */
+struct wr_entity {
+    uint64_t id;
+    struct wr_position origin; /* Where it was at `origin_tick`. See wr_entity_position(). */
+    uint32_t origin_tick;
+    uint16_t speed;  /* Units a tick. 0 is standing. */
+    uint8_t heading; /* 256ths of a turn: 0 is +x, 64 is +y. */
+    uint8_t kind;    /* A wr_entity_kind. */
+    uint32_t count;
+    char type[WR_LABEL_BYTES_MAX + 1];
+    char name[WR_NAME_BYTES_MAX + 1];
+};
+
+/* Events. */
+
+enum wr_event_type {
+    /* One for each message. The comment names the member of wr_event that is set. */
+    WR_EVENT_WELCOME,      /* server */
+    WR_EVENT_CLOSED,       /* closed. Once for each wr_client_open(), however it ends. */
+    WR_EVENT_PONG,         /* pong */
+    WR_EVENT_PROBE,        /* Already answered. */
+    WR_EVENT_LOGGED_IN,    /* result; if ok, logged_in */
+    WR_EVENT_CHARACTER,    /* character */
+    WR_EVENT_LISTED,       /* result */
+    WR_EVENT_CREATED,      /* result; if ok, character */
+    WR_EVENT_SELECTED,     /* result; if ok, character */
+    WR_EVENT_TRANSITION,   /* result; if ok, map, after a DESPAWN for all that was in view */
+    WR_EVENT_PORTAL,       /* portal */
+    WR_EVENT_FRAME,        /* frame, after the events of its entities */
+    WR_EVENT_ITEM,         /* item */
+    WR_EVENT_ITEM_GONE,    /* item, as it last was */
+    WR_EVENT_OUTCOME,      /* result, sequence */
+    WR_EVENT_EMOTED,       /* emoted */
+    WR_EVENT_VIEW_CHECKED, /* check */
+    /* From within a frame, when the rest of the view may be only partly updated. */
+    WR_EVENT_SPAWN,   /* update */
+    WR_EVENT_CHANGE,  /* update: the entity has left its reckoned course, or is described anew */
+    WR_EVENT_DESPAWN, /* update */
+    WR_EVENT_FIELD,   /* field */
+};
+
+/* An event and what it points to last until the callback returns. Ignore unknown types. */
+struct wr_event {
+    enum wr_event_type type;
+    uint8_t result; /* A wr_result. WR_OK for events that have none. */
+    union {
+        const struct wr_server *server;
+        const struct wr_character *character;
+        const struct wr_map *map;
+        const struct wr_portal *portal;
+        const struct wr_item *item;
+        uint16_t sequence;
+        struct {
+            uint16_t reason; /* A wr_close_reason. */
+            const char *detail;
+        } closed;
+        struct {
+            uint32_t round_trip_us, tick;
+        } pong;
+        struct {
+            uint64_t account;
+            uint64_t character; /* Not 0 after a resume: SELECTED follows unasked. */
+        } logged_in;
+        struct {
+            uint32_t tick;
+            bool reset, has_ack;
+            uint16_t ack;
+        } frame;
+        struct {
+            uint64_t entity;
+            uint16_t emote;
+        } emoted;
+        struct {
+            uint32_t tick;
+            uint32_t entities;    /* How many the server listed. */
+            uint32_t differences; /* The sum of the next three. */
+            uint32_t missing, extra, misplaced;
+        } check;
+        struct {
+            const struct wr_entity *entity; /* With its new heading and speed. */
+            uint32_t tick;                  /* When it happened. */
+        } update;
+        struct {
+            const struct wr_entity *entity;
+            uint32_t tick, number, size;
+            const uint8_t *value;
+        } field;
+    };
+};
+
+/* The client. */
+
+struct wr_client;
+
+struct wr_options {
+    /* May be NULL. It may make requests and read the client's state. It must not call
+     * wr_client_open(), _receive(), _lost() or _free(), nor connect, pump or close the socket. */
+    void (*on_event)(void *context, struct wr_client *client, const struct wr_event *event);
+    void *context;
+    /* For load generators: pass over the blocks of frames. The view stays empty; ticks and
+     * acknowledgements are still read. */
+    bool skip_view;
+};
+
+enum wr_state {
+    WR_STATE_CLOSED,
+    WR_STATE_GREETED, /* May log in, even before WELCOME. */
+    WR_STATE_LOBBY,
+    WR_STATE_WORLD,
+};
+
+/* A closed client. `options` is copied, and may be NULL. Running out of memory aborts. */
+struct wr_client *wr_client_new(const struct wr_options *options);
+
+/* Raises no events. NULL is allowed. */
+void wr_client_free(struct wr_client *client);
+
+/* Starts a connection by queueing HELLO. One that was still open counts as lost. All that was known
+ * is forgotten, with a DESPAWN for each entity, except the session and the statistics. */
+void wr_client_open(struct wr_client *client);
+
+/* Takes the next bytes of the stream, split anywhere, and raises their events. Returns false once
+ * the client is closed. */
+bool wr_client_receive(struct wr_client *client, const void *bytes, size_t size, uint64_t now_us);
+
+/* The bytes that wait to be sent, good until the next call that changes the client. Look after
+ * requests and after wr_client_receive(). Then tell wr_client_sent() how many went. */
+const uint8_t *wr_client_output(const struct wr_client *client, size_t *size);
+void wr_client_sent(struct wr_client *client, size_t size);
+
+/* Says that the transport has ended. Does nothing to a client that is already closed. */
+void wr_client_lost(struct wr_client *client, const char *detail);
+
+enum wr_state wr_client_state(const struct wr_client *client);
+
+/* Requests. Each queues its message and returns 0 or more, or queues nothing and returns one of
+ * these. */
+
+enum wr_error {
+    WR_ERROR_STATE = -1,    /* Not allowed now: the wrong state, or an answer is still due. */
+    WR_ERROR_ARGUMENT = -2, /* Text that is too long or not UTF-8, or a point out of range. */
+    WR_ERROR_BACKLOG = -3,  /* WR_OUTPUT_BYTES_MAX are unsent. */
+};
+
+const char *wr_error_text(int error);
+
+int wr_ping(struct wr_client *client, uint64_t now_us);
+int wr_logout(struct wr_client *client);
+
+int wr_register(struct wr_client *client, const char *name, const char *password);
+int wr_login(struct wr_client *client, const char *name, const char *password);
+int wr_login_ticket(struct wr_client *client, const char *ticket);
+int wr_login_guest(struct wr_client *client, const uint8_t key[WR_SECRET_BYTES]);
+
+/* On a new connection. NULL is this client's own last session. */
+int wr_resume(struct wr_client *client, const struct wr_session *session);
+
+int wr_list_characters(struct wr_client *client);
+int wr_create_character(struct wr_client *client, const char *name);
+int wr_select_character(struct wr_client *client, uint64_t character);
+
+/* Inputs. Each returns its sequence, for a frame to acknowledge: 1, 2, and so on modulo 2^16. */
+int wr_walk(struct wr_client *client, uint8_t heading);
+int wr_stop(struct wr_client *client);
+int wr_go_to(struct wr_client *client, int32_t x, int32_t y);
+
+/* Actions. Each returns the sequence of its OUTCOME, counted apart from those of inputs. */
+int wr_drop(struct wr_client *client, uint64_t item);
+int wr_pick_up(struct wr_client *client, uint64_t item);
+int wr_reset_map(struct wr_client *client, const char *map);
+
+int wr_enter_map(struct wr_client *client, const char *map);
+int wr_emote(struct wr_client *client, uint16_t emote);
+
+/* Answered by WR_EVENT_VIEW_CHECKED if the server allows checks. Not with `skip_view`. */
+int wr_check_view(struct wr_client *client);
+
+/* What the client knows. It stays readable after a close. A pointer is NULL until there is
+ * something to know, and good until the next wr_client_receive() or wr_client_open(). */
+
+const struct wr_server *wr_client_server(const struct wr_client *client);
+const struct wr_session *wr_client_session(const struct wr_client *client);
+const struct wr_character *wr_client_character(const struct wr_client *client);
+const struct wr_map *wr_client_map(const struct wr_client *client);
+const struct wr_portal *wr_client_portals(const struct wr_client *client, size_t *count);
+
+/* Everything carried, in every container, oldest first. */
+const struct wr_item *wr_client_items(const struct wr_client *client, size_t *count);
+
+struct wr_ack {
+    uint16_t sequence;
+    uint32_t tick;
+};
+
+/* The last input acknowledged on this map. */
+const struct wr_ack *wr_client_ack(const struct wr_client *client);
+
+struct wr_time {
+    uint32_t tick, into_tick_us;
+};
+
+/* The server's clock, as PONGs and frames have shown it. Zero before the first of either. */
+struct wr_time wr_client_time(const struct wr_client *client, uint64_t now_us);
+
+struct wr_stats {
+    uint64_t bytes_received, bytes_sent, messages, frames;
+    /* Records that a correct server never sends: one for an unbound slot (but for DESPAWN), an
+     * ARRIVE of an unknown id, and a SPAWN or ARRIVE into another entity's slot. */
+    uint64_t anomalies;
+};
+
+const struct wr_stats *wr_client_stats(const struct wr_client *client);
+
+/* The view. */
+
+/* The tick of the last frame. */
+uint32_t wr_view_tick(const struct wr_client *client);
+size_t wr_view_count(const struct wr_client *client);
+const struct wr_entity *wr_view_find(const struct wr_client *client, uint64_t id);
+const struct wr_entity *wr_view_self(const struct wr_client *client);
+
+/* Each entity in turn, in no order, and then NULL. Start with `*cursor` at 0. */
+const struct wr_entity *wr_view_next(const struct wr_client *client, uint32_t *cursor);
+
+/* Where the entity's present course has it at `tick`: exact up to the last frame, and from then
+ * until a frame says otherwise. */
+struct wr_position wr_entity_position(const struct wr_entity *entity, uint32_t tick);
+
+/* TCP, for POSIX systems. */
+
+struct wr_socket;
+
+/* Connects to "HOST:PORT" or "[IPV6]:PORT" and opens the client, which must outlive the socket. On
+ * failure, returns NULL with the cause in `error`. A negative timeout is none. */
+struct wr_socket *wr_socket_connect(struct wr_client *client, const char *address, int timeout_ms,
+                                    char *error, size_t error_size);
+
+/* Sends what it can, waits up to `timeout_ms` for bytes, and raises their events. It may return
+ * early. Returns false once the client is closed. */
+bool wr_socket_pump(struct wr_socket *socket, int timeout_ms);
+
+/* For the caller's own poll(): wait for input, and for output while wr_client_output() has bytes.
+ * Then pump with a timeout of 0. */
+int wr_socket_descriptor(const struct wr_socket *socket);
+
+/* Closes and frees the socket. Without a LOGOUT first, the session can be resumed. NULL is
+ * allowed. */
+void wr_socket_close(struct wr_socket *socket);
+
+/* The clock that the socket gives its client. */
+uint64_t wr_now_us(void);
+
+#ifdef __cplusplus
+}
+#endif
