@@ -4,7 +4,8 @@
 
 #include "storage/store.h"
 
-/* Change these at any time. They apply to requests submitted from then on. */
+/* Change these at any time. They apply to requests submitted from then on; `call` takes the
+ * statuses and not the delays. */
 struct fake_faults {
     uint32_t read_delay_ms, commit_delay_ms;
     enum store_status read_status, commit_status; /* Other than STORE_OK: the answer to each. */
@@ -22,11 +23,11 @@ void fake_observe(struct store *store, fake_observer *observer, void *context);
  * at that point and no sooner. */
 void fake_advance(struct store *store, uint64_t now_ms);
 
-/* Frees every request not yet polled, as a crash would, and sets the number of ports and the clock
- * for the next server. What was applied stays. */
+/* Frees every request not yet polled, as a crash would, sets the number of ports for the next
+ * server, and puts the clock back to zero. What was applied stays. */
 void fake_crash(struct store *store, uint32_t shards);
 
-/* Flips a bit of the stored value. False if the key is absent. */
+/* Flips a bit of the stored value; a second call mends it. False if the key is absent. */
 bool fake_damage(struct store *store, struct key key);
 
 /* Rows under a prefix, damaged ones included. */

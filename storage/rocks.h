@@ -4,6 +4,9 @@
 #include "core/base/log.h"
 #include "storage/store.h"
 
+/* The most file descriptors that the store holds at once, tables and logs together. */
+enum { ROCKS_OPEN_FILES_MAX = 128 };
+
 struct rocks_options {
     const char *folder; /* Created if missing. */
     uint32_t shards;
@@ -11,7 +14,7 @@ struct rocks_options {
     uint32_t cache_mib;
     struct log_port *log;
 
-    /* Both are called on the store's threads. */
+    /* Both are called on the store's threads, until `close` returns. */
     void *context;
     void (*wake)(void *context, uint32_t shard); /* That shard has answers to poll. */
     /* A write failed, and whether it is on disk is unknown. Must not return. */

@@ -6,6 +6,7 @@
  * - A shard's reads see its earlier commits, and every commit already reported to any shard. They
  *   never see what is not yet durable. A scan sees one moment.
  * - A damaged record is never taken for a missing one, and never overwritten or deleted.
+ * - A commit that puts a record with a field out of range is STORE_FAILED.
  * - Every request is answered exactly once.
  */
 #pragma once
@@ -18,6 +19,9 @@ struct store {
 
     /* Answers a request before returning. For start-up and tools; never for a shard's thread. */
     void (*call)(struct store *store, struct store_request *request);
+
+    /* Whether a record that reads as damaged is in fact of a later format. Blocks, as `call`. */
+    bool (*is_newer)(struct store *store, struct key key);
 
     /* No port may be in use. Frees the requests that were never polled. */
     void (*close)(struct store *store);

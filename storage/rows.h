@@ -1,0 +1,33 @@
+/* What a get, a scan and a commit mean, over any sorted map from bytes to bytes. The stores add
+ * order, time and durability. */
+#pragma once
+
+#include "core/base/log.h"
+#include "core/store/request.h"
+#include "storage/record_format.h"
+
+/* Used by one thread at a time. */
+struct rows {
+    /* STORE_OK, NOT_FOUND, DAMAGED or FAILED. `value` lasts until the next call. */
+    enum store_status (*read)(struct rows *rows, const struct key *key, struct raw *value);
+    /* Gives rows_visit() each row from `start` upwards, until that returns false. */
+    enum store_status (*walk)(struct rows *rows, const struct key *start,
+                              struct store_request *scan);
+    void (*put)(struct rows *rows, const struct key *key, struct raw value);
+    void (*erase)(struct rows *rows, const struct key *key);
+    struct log_port *log; /* May be NULL. */
+};
+
+/* Fills in the request's reply, and applies it if it is a commit that may be. */
+void rows_answer(struct rows *rows, struct store_request *request);
+
+/* Fills in a reply that is only a status. */
+void rows_refuse(struct store_request *request, enum store_status status);
+
+/* For `walk`. Returns whether the scan wants another row. */
+bool rows_visit(struct rows *rows, struct store_request *scan, struct raw key, struct raw value);
+
+bool rows_is_newer(struct rows *rows, const struct key *key);
+
+/* Logs an error about one row, with its key in hex. */
+void rows_report(struct rows *rows, const struct key *key, const char *trouble);
