@@ -368,8 +368,8 @@ const struct wr_entity *wr_view_self(const struct wr_client *client);
 /* Each entity in turn, in no order, and then NULL. Start with `*cursor` at 0. */
 const struct wr_entity *wr_view_next(const struct wr_client *client, uint32_t *cursor);
 
-/* Where the entity's present course has it at `tick`: exact up to the last frame, and from then
- * until a frame says otherwise. */
+/* Where the entity's present course has it at `tick`: exact at the last frame's tick, and from
+ * then until a frame says otherwise. */
 struct wr_position wr_entity_position(const struct wr_entity *entity, uint32_t tick);
 
 /* TCP, for POSIX systems. */

@@ -1,0 +1,180 @@
+/* Requests. One that would make the server close the connection is refused here instead. */
+#include "net/codec/codec.h"
+#include "sdk/c/state.h"
+
+#define SET_TEXT(array, text) set_text(array, sizeof(array), text)
+
+static bool set_text(char *out, size_t capacity, const char *text)
+{
+    size_t size = strnlen(text, capacity);
+    if (size == capacity || !text_valid(text, size)) return false;
+    memcpy(out, text, size + 1);
+    return true;
+}
+
+static int queue(struct wr_client *client, const struct request *request)
+{
+    if (client->state == WR_STATE_CLOSED) return WR_ERROR_STATE;
+    if (client->output.size >= WR_OUTPUT_BYTES_MAX) return WR_ERROR_BACKLOG;
+    uint8_t bytes[ENCODED_BYTES_MAX];
+    struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
+    request_encode(&writer, request);
+    buffer_append(&client->output, bytes, writer.size);
+    return 0;
+}
+
+/* Before the world, requests go one at a time. */
+static int ask(struct wr_client *client, enum wr_state state, const struct request *request)
+{
+    if (client->state != state || client->waiting) return WR_ERROR_STATE;
+    int error = queue(client, request);
+    client->waiting = !error;
+    return error;
+}
+
+static int tell_world(struct wr_client *client, struct request *request)
+{
+    if (client->state != WR_STATE_WORLD) return WR_ERROR_STATE;
+    request->epoch = client->known.map.epoch;
+    return queue(client, request);
+}
+
+static int tell_numbered(struct wr_client *client, uint16_t *last, struct request *request)
+{
+    request->sequence = (uint16_t)(*last + 1);
+    int error = tell_world(client, request);
+    if (error) return error;
+    *last = request->sequence;
+    return request->sequence;
+}
+
+void wr_client_hello(struct wr_client *client)
+{
+    struct request hello = {.type = REQUEST_HELLO, .hello = {PROTOCOL_VERSION, PROTOCOL_VERSION}};
+    queue(client, &hello);
+}
+
+int wr_ping(struct wr_client *client, uint64_t now_us)
+{
+    return queue(client, &(struct request){.type = REQUEST_PING, .ping = (uint32_t)now_us});
+}
+
+int wr_logout(struct wr_client *client)
+{
+    return queue(client, &(struct request){.type = REQUEST_LOGOUT});
+}
+
+static int ask_with_password(struct wr_client *client, enum request_type type, const char *name,
+                             const char *password)
+{
+    struct request request = {.type = type};
+    if (!SET_TEXT(request.login.name, name) || !SET_TEXT(request.login.password, password))
+        return WR_ERROR_ARGUMENT;
+    return ask(client, WR_STATE_GREETED, &request);
+}
+
+int wr_register(struct wr_client *client, const char *name, const char *password)
+{
+    return ask_with_password(client, REQUEST_REGISTER, name, password);
+}
+
+int wr_login(struct wr_client *client, const char *name, const char *password)
+{
+    return ask_with_password(client, REQUEST_LOGIN, name, password);
+}
+
+int wr_login_ticket(struct wr_client *client, const char *ticket)
+{
+    struct request request = {.type = REQUEST_LOGIN_TICKET};
+    if (!SET_TEXT(request.ticket, ticket)) return WR_ERROR_ARGUMENT;
+    return ask(client, WR_STATE_GREETED, &request);
+}
+
+int wr_login_guest(struct wr_client *client, const uint8_t key[WR_SECRET_BYTES])
+{
+    struct request request = {.type = REQUEST_LOGIN_GUEST};
+    memcpy(request.guest.bytes, key, SECRET_BYTES);
+    return ask(client, WR_STATE_GREETED, &request);
+}
+
+int wr_resume(struct wr_client *client, const struct wr_session *session)
+{
+    if (!session) session = wr_client_session(client);
+    if (!session) return WR_ERROR_STATE;
+    struct request request = {.type = REQUEST_RESUME, .resume.account = session->account};
+    memcpy(request.resume.secret.bytes, session->secret, SECRET_BYTES);
+    return ask(client, WR_STATE_GREETED, &request);
+}
+
+int wr_list_characters(struct wr_client *client)
+{
+    return ask(client, WR_STATE_LOBBY, &(struct request){.type = REQUEST_LIST_CHARACTERS});
+}
+
+int wr_create_character(struct wr_client *client, const char *name)
+{
+    struct request request = {.type = REQUEST_CREATE_CHARACTER};
+    if (!SET_TEXT(request.name, name)) return WR_ERROR_ARGUMENT;
+    return ask(client, WR_STATE_LOBBY, &request);
+}
+
+int wr_select_character(struct wr_client *client, uint64_t character)
+{
+    struct request request = {.type = REQUEST_SELECT_CHARACTER, .character = character};
+    return ask(client, WR_STATE_LOBBY, &request);
+}
+
+int wr_walk(struct wr_client *client, uint8_t heading)
+{
+    struct request request = {.type = REQUEST_WALK, .heading = heading};
+    return tell_numbered(client, &client->last_input, &request);
+}
+
+int wr_stop(struct wr_client *client)
+{
+    return tell_numbered(client, &client->last_input, &(struct request){.type = REQUEST_STOP});
+}
+
+int wr_go_to(struct wr_client *client, int32_t x, int32_t y)
+{
+    if (!position_valid((struct position){x, y, 0})) return WR_ERROR_ARGUMENT;
+    struct request request = {.type = REQUEST_GO_TO, .go_to = {x, y}};
+    return tell_numbered(client, &client->last_input, &request);
+}
+
+int wr_drop(struct wr_client *client, uint64_t item)
+{
+    struct request request = {.type = REQUEST_DROP, .item = item};
+    return tell_numbered(client, &client->last_action, &request);
+}
+
+int wr_pick_up(struct wr_client *client, uint64_t item)
+{
+    struct request request = {.type = REQUEST_PICK_UP, .item = item};
+    return tell_numbered(client, &client->last_action, &request);
+}
+
+int wr_reset_map(struct wr_client *client, const char *map)
+{
+    struct request request = {.type = REQUEST_RESET_MAP};
+    if (!SET_TEXT(request.map, map)) return WR_ERROR_ARGUMENT;
+    return tell_numbered(client, &client->last_action, &request);
+}
+
+int wr_enter_map(struct wr_client *client, const char *map)
+{
+    struct request request = {.type = REQUEST_ENTER_MAP};
+    if (!SET_TEXT(request.map, map)) return WR_ERROR_ARGUMENT;
+    return tell_world(client, &request);
+}
+
+int wr_emote(struct wr_client *client, uint16_t emote)
+{
+    return tell_world(client, &(struct request){.type = REQUEST_EMOTE, .emote = emote});
+}
+
+int wr_check_view(struct wr_client *client)
+{
+    if (client->options.skip_view) return WR_ERROR_STATE;
+    return tell_world(client, &(struct request){.type = REQUEST_CHECK_VIEW});
+}
