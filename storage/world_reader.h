@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/world/world.h"
+#include "storage/problems.h"
 
-/* Told of each problem, as one line that names the file, the line or key, and the cause. */
-typedef void problem_reporter(void *context, const char *problem);
+enum { WORLD_FILE_BYTES_MAX = 8 << 20 };
 
 /* Each returns a valid world for world_free(), or NULL after reporting every problem found. */
 struct world *world_read(const char *folder, problem_reporter *report, void *context);

@@ -1,0 +1,47 @@
+/* worldring check: reads a world as the server would, and starts nothing. */
+#include <stdio.h>
+#include <string.h>
+
+#include "app/commands.h"
+#include "storage/world_reader.h"
+
+static const char usage[] =
+    "Usage: worldring check WORLD_DIR\n"
+    "\n"
+    "Lists every problem in WORLD_DIR/world.json, one a line, and exits with 1 if there are any.\n"
+    "docs/worlds.md has the format.\n";
+
+static const char *plural(uint32_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_summary(const char *folder, const struct world *world)
+{
+    uint32_t portals = 0;
+    for (uint32_t i = 0; i < world->map_count; i++) portals += world->maps[i].portal_count;
+    printf("%s: no problems in %u map%s, %u portal%s and %u item type%s\n", folder,
+           world->map_count, plural(world->map_count), portals, plural(portals),
+           world->item_type_count, plural(world->item_type_count));
+}
+
+int command_check(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+            fputs(usage, stdout);
+            return 0;
+        }
+    }
+    if (argc != 2 || argv[1][0] == '-') {
+        fputs(usage, stderr);
+        return EXIT_USAGE;
+    }
+
+    /* Here the problems are the result, so they go to standard output. */
+    struct world *world = world_read(argv[1], problem_print, stdout);
+    if (!world) return EXIT_BAD_INPUT;
+    print_summary(argv[1], world);
+    world_free(world);
+    return 0;
+}

@@ -1,0 +1,90 @@
+#include "storage/problems.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "core/base/check.h"
+
+enum { ESCAPE_BYTES = sizeof "\\x00" - 1, UTF8_BYTES_MAX = 4 };
+
+/* The size of the first character, or 0 if it is malformed or a control. */
+static size_t printable_size(const char *text)
+{
+    uint8_t first = (uint8_t)text[0];
+    if (first < ' ' || first == 0x7f || (first == 0xc2 && (uint8_t)text[1] < 0xa0)) return 0;
+    for (size_t size = 1; size <= UTF8_BYTES_MAX && text[size - 1]; size++)
+        if (text_valid(text, size)) return size;
+    return 0;
+}
+
+bool text_printable(const char *text)
+{
+    for (size_t size; (size = printable_size(text)) > 0;) text += size;
+    return *text == '\0';
+}
+
+static void escape(char *out, const char *text)
+{
+    while (*text) {
+        size_t size = printable_size(text);
+        if (size == 0) out += snprintf(out, ESCAPE_BYTES + 1, "\\x%02x", (uint8_t)*text++);
+        while (size-- > 0) *out++ = *text++;
+    }
+    *out = '\0';
+}
+
+void problems_add(struct problems *problems, const char *format, ...)
+{
+    if (++problems->count > PROBLEMS_REPORTED_MAX) {
+        if (problems->count == PROBLEMS_REPORTED_MAX + 1)
+            problems->report(problems->context, "too many problems: the rest are not listed");
+        return;
+    }
+    char line[PROBLEM_BYTES_MAX + 1], escaped[PROBLEM_BYTES_MAX * ESCAPE_BYTES + 1];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    escape(escaped, line);
+    problems->report(problems->context, escaped);
+}
+
+void problem_print(void *file, const char *problem)
+{
+    fprintf(file, "%s\n", problem);
+}
+
+/* Levenshtein's distance, whatever the case. Both names have at most LABEL_BYTES_MAX. */
+static uint32_t count_edits(const char *a, const char *b)
+{
+    uint32_t row[LABEL_BYTES_MAX + 1], size = (uint32_t)strlen(b);
+    for (uint32_t j = 0; j <= size; j++) row[j] = j;
+    for (; *a; a++) {
+        uint32_t diagonal = row[0]++;
+        for (uint32_t j = 1; j <= size; j++) {
+            uint32_t replace = diagonal + (tolower((uint8_t)*a) != tolower((uint8_t)b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replace, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[size];
+}
+
+bool guess_offer(struct guess *guess, const char *name)
+{
+    size_t given_size = strnlen(guess->given, LABEL_BYTES_MAX + 1), size = strlen(name);
+    if (given_size > LABEL_BYTES_MAX || guess->offers++ >= GUESS_OFFERS_MAX) return false;
+    CHECK(size <= LABEL_BYTES_MAX);
+
+    uint32_t edits = count_edits(guess->given, name);
+    bool near = edits * 2 <= MIN(given_size, size) && edits <= 2 + size / 6;
+    bool part = MIN(given_size, size) >= 4 &&
+                (strcasestr(name, guess->given) || strcasestr(guess->given, name));
+    if ((near || part) && (!guess->hint[0] || edits < guess->edits)) {
+        guess->edits = edits;
+        snprintf(guess->hint, sizeof guess->hint, "; did you mean '%s'?", name);
+    }
+    return true;
+}

@@ -1,0 +1,39 @@
+/* Telling people what is wrong with a file that they wrote. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/base/text.h"
+
+enum { PROBLEMS_REPORTED_MAX = 500, PROBLEM_BYTES_MAX = 1023 };
+
+/* Told of each problem, as one line that names the file, the line or key, and the cause. */
+typedef void problem_reporter(void *context, const char *problem);
+
+struct problems {
+    problem_reporter *report;
+    void *context;
+    uint32_t count; /* Those past PROBLEMS_REPORTED_MAX are only counted. */
+};
+
+/* The arguments may be any bytes: what is not printable is escaped. */
+__attribute__((format(printf, 2, 3))) void problems_add(struct problems *problems,
+                                                        const char *format, ...);
+
+/* A reporter whose context is a FILE. */
+void problem_print(void *file, const char *problem);
+
+/* Valid UTF-8 without control characters. */
+bool text_printable(const char *text);
+
+/* Finds what a misspelt name was meant to be. Set `given`, and offer each right name. */
+struct guess {
+    const char *given;
+    uint32_t offers, edits;
+    char hint[LABEL_BYTES_MAX + 32]; /* To end a message with. Empty if no name is near. */
+};
+
+enum { GUESS_OFFERS_MAX = 500 };
+
+/* Returns false once it has had GUESS_OFFERS_MAX. */
+bool guess_offer(struct guess *guess, const char *name);

@@ -1,0 +1,250 @@
+#include "storage/world_node.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "core/base/check.h"
+#include "core/base/memory.h"
+
+/* Of a key or a value in a message: enough to show that a label is too long. */
+enum { SHOWN_BYTES_MAX = LABEL_BYTES_MAX + 1 };
+
+struct line {
+    char text[PROBLEM_BYTES_MAX + 1];
+};
+
+__attribute__((format(printf, 2, 3))) static void append(struct line *line, const char *format, ...)
+{
+    size_t size = strlen(line->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line->text + size, sizeof line->text - size, format, arguments);
+    va_end(arguments);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): only as deep as the format nests, whatever the file holds. */
+static void append_path(struct line *line, const struct node *node)
+{
+    if (!node->parent) {
+        append(line, "%s", node->key);
+        return;
+    }
+    append_path(line, node->parent);
+    if (node->key)
+        append(line, "%s%.*s", node->parent->parent ? "." : ": ", SHOWN_BYTES_MAX, node->key);
+    else
+        append(line, "[%zu]", node->index);
+}
+
+void node_problem(struct node node, const char *format, ...)
+{
+    struct line path = {""}, cause;
+    append_path(&path, &node);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    va_end(arguments);
+    problems_add(node.problems, "%s: %s", path.text, cause.text);
+}
+
+static void mismatch(struct node node, const char *wanted)
+{
+    static const char *const types[] = {[JSON_OBJECT] = "an object",
+                                        [JSON_ARRAY] = "an array",
+                                        [JSON_TRUE] = "true",
+                                        [JSON_FALSE] = "false",
+                                        [JSON_NULL] = "null"};
+    if (json_is_string(node.json))
+        node_problem(node, "must be %s, not \"%.*s\"", wanted, SHOWN_BYTES_MAX,
+                     json_string_value(node.json));
+    else if (json_is_number(node.json))
+        node_problem(node, "must be %s, not %.15g", wanted, json_number_value(node.json));
+    else
+        node_problem(node, "must be %s, not %s", wanted, types[json_typeof(node.json)]);
+}
+
+struct node node_member(const struct node *object, const char *key)
+{
+    json_t *json = json_object_get(object->json, key);
+    return (struct node){object->problems, object, key, .json = json_is_null(json) ? NULL : json};
+}
+
+struct node node_required(const struct node *object, const char *key)
+{
+    struct node member = node_member(object, key);
+    if (!member.json && json_is_object(object->json)) node_problem(member, "is required");
+    return member;
+}
+
+struct node node_element(const struct node *array, size_t index)
+{
+    return (struct node){array->problems, array, NULL, index, json_array_get(array->json, index)};
+}
+
+static bool left_to_studio(const char *key)
+{
+    return key[0] == '$' || strncmp(key, "x_", 2) == 0;
+}
+
+static bool is_object(struct node node)
+{
+    if (node.json && !json_is_object(node.json)) mismatch(node, "an object");
+    return json_is_object(node.json);
+}
+
+static void check_key(const struct node *object, const char *key, const char *const keys[])
+{
+    for (size_t i = 0; keys[i]; i++)
+        if (strcmp(key, keys[i]) == 0) return;
+
+    struct guess guess = {.given = key};
+    if (object->problems->count < PROBLEMS_REPORTED_MAX)
+        for (size_t i = 0; keys[i]; i++) guess_offer(&guess, keys[i]);
+    node_problem(node_member(object, key), "unknown key%s",
+                 guess.hint[0] ? guess.hint : "; start keys of your own with x_");
+}
+
+bool node_object(struct node node, const char *const keys[])
+{
+    if (!is_object(node)) return false;
+    for (void *at = json_object_iter(node.json); at; at = json_object_iter_next(node.json, at)) {
+        const char *key = json_object_iter_key(at);
+        if (!left_to_studio(key)) check_key(&node, key, keys);
+    }
+    return true;
+}
+
+size_t node_length(struct node node, size_t max)
+{
+    if (node.json && !json_is_array(node.json)) mismatch(node, "an array");
+    size_t length = json_array_size(node.json);
+    if (length > max) node_problem(node, "has %zu entries, and the limit is %zu", length, max);
+    return MIN(length, max);
+}
+
+bool node_flag(struct node node, bool fallback)
+{
+    const char *text = json_is_string(node.json) ? json_string_value(node.json) : "";
+    if (json_is_true(node.json) || strcasecmp(text, "true") == 0) return true;
+    if (json_is_false(node.json) || strcasecmp(text, "false") == 0) return false;
+    if (node.json) mismatch(node, "true or false");
+    return fallback;
+}
+
+/* Exporters often quote their numbers. */
+static bool to_number(json_t *json, double *number)
+{
+    json_t *value = json_is_string(json)
+                        ? json_loads(json_string_value(json), JSON_DECODE_ANY, NULL)
+                        : json_incref(json);
+    bool valid = json_is_number(value);
+    *number = json_number_value(value);
+    json_decref(value);
+    return valid;
+}
+
+double node_number(struct node node, double min, double max, double fallback)
+{
+    double number;
+    if (!node.json) return fallback;
+    if (to_number(node.json, &number) && number >= min && number <= max) return number;
+
+    struct line wanted = {""};
+    append(&wanted, "a number from %.15g to %.15g", min, max);
+    mismatch(node, wanted.text);
+    return fallback;
+}
+
+int64_t node_integer(struct node node, int64_t min, int64_t max, int64_t fallback)
+{
+    double number;
+    if (!node.json) return fallback;
+    if (to_number(node.json, &number) && number >= (double)min && number <= (double)max &&
+        number == (double)(int64_t)number)
+        return (int64_t)number;
+
+    struct line wanted = {""};
+    append(&wanted, "a whole number from %" PRId64 " to %" PRId64, min, max);
+    mismatch(node, wanted.text);
+    return fallback;
+}
+
+const char *node_text(struct node node, size_t bytes_max, const char *fallback)
+{
+    if (!node.json) return fallback;
+    size_t size = json_string_length(node.json);
+    if (!json_is_string(node.json))
+        mismatch(node, "text in quotes");
+    else if (size > bytes_max)
+        node_problem(node, "has %zu bytes, and the limit is %zu", size, bytes_max);
+    else
+        return json_string_value(node.json);
+    return fallback;
+}
+
+int node_choice(struct node node, const char *const names[], int fallback)
+{
+    if (!node.json) return fallback;
+    for (int i = 0; json_is_string(node.json) && names[i]; i++)
+        if (strcasecmp(json_string_value(node.json), names[i]) == 0) return i;
+
+    struct line wanted = {""};
+    for (int i = 0; names[i]; i++)
+        append(&wanted, "%s\"%s\"", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    mismatch(node, wanted.text);
+    return fallback;
+}
+
+static char *label_at(struct labelled labelled, uint32_t index)
+{
+    return (char *)labelled.items + index * labelled.item_bytes;
+}
+
+static int compare_labels(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+void labelled_sort(struct labelled labelled)
+{
+    qsort(labelled.items, labelled.count, labelled.item_bytes, compare_labels);
+}
+
+struct labelled node_labels(struct node node, uint32_t count_max, size_t item_bytes)
+{
+    size_t keys = is_object(node) ? json_object_size(node.json) : 0;
+    struct labelled labelled = {memory_new(MIN(keys, count_max), item_bytes), 0, item_bytes};
+
+    for (void *at = json_object_iter(node.json); at; at = json_object_iter_next(node.json, at)) {
+        const char *label = json_object_iter_key(at);
+        if (left_to_studio(label)) continue;
+        if (labelled.count == count_max) {
+            node_problem(node, "has more than %" PRIu32 " entries", count_max);
+            break;
+        }
+        if (label[0] && strlen(label) <= LABEL_BYTES_MAX && text_printable(label))
+            text_copy(label_at(labelled, labelled.count++), LABEL_BYTES_MAX + 1, label);
+        else
+            node_problem(node_member(&node, label),
+                         "a label must be 1 to %d bytes, with no control characters",
+                         LABEL_BYTES_MAX);
+    }
+    labelled_sort(labelled);
+    return labelled;
+}
+
+const void *node_reference(struct node node, struct labelled among, const char *noun)
+{
+    const char *label = node_text(node, LABEL_BYTES_MAX, NULL);
+    if (!label) return NULL;
+    const void *found = bsearch(label, among.items, among.count, among.item_bytes, compare_labels);
+    if (found) return found;
+
+    struct guess guess = {.given = label};
+    for (uint32_t i = 0; i < among.count && node.problems->count < PROBLEMS_REPORTED_MAX; i++)
+        if (!guess_offer(&guess, label_at(among, i))) break;
+    node_problem(node, "no %s is called '%s'%s", noun, label,
+                 left_to_studio(label) ? "; a label cannot start with x_ or $" : guess.hint);
+    return NULL;
+}
