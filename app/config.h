@@ -12,7 +12,8 @@ struct config {
     struct sockaddr_storage listen; /* Port 0 asks the kernel for a free one. */
     socklen_t listen_size;
     char world[PATH_MAX], data[PATH_MAX];
-    uint32_t cores; /* 0 means one for each CPU that the process was given. */
+    char ticket_key_file[PATH_MAX]; /* If not empty, `net.ticket_key` was read from it. */
+    uint32_t cores;                 /* 0 means one for each CPU that the process was given. */
     enum log_level log_level;
     uint32_t shutdown_s;
 

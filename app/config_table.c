@@ -1,0 +1,93 @@
+#include "app/config_table.h"
+
+#include "core/base/id.h"
+#include "core/protocol/codes.h"
+#include "core/space/position.h"
+
+enum { HOUR_S = 3600, DAY_S = 24 * HOUR_S, MILLION = 1000 * 1000, KIB = 1024, MIB = 1024 * KIB };
+
+/* These do not compile for a field of another type. */
+#define OFFSET(field, ...)                                                                         \
+    _Generic(((struct config *)0)->field, __VA_ARGS__ : offsetof(struct config, field))
+#define NUMBER(field, low, high)                                                                   \
+    SETTING_NUMBER, OFFSET(field, uint32_t), .min = (low), .max = (high)
+#define SWITCH(field) SETTING_SWITCH, .offset = OFFSET(field, bool)
+#define PATH(field) .offset = OFFSET(field, char *)
+#define FLAG(name, value, help) .flag = (name), .flag_value = (value), .flag_help = (help)
+
+const struct setting config_table[] = {
+    {"server", "listen", SETTING_ADDRESS, OFFSET(listen, struct sockaddr_storage),
+     FLAG("--listen", "HOST:PORT", "Where clients connect")},
+    {"server", "world", SETTING_PATH, PATH(world),
+     FLAG("--world", "DIR", "The folder that holds world.json")},
+    {"server", "data", SETTING_PATH, PATH(data),
+     FLAG("--data", "DIR", "Where accounts, characters and items are stored")},
+    {"server", "cores", SETTING_CORES, OFFSET(cores, uint32_t), 1, SHARDS_MAX,
+     FLAG("--cores", "N", "How many event loops to run")},
+    {"server", "tick_hz", NUMBER(game.tick_hz, 1, TICK_HZ_MAX)},
+    {"server", "send_hz", NUMBER(net.send_hz, 0, TICK_HZ_MAX)},
+    {"server", "log_level", SETTING_LEVEL, .offset = OFFSET(log_level, enum log_level)},
+    {"server", "shutdown_seconds", NUMBER(shutdown_s, 1, HOUR_S)},
+    {"server", "view_checks", SWITCH(net.view_checks)},
+
+    {"accounts", "passwords", SWITCH(game.passwords)},
+    {"accounts", "registration", SWITCH(game.registration)},
+    {"accounts", "guests", SWITCH(game.guests)},
+    {"accounts", "ticket_key", SETTING_KEY, OFFSET(net.ticket_key, char *),
+     .min = TICKET_KEY_BYTES_MIN, .max = TICKET_KEY_BYTES_MAX},
+    {"accounts", "ticket_key_file", SETTING_KEY_FILE, PATH(ticket_key_file)},
+    {"accounts", "ticket_life_seconds", NUMBER(net.ticket_life_s_max, 1, DAY_S)},
+    {"accounts", "characters_per_account", NUMBER(game.characters_per_account, 1, CHARACTERS_MAX)},
+    {"accounts", "account_failures_per_minute",
+     NUMBER(game.account_failures_per_minute, 1, MILLION)},
+    {"accounts", "address_failures_per_minute",
+     NUMBER(game.address_failures_per_minute, 1, MILLION)},
+    {"accounts", "hash_threads", NUMBER(hash_threads, 1, 64)},
+    {"accounts", "hash_memory_kib", NUMBER(hash_memory_kib, 8, MIB)},
+    {"accounts", "hash_passes", NUMBER(hash_passes, 1, 64)},
+
+    {"sessions", "login_timeout_seconds", NUMBER(net.login_timeout_s, 1, HOUR_S)},
+    {"sessions", "idle_timeout_seconds", NUMBER(net.idle_timeout_s, 1, UINT16_MAX)},
+    {"sessions", "resume_seconds", NUMBER(game.resume_s, 0, UINT16_MAX)},
+    {"sessions", "autosave_seconds", NUMBER(game.autosave_s, 1, DAY_S)},
+    {"sessions", "slow_reader_seconds", NUMBER(net.slow_reader_s, 1, HOUR_S)},
+
+    {"sectors", "lazy_load", SWITCH(game.lazy_load)},
+    {"sectors", "warmup_radius", NUMBER(game.warmup_radius, 0, RADIUS_SECTORS_MAX)},
+    {"sectors", "view_radius", NUMBER(game.view_radius, 0, RADIUS_SECTORS_MAX)},
+    {"sectors", "load_radius", NUMBER(game.load_radius, 0, RADIUS_SECTORS_MAX)},
+    {"sectors", "evict_seconds", NUMBER(game.evict_s, 1, DAY_S)},
+
+    {"limits", "players", NUMBER(game.players, 1, MILLION)},
+    {"limits", "connections", NUMBER(net.connections, 1, MILLION)},
+    {"limits", "instances_per_core", NUMBER(game.instances_per_core, 1, MILLION)},
+    {"limits", "hashes_per_core", NUMBER(game.hashes_per_core, 1, 4096)},
+    {"limits", "loads_per_core", NUMBER(game.loads_per_core, 1, 4096)},
+    {"limits", "sector_items", NUMBER(game.sector_items, 1, SECTOR_ITEMS_MAX)},
+    {"limits", "messages_per_second", NUMBER(net.messages_per_s, 1, MILLION)},
+    {"limits", "message_burst", NUMBER(net.message_burst, 1, MILLION)},
+    {"limits", "lag_bytes", NUMBER(net.lag_bytes, KIB, 64 * MIB)},
+    {"limits", "send_queue_bytes", NUMBER(net.send_queue_bytes, 2 * KIB, 256 * MIB)},
+    {"limits", "kernel_send_bytes", NUMBER(net.kernel_send_bytes, KIB, 16 * MIB)},
+
+    {"storage", "reserve_mib", NUMBER(reserve_mib, 0, UINT32_MAX)},
+    {"storage", "cache_mib", NUMBER(cache_mib, 1, MIB)},
+};
+
+void config_defaults(struct config *config)
+{
+    *config = (struct config){
+        .world = "world",
+        .data = "data",
+        .log_level = LOG_INFO,
+        .shutdown_s = 10,
+        .hash_threads = 2,
+        .hash_memory_kib = 19 * KIB,
+        .hash_passes = 2,
+        .reserve_mib = 256,
+        .cache_mib = 32,
+        .game = settings_default(),
+        .net = net_settings_default(),
+    };
+    CHECK(config_parse_address(config, CONFIG_LISTEN_DEFAULT));
+}

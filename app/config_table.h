@@ -1,0 +1,44 @@
+/* Every setting. The file, the environment, the flags and --help all work from this table, and a
+ * test holds docs/configuration.md to it. */
+#pragma once
+
+#include <stddef.h>
+
+#include "app/config.h"
+
+enum { SETTING_COUNT = 44, SETTING_TEXT_BYTES_MAX = 127 };
+
+enum setting_type {
+    SETTING_NUMBER,
+    SETTING_CORES, /* A number, or "auto" for 0. */
+    SETTING_SWITCH,
+    SETTING_LEVEL,
+    SETTING_ADDRESS,
+    SETTING_PATH,
+    SETTING_KEY,
+    SETTING_KEY_FILE,
+};
+
+struct setting {
+    const char *section, *key;
+    enum setting_type type;
+    size_t offset; /* In struct config. */
+    uint32_t min, max;
+    const char *flag, *flag_value, *flag_help; /* If it has a flag of its own. */
+};
+
+/* Those of one section are together. */
+extern const struct setting config_table[SETTING_COUNT];
+
+#define CONFIG_LISTEN_DEFAULT "127.0.0.1:7400"
+
+void config_defaults(struct config *config);
+
+bool config_parse_address(struct config *config, const char *text);
+
+/* False, with `config` as it was, if the text is not within the setting's range. */
+bool setting_parse(const struct setting *setting, const char *text, struct config *config);
+
+/* Each writes words for people. */
+void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1]);
+void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1]);

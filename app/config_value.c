@@ -1,0 +1,128 @@
+/* The value of a setting, from text and back. */
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "app/config_table.h"
+#include "core/base/check.h"
+#include "core/base/text.h"
+
+static const char *const level_names[] = {
+    [LOG_ERROR] = "error", [LOG_WARNING] = "warning", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"};
+
+/* The odd ones are true. */
+static const char *const switch_names[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
+
+static int find_name(const char *text, const char *const names[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(text, names[i]) == 0) return (int)i;
+    return -1;
+}
+
+static bool parse_number(const char *text, uint32_t min, uint32_t max, uint32_t *out)
+{
+    uint64_t number = 0;
+    const char *at = text;
+    for (; *at >= '0' && *at <= '9' && number <= max; at++)
+        number = number * 10 + (uint64_t)(*at - '0');
+    if (at == text || *at || number < min || number > max) return false;
+    *out = (uint32_t)number;
+    return true;
+}
+
+static bool set_listen(struct config *config, const void *address, socklen_t size)
+{
+    config->listen = (struct sockaddr_storage){0};
+    memcpy(&config->listen, address, size);
+    config->listen_size = size;
+    return true;
+}
+
+bool config_parse_address(struct config *config, const char *text)
+{
+    char host[INET6_ADDRSTRLEN + sizeof "[]"] = "";
+    const char *colon = strrchr(text, ':');
+    size_t size = colon ? (size_t)(colon - text) : 0;
+    uint32_t port;
+    if (size == 0 || size >= sizeof host || !parse_number(colon + 1, 0, UINT16_MAX, &port))
+        return false;
+    memcpy(host, text, size);
+
+    if (host[0] == '[' && host[size - 1] == ']') {
+        host[size - 1] = '\0';
+        struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
+        return inet_pton(AF_INET6, host + 1, &v6.sin6_addr) == 1 &&
+               set_listen(config, &v6, sizeof v6);
+    }
+    const char *dotted = strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host;
+    struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+    return inet_pton(AF_INET, dotted, &v4.sin_addr) == 1 && set_listen(config, &v4, sizeof v4);
+}
+
+static bool parse_text(const char *text, size_t min, size_t max, char *out)
+{
+    if (strlen(text) < min || strlen(text) > max) return false;
+    text_copy(out, max + 1, text);
+    return true;
+}
+
+bool setting_parse(const struct setting *setting, const char *text, struct config *config)
+{
+    void *field = (char *)config + setting->offset;
+    int index;
+    switch (setting->type) {
+    case SETTING_NUMBER: return parse_number(text, setting->min, setting->max, field);
+    case SETTING_CORES:
+        if (strcasecmp(text, "auto") != 0)
+            return parse_number(text, setting->min, setting->max, field);
+        *(uint32_t *)field = 0;
+        return true;
+    case SETTING_SWITCH:
+        index = find_name(text, switch_names, COUNT_OF(switch_names));
+        if (index >= 0) *(bool *)field = index % 2 == 1;
+        return index >= 0;
+    case SETTING_LEVEL:
+        index = find_name(text, level_names, COUNT_OF(level_names));
+        if (index >= 0) *(enum log_level *)field = (enum log_level)index;
+        return index >= 0;
+    case SETTING_ADDRESS: return config_parse_address(config, text);
+    case SETTING_PATH: return parse_text(text, 1, PATH_MAX - 1, field);
+    case SETTING_KEY: return parse_text(text, text[0] ? setting->min : 0, setting->max, field);
+    case SETTING_KEY_FILE: return parse_text(text, 0, PATH_MAX - 1, field);
+    }
+    return false;
+}
+
+#define SAY(out, ...) (void)snprintf(out, SETTING_TEXT_BYTES_MAX + 1, __VA_ARGS__)
+
+void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1])
+{
+    switch (setting->type) {
+    case SETTING_NUMBER: SAY(out, "%u to %u", setting->min, setting->max); break;
+    case SETTING_CORES: SAY(out, "%u to %u, or auto", setting->min, setting->max); break;
+    case SETTING_SWITCH: SAY(out, "on or off"); break;
+    case SETTING_LEVEL: SAY(out, "error, warning, info or debug"); break;
+    case SETTING_ADDRESS: SAY(out, "IPv4:PORT, [IPv6]:PORT or localhost:PORT"); break;
+    case SETTING_KEY: SAY(out, "%u to %u bytes", setting->min, setting->max); break;
+    case SETTING_PATH:
+    case SETTING_KEY_FILE: SAY(out, "a path"); break;
+    }
+}
+
+void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1])
+{
+    struct config config;
+    config_defaults(&config);
+    const void *field = (const char *)&config + setting->offset;
+    switch (setting->type) {
+    case SETTING_NUMBER: SAY(out, "%u", *(const uint32_t *)field); break;
+    case SETTING_CORES: SAY(out, "auto"); break;
+    case SETTING_SWITCH: SAY(out, "%s", switch_names[*(const bool *)field]); break;
+    case SETTING_LEVEL: SAY(out, "%s", level_names[*(const enum log_level *)field]); break;
+    case SETTING_ADDRESS: SAY(out, CONFIG_LISTEN_DEFAULT); break;
+    case SETTING_PATH: text_copy(out, SETTING_TEXT_BYTES_MAX + 1, field); break;
+    case SETTING_KEY:
+    case SETTING_KEY_FILE: SAY(out, "none"); break;
+    }
+}
