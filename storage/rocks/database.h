@@ -1,0 +1,28 @@
+/* RocksDB, tuned and seen as rows. */
+#pragma once
+
+#include <rocksdb/c.h>
+
+#include "storage/refuse.h"
+#include "storage/rocks.h"
+#include "storage/rows.h"
+
+/* Close it with rocksdb_close(). */
+rocksdb_t *database_open(const struct rocks_options *options, bool create, struct refusal why);
+
+/* One thread's view of the database. Its puts and erases are staged: its own gets see them at once,
+ * and everything else only after draft_write(). */
+struct draft {
+    struct rows rows;
+    rocksdb_t *db;
+    rocksdb_writebatch_wi_t *staged;
+    rocksdb_readoptions_t *reading;
+    rocksdb_writeoptions_t *writing;
+    char *value; /* The last one read. */
+};
+
+void draft_init(struct draft *draft, rocksdb_t *db, struct log_port *log);
+void draft_free(struct draft *draft);
+
+/* Writes what is staged, atomically, and syncs it. Returns NULL, or what went wrong. */
+char *draft_write(struct draft *draft);
