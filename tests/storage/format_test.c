@@ -1,0 +1,247 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/id.h"
+#include "storage/record_format.h"
+#include "tests/storage/samples.h"
+#include "tests/support/test.h"
+
+/* Spaces are ignored. Returns the size. */
+static size_t from_hex(const char *hex, uint8_t *bytes)
+{
+    size_t size = 0;
+    for (; *(hex += strspn(hex, " ")); hex += 2)
+        bytes[size++] = (uint8_t)strtoul((char[]){hex[0], hex[1], '\0'}, NULL, 16);
+    return size;
+}
+
+static void assert_encodes_as(const struct record *record, struct raw value)
+{
+    uint8_t encoded[RECORD_BYTES_MAX];
+    assert_int_equal(record_encode(record, encoded), value.size);
+    assert_memory_equal(encoded, value.bytes, value.size);
+}
+
+/* These bytes are on people's disks. They must decode for ever, so never edit them. */
+static void assert_golden(struct record record, const char *key_hex, const char *value_hex)
+{
+    uint8_t key_bytes[KEY_BYTES_MAX], value_bytes[RECORD_BYTES_MAX];
+    struct raw key = {key_bytes, from_hex(key_hex, key_bytes)};
+    struct raw value = {value_bytes, from_hex(value_hex, value_bytes)};
+    struct key own = key_of(&record);
+    assert_int_equal(own.size, key.size);
+    assert_memory_equal(own.bytes, key.bytes, key.size);
+    assert_encodes_as(&record, value);
+
+    struct record decoded;
+    assert_int_equal(record_decode(key, value, &decoded), RECORD_SOUND);
+    assert_encodes_as(&decoded, value);
+}
+
+static enum record_health health_of(struct key key, const uint8_t *value, size_t size)
+{
+    struct record decoded;
+    return record_decode(raw_key(&key), (struct raw){value, size}, &decoded);
+}
+
+static enum record_health round_trip(struct record record)
+{
+    uint8_t value[RECORD_BYTES_MAX];
+    size_t size = record_encode(&record, value);
+    return health_of(key_of(&record), value, size);
+}
+
+TEST(a_server_record_has_its_format_1_bytes)
+{
+    assert_golden(at_version(sample_server(0x030201), 0x0504), "53",
+                  "01 01 0405000000000000 01020300 44458bc118fbc8da");
+}
+
+TEST(an_account_has_its_format_1_bytes)
+{
+    assert_golden(sample_account(), "41 01 61646100",
+                  "01 02 0100000000000000 01 03616461 1100000000000000 0504030201000000 "
+                  "052468617368 afa9f1aff275c9fe");
+}
+
+TEST(a_name_has_its_format_1_bytes)
+{
+    assert_golden(sample_name(), "4e 7a6fc3ab00",
+                  "01 03 0100000000000000 047a6fc3ab 1100000000000000 2200000000000000 "
+                  "602fca07d1a80cb3");
+}
+
+TEST(a_character_has_its_format_1_bytes)
+{
+    assert_golden(sample_character(), "43 0000000000000011 0000000000000022",
+                  "01 04 0100000000000000 1100000000000000 2200000000000000 045a6fc3ab 0701 "
+                  "03000000 056669656c64 ffffffff0200000003000000 40 04746f776e "
+                  "04000000fbffffff06000000 80 35293171340dfdb8");
+}
+
+TEST(an_item_in_a_container_has_its_format_1_bytes)
+{
+    assert_golden(sample_bag_item(0x33), "50 01 0000000000000022 62616700 69 0000000000000033",
+                  "01 05 0100000000000000 3300000000000000 01 2200000000000000 03626167 "
+                  "000000000000000000000000 0367656d 05000000 00 e316ca76b1516c3d");
+}
+
+TEST(an_item_on_the_ground_has_its_format_1_bytes)
+{
+    struct record item = sample_ground_item(0x33, (struct cell){-1, 64});
+    item.item.extra_size = (uint16_t)from_hex("00ff", item.item.extra);
+    assert_golden(item,
+                  "50 03 0000000000000000 6669656c6400 80000002 7fffffff 69 "
+                  "0000000000000033",
+                  "01 05 0100000000000000 3300000000000000 03 0000000000000000 056669656c64 "
+                  "00feffff0002010007000000 0367656d 05000000 0200ff f48ea3d8eb193de3");
+}
+
+TEST(a_run_has_its_format_1_bytes)
+{
+    assert_golden(sample_run(0x44), "52 637279707400 0000000000000011 0000000000000044",
+                  "01 06 0100000000000000 056372797074 1100000000000000 4400000000000000 "
+                  "0504030201000000 81844b17dd253da6");
+}
+
+TEST(the_stored_enums_keep_their_numbers)
+{
+    assert_int_equal(ACCOUNT_TICKET, 2);
+    assert_int_equal(ACCOUNT_GUEST, 3);
+    assert_int_equal(PLACE_ACCOUNT, 2);
+    assert_int_equal(PLACE_HOUSE, 4);
+    assert_int_equal(PLACE_RUN, 5);
+}
+
+TEST(every_flipped_bit_and_every_cut_is_damage)
+{
+    struct record record = sample_character();
+    struct key key = key_of(&record);
+    uint8_t value[RECORD_BYTES_MAX];
+    size_t size = record_encode(&record, value);
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        value[bit / 8] ^= (uint8_t)(1 << bit % 8);
+        assert_int_equal(health_of(key, value, size), RECORD_DAMAGED);
+        value[bit / 8] ^= (uint8_t)(1 << bit % 8);
+    }
+    while (size-- > 0) assert_int_equal(health_of(key, value, size), RECORD_DAMAGED);
+}
+
+TEST(a_value_under_another_key_is_damage_whatever_its_checksum)
+{
+    struct record record = sample_character();
+    struct key other = key_character(record.character.account, record.character.id + 1);
+    uint8_t value[RECORD_BYTES_MAX];
+    size_t size = record_encode(&record, value);
+    assert_int_equal(health_of(other, value, size), RECORD_DAMAGED);
+    reseal(other, value, size);
+    assert_int_equal(health_of(other, value, size), RECORD_DAMAGED);
+}
+
+TEST(a_byte_too_few_or_too_many_is_damage_whatever_its_checksum)
+{
+    struct record record = sample_character();
+    uint8_t value[RECORD_BYTES_MAX];
+    size_t size = record_encode(&record, value);
+    for (size_t wrong = size - 1; wrong <= size + 1; wrong += 2) {
+        record_encode(&record, value);
+        reseal(key_of(&record), value, wrong);
+        assert_int_equal(health_of(key_of(&record), value, wrong), RECORD_DAMAGED);
+    }
+}
+
+TEST(only_a_later_format_with_its_checksum_is_newer)
+{
+    uint8_t value[32] = {RECORD_FORMAT + 1};
+    assert_int_equal(health_of(key_server(), value, sizeof value), RECORD_DAMAGED);
+    reseal(key_server(), value, sizeof value);
+    assert_int_equal(health_of(key_server(), value, sizeof value), RECORD_NEWER);
+    assert_int_equal(health_of(key_runs(), value, sizeof value), RECORD_DAMAGED);
+    value[0] = 0;
+    reseal(key_server(), value, sizeof value);
+    assert_int_equal(health_of(key_server(), value, sizeof value), RECORD_DAMAGED);
+}
+
+#define ASSERT_DAMAGED(sample, field, value)                                                       \
+    do {                                                                                           \
+        struct record record = (sample);                                                           \
+        record.field = (value);                                                                    \
+        assert_int_equal(round_trip(record), RECORD_DAMAGED);                                      \
+    } while (0)
+
+TEST(a_field_out_of_range_is_damage_whatever_its_checksum)
+{
+    const struct record ground = sample_ground_item(1, (struct cell){0, 0});
+    ASSERT_DAMAGED(sample_server(1), version, 0);
+    ASSERT_DAMAGED(sample_server(1), version, RECORD_VERSION_MAX + 1);
+    ASSERT_DAMAGED(sample_server(1), server.incarnation, 0);
+    ASSERT_DAMAGED(sample_server(1), server.incarnation, INCARNATION_MAX + 1);
+    ASSERT_DAMAGED(sample_account(), account.kind, ACCOUNT_GUEST);
+    ASSERT_DAMAGED(sample_account(), account.kind, 0);
+    ASSERT_DAMAGED(sample_account(), account.name[0], '\0');
+    ASSERT_DAMAGED(sample_account(), account.id, 0);
+    ASSERT_DAMAGED(sample_account(), account.created_wall_ms, -1);
+    ASSERT_DAMAGED(sample_name(), name.folded[3], 'x');
+    ASSERT_DAMAGED(sample_name(), name.account, 0);
+    ASSERT_DAMAGED(sample_name(), name.character, 0);
+    ASSERT_DAMAGED(sample_character(), character.account, 0);
+    ASSERT_DAMAGED(sample_character(), character.id, 0);
+    ASSERT_DAMAGED(sample_character(), character.name[0], '\0');
+    ASSERT_DAMAGED(sample_character(), character.level, 0);
+    ASSERT_DAMAGED(sample_character(), character.owner_incarnation, INCARNATION_MAX + 1);
+    ASSERT_DAMAGED(sample_character(), character.location.at.x, UNITS_LIMIT);
+    ASSERT_DAMAGED(sample_character(), character.previous.at.z, -UNITS_LIMIT - 1);
+    ASSERT_DAMAGED(sample_bag_item(1), item.id, 0);
+    ASSERT_DAMAGED(sample_bag_item(1), item.place.kind, 0);
+    ASSERT_DAMAGED(sample_bag_item(1), item.place.kind, PLACE_RUN + 1);
+    ASSERT_DAMAGED(sample_bag_item(1), item.place.owner, 0);
+    ASSERT_DAMAGED(sample_bag_item(1), item.place.label[0], '\0');
+    ASSERT_DAMAGED(sample_bag_item(1), item.at.x, 1);
+    ASSERT_DAMAGED(sample_bag_item(1), item.type[0], '\0');
+    ASSERT_DAMAGED(sample_bag_item(1), item.count, 0);
+    ASSERT_DAMAGED(ground, item.place.owner, 1);
+    ASSERT_DAMAGED(ground, item.at.y, INT32_MAX);
+    ASSERT_DAMAGED(sample_run(1), run.group[0], '\0');
+    ASSERT_DAMAGED(sample_run(1), run.instance, 0);
+    ASSERT_DAMAGED(sample_run(1), run.expires_wall_ms, INT64_MAX);
+}
+
+#define FILL(array) memset(array, 'x', sizeof(array) - 1)
+
+TEST(the_largest_records_fit)
+{
+    struct record account = sample_account(), character = sample_character();
+    struct record item = at_version(sample_ground_item(1, (struct cell){0, 0}), RECORD_VERSION_MAX);
+    FILL(account.account.name);
+    FILL(account.account.password_hash);
+    FILL(character.character.name);
+    FILL(character.character.location.map);
+    FILL(character.character.previous.map);
+    FILL(item.item.place.label);
+    FILL(item.item.type);
+    item.item.extra_size = ITEM_EXTRA_BYTES_MAX;
+    assert_int_equal(round_trip(account), RECORD_SOUND);
+    assert_int_equal(round_trip(character), RECORD_SOUND);
+    assert_int_equal(round_trip(item), RECORD_SOUND);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_server_record_has_its_format_1_bytes),
+        cmocka_unit_test(an_account_has_its_format_1_bytes),
+        cmocka_unit_test(a_name_has_its_format_1_bytes),
+        cmocka_unit_test(a_character_has_its_format_1_bytes),
+        cmocka_unit_test(an_item_in_a_container_has_its_format_1_bytes),
+        cmocka_unit_test(an_item_on_the_ground_has_its_format_1_bytes),
+        cmocka_unit_test(a_run_has_its_format_1_bytes),
+        cmocka_unit_test(the_stored_enums_keep_their_numbers),
+        cmocka_unit_test(every_flipped_bit_and_every_cut_is_damage),
+        cmocka_unit_test(a_value_under_another_key_is_damage_whatever_its_checksum),
+        cmocka_unit_test(a_byte_too_few_or_too_many_is_damage_whatever_its_checksum),
+        cmocka_unit_test(only_a_later_format_with_its_checksum_is_newer),
+        cmocka_unit_test(a_field_out_of_range_is_damage_whatever_its_checksum),
+        cmocka_unit_test(the_largest_records_fit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
