@@ -177,16 +177,16 @@ RIG_TEST(a_server_starts_inside_the_reserve_but_not_once_it_is_used_up)
     assert_true(boot_store(rig->store, &boot, error, sizeof error));
 }
 
-static void stall_writer(void *context, const char *cause)
+/* A writer that has failed never returns, so these stay, reachable, until the program ends. */
+static struct store *volatile failed_store;
+static const char *volatile failure;
+
+static void stall_writer(void *context __attribute__((unused)), const char *cause)
 {
-    struct rig *rig = context;
-    TEXT_COPY(rig->logged, cause);
+    failure = cause;
     sem_post(&gate.reached);
     for (;;) pause();
 }
-
-/* Its writer never returns, so the store stays open, and reachable, until the program ends. */
-static struct store *volatile failed_store;
 
 RIG_TEST(a_failed_sync_calls_fail_and_answers_nothing)
 {
@@ -200,7 +200,7 @@ RIG_TEST(a_failed_sync_calls_fail_and_answers_nothing)
     struct store_port *port = rig_port(rig, 0);
     failed_store = rig->store;
     rig->store = NULL;
-    assert_contains(rig->logged, strerror(EIO));
+    assert_contains(failure, strerror(EIO));
     assert_null(port->poll(port));
 }
 
