@@ -1,0 +1,137 @@
+# shellcheck shell=bash
+# Shared by the scripts in this folder. Source it; progress goes to standard error.
+
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Each line is a Debian package, then a command that succeeds if what it provides is there.
+declare -A needs=(
+    [build]='
+        gcc                 command -v cc
+        libc6-dev           has_header stdio.h
+        cmake               command -v cmake
+        ninja-build         command -v ninja
+        pkg-config          command -v pkg-config
+        liburing-dev        pkg-config liburing
+        libxxhash-dev       pkg-config libxxhash
+        libutf8proc-dev     pkg-config libutf8proc
+        libsodium-dev       pkg-config libsodium
+        libjansson-dev      pkg-config jansson
+        libinih-dev         pkg-config inih
+        librocksdb-dev      has_header rocksdb/c.h
+        libjemalloc-dev     pkg-config jemalloc'
+    [test]='
+        libcmocka-dev       pkg-config cmocka
+        binutils            command -v nm'
+    [sanitize]='
+        clang               command -v clang
+        libclang-rt-dev     has_sanitizers
+        llvm                command -v llvm-symbolizer'
+    [lint]='
+        git                 command -v git
+        clang               command -v clang
+        clang-format        command -v clang-format
+        clang-tidy          command -v clang-tidy
+        shellcheck          command -v shellcheck'
+)
+
+say() {
+    printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+fail() {
+    say "$@"
+    exit 1
+}
+
+# A script's help is the comment that follows its first line.
+print_help() {
+    sed -n '2,/^$/s/^# \{0,1\}//p' "$0"
+}
+
+help_if_asked() {
+    local argument
+    for argument; do
+        if [[ $argument == --help || $argument == -h ]]; then
+            print_help
+            exit 0
+        fi
+    done
+}
+
+wrong_usage() {
+    print_help >&2
+    exit 2
+}
+
+has_header() {
+    cc -E -x c - <<<"#include <$1>"
+}
+
+has_sanitizers() {
+    compgen -G "$(clang --print-runtime-dir)/libclang_rt.asan*"
+}
+
+# missing_packages NEED...
+missing_packages() {
+    local need words
+    for need; do
+        while read -r -a words; do
+            ((${#words[@]} == 0)) || "${words[@]:1}" &>/dev/null || echo "${words[0]}"
+        done <<<"${needs[$need]}"
+    done | sort -u
+}
+
+is_debian() {
+    command -v apt-get >/dev/null && grep -Eqs '^ID(_LIKE)?=.*(debian|ubuntu)' /etc/os-release
+}
+
+apt_install() {
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+    local by_hand="apt-get update && apt-get install $*"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "there is no sudo here. As root, run: $by_hand"
+        apt=(sudo "${apt[@]}")
+    fi
+    # One unreachable source fails the update, though the packages may well come from another.
+    "${apt[@]}" update >&2 </dev/null || say "apt-get update failed; trying to install anyway"
+    "${apt[@]}" install -y --no-install-recommends "$@" >&2 </dev/null ||
+        fail "could not install them. As root, run: $by_hand"
+}
+
+# require NEED...
+require() {
+    local missing
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]} > 0)) || return 0
+    is_debian || fail "install your system's equivalents of these Debian packages: ${missing[*]}"
+
+    say "installing ${missing[*]}"
+    apt_install "${missing[@]}"
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]} == 0)) || fail "installed, but still not found: ${missing[*]}"
+}
+
+# build PRESET [TARGET]...
+# CMake remembers options, so these are given every time, and none lingers from an earlier run.
+build() {
+    local preset=$1 tests=OFF
+    shift
+    if pkg-config cmocka; then tests=ON; fi
+    say "building $preset"
+    (
+        cd "$root"
+        cmake --preset "$preset" --log-level=WARNING \
+            -DWORLDRING_TESTS=$tests -DWORLDRING_WERROR="${WORLDRING_WERROR:-OFF}" >/dev/null
+        cmake --build --preset "$preset" --parallel "$(nproc)" --target "${@:-all}" >&2
+    )
+}
+
+# The sanitizers' fixed address ranges clash with some kernels' randomisation. Where turning it off
+# is forbidden, as in some containers, they have to take their chance.
+sanitized() {
+    if setarch -R true 2>/dev/null; then set -- setarch -R "$@"; fi
+    TSAN_OPTIONS="suppressions='$root/tests/tsan.supp' halt_on_error=1 ${TSAN_OPTIONS:-}" \
+        UBSAN_OPTIONS="print_stacktrace=1 ${UBSAN_OPTIONS:-}" "$@"
+}
