@@ -1,0 +1,208 @@
+#include "tests/codec/describe.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "net/codec/codec.h"
+#include "tests/codec/spec.h"
+#include "tests/support/test.h"
+
+#define ID "%#" PRIx64
+
+static char words[EXAMPLE_WORDS_MAX];
+
+__attribute__((format(printf, 1, 2))) static const char *say(const char *format, ...)
+{
+    size_t size = strlen(words);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words + size, sizeof words - size, format, arguments);
+    va_end(arguments);
+    return words;
+}
+
+static const char *say_hex(const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++) say("%02x", bytes[i]);
+    return words;
+}
+
+static const char *say_at(struct position at)
+{
+    return say("at (%d, %d, %d)", at.x, at.y, at.z);
+}
+
+static const char *say_numbered(const char *name, const struct request *r)
+{
+    return say("%s epoch %u, sequence %u", name, r->epoch, r->sequence);
+}
+
+const char *describe_request(const struct request *r)
+{
+    words[0] = '\0';
+    switch (r->type) {
+    case REQUEST_HELLO:
+        return say("HELLO version_min %u, version_max %u", r->hello.version_min,
+                   r->hello.version_max);
+    case REQUEST_PING: return say("PING value %u", r->ping);
+    case REQUEST_LOGOUT: return say("LOGOUT");
+    case REQUEST_REGISTER:
+        return say("REGISTER name \"%s\", password \"%s\"", r->login.name, r->login.password);
+    case REQUEST_LOGIN:
+        return say("LOGIN name \"%s\", password \"%s\"", r->login.name, r->login.password);
+    case REQUEST_LOGIN_TICKET: return say("LOGIN_TICKET ticket \"%s\"", r->ticket);
+    case REQUEST_LOGIN_GUEST: say("LOGIN_GUEST key "); return say_hex(r->guest.bytes, SECRET_BYTES);
+    case REQUEST_RESUME:
+        say("RESUME account " ID ", secret ", r->resume.account);
+        return say_hex(r->resume.secret.bytes, SECRET_BYTES);
+    case REQUEST_LIST_CHARACTERS: return say("LIST_CHARACTERS");
+    case REQUEST_CREATE_CHARACTER: return say("CREATE_CHARACTER name \"%s\"", r->name);
+    case REQUEST_SELECT_CHARACTER: return say("SELECT_CHARACTER character " ID, r->character);
+    case REQUEST_WALK: say_numbered("WALK", r); return say(", heading %u", r->heading);
+    case REQUEST_STOP: return say_numbered("STOP", r);
+    case REQUEST_GO_TO:
+        say_numbered("GO_TO", r);
+        return say(", x %d, y %d", r->go_to.x, r->go_to.y);
+    case REQUEST_ENTER_MAP: return say("ENTER_MAP epoch %u, map \"%s\"", r->epoch, r->map);
+    case REQUEST_RESET_MAP: say_numbered("RESET_MAP", r); return say(", map \"%s\"", r->map);
+    case REQUEST_DROP: say_numbered("DROP", r); return say(", item " ID, r->item);
+    case REQUEST_PICK_UP: say_numbered("PICK_UP", r); return say(", item " ID, r->item);
+    case REQUEST_EMOTE: return say("EMOTE epoch %u, emote %u", r->epoch, r->emote);
+    case REQUEST_CHECK_VIEW: return say("CHECK_VIEW epoch %u", r->epoch);
+    }
+    return words;
+}
+
+static const char *say_update(const struct update *u)
+{
+    static const char *const ops[] = {
+        [UPDATE_TURN] = "TURN",     [UPDATE_PACE] = "PACE",   [UPDATE_PLACE] = "PLACE",
+        [UPDATE_ARRIVE] = "ARRIVE", [UPDATE_SPAWN] = "SPAWN", [UPDATE_DESPAWN] = "DESPAWN",
+        [UPDATE_FIELD] = "FIELD",
+    };
+    say("%s slot %u", ops[u->op], u->slot);
+    if (u->op == UPDATE_DESPAWN) return words;
+    if (u->op == UPDATE_FIELD) {
+        say(", field %u, value ", u->field);
+        return say_hex(u->value.bytes, u->value.size);
+    }
+    if (u->op >= UPDATE_ARRIVE) say(", entity " ID, u->id);
+    if (u->op >= UPDATE_PLACE) say(", at (%d, %d, %d)", u->at.x, u->at.y, u->at.z);
+    say(", heading %u", u->heading);
+    if (u->op >= UPDATE_PACE) say(", speed %u", u->speed);
+    if (u->op == UPDATE_SPAWN)
+        say(", kind %u, count %u, type \"%.*s\", name \"%.*s\"", u->kind, u->count,
+            (int)u->type.size, u->type.bytes, (int)u->name.size, u->name.bytes);
+    return words;
+}
+
+const char *describe_update(const struct update *update)
+{
+    words[0] = '\0';
+    return say_update(update);
+}
+
+static void say_block(const struct block *block)
+{
+    say("refresh %d, age %u, sector (%d, %d), records [", block->refresh, block->age,
+        block->sector.x, block->sector.y);
+    struct reader reader = {.bytes = block->updates.bytes, .size = block->updates.size};
+    for (struct update update; update_read(&reader, block->sector, &update);) {
+        say_update(&update);
+        if (reader.at < reader.size) say("; ");
+    }
+    assert_false(reader.failed);
+    say("]");
+}
+
+static const char *say_frame(const struct frame *frame)
+{
+    say("FRAME flags %d, tick %u, blocks [", frame->reset + 2 * frame->has_ack, frame->tick);
+    struct reader reader = {.bytes = frame->blocks.bytes, .size = frame->blocks.size};
+    for (struct block block; block_read(&reader, &block);) {
+        say_block(&block);
+        if (reader.at < reader.size) say("; ");
+    }
+    assert_false(reader.failed);
+    return frame->has_ack ? say("], ack %u", frame->ack) : say("]");
+}
+
+static const char *say_truth(uint32_t tick, struct span entities)
+{
+    say("VIEW_TRUTH tick %u, entities [", tick);
+    struct reader reader = {.bytes = entities.bytes, .size = entities.size};
+    while (reader.at < reader.size && !reader.failed) {
+        struct position at;
+        say("entity " ID ", ", truth_read(&reader, &at));
+        say_at(at);
+        if (reader.at < reader.size) say("; ");
+    }
+    return say("]");
+}
+
+static const char *say_transition(const struct transition *t)
+{
+    say("epoch %u, instance " ID ", ", t->epoch, t->instance);
+    say_at(t->at);
+    say(", heading %u, speed %u, kind %u, view_radius %u", t->heading, t->speed, t->kind,
+        t->view_radius);
+    say(", left %d, top %d, right %d, bottom %d", t->bounds.left, t->bounds.top, t->bounds.right,
+        t->bounds.bottom);
+    return say(", map \"%s\", title \"%s\", description \"%s\"", t->map, t->title, t->description);
+}
+
+static const char *say_character(const struct message *m)
+{
+    return say("character " ID ", level %u, name \"%s\", map \"%s\"", m->character.id,
+               m->character.level, m->character.name, m->character.map);
+}
+
+/* Returns whether fields follow. */
+static bool say_result(const char *name, const struct message *m)
+{
+    say("%s result %u%s", name, m->result, m->result == RESULT_OK ? ", " : "");
+    return m->result == RESULT_OK;
+}
+
+const char *describe_message(const struct message *m)
+{
+    words[0] = '\0';
+    switch (m->type) {
+    case MESSAGE_WELCOME:
+        say("WELCOME version %u, tick_hz %u, send_hz %u, methods %u", m->welcome.version,
+            m->welcome.tick_hz, m->welcome.send_hz, m->welcome.methods);
+        return say(", idle_timeout_s %u, resume_s %u, world \"%s\"", m->welcome.idle_timeout_s,
+                   m->welcome.resume_s, m->welcome.world);
+    case MESSAGE_CLOSE:
+        return say("CLOSE reason %u, detail \"%s\"", m->close.reason, m->close.detail);
+    case MESSAGE_PONG:
+        return say("PONG value %u, tick %u, into_tick_ms %u", m->pong.ping, m->pong.tick,
+                   m->pong.into_tick_ms);
+    case MESSAGE_PROBE: return say("PROBE");
+    case MESSAGE_LOGGED_IN:
+        if (!say_result("LOGGED_IN", m)) return words;
+        say("account " ID ", secret ", m->logged_in.account);
+        say_hex(m->logged_in.secret.bytes, SECRET_BYTES);
+        return say(", character " ID, m->logged_in.character);
+    case MESSAGE_CHARACTER: say("CHARACTER "); return say_character(m);
+    case MESSAGE_LISTED: return say("LISTED result %u", m->result);
+    case MESSAGE_CREATED: return say_result("CREATED", m) ? say_character(m) : words;
+    case MESSAGE_SELECTED: return say_result("SELECTED", m) ? say_character(m) : words;
+    case MESSAGE_TRANSITION:
+        return say_result("TRANSITION", m) ? say_transition(&m->transition) : words;
+    case MESSAGE_PORTAL:
+        say("PORTAL ");
+        say_at(m->portal.at);
+        return say(", radius %u, map \"%s\"", m->portal.radius, m->portal.map);
+    case MESSAGE_FRAME: return say_frame(&m->frame);
+    case MESSAGE_ITEM:
+        return say("ITEM item " ID ", count %u, container \"%s\", type \"%s\"", m->item.id,
+                   m->item.count, m->item.container, m->item.type);
+    case MESSAGE_ITEM_GONE: return say("ITEM_GONE item " ID, m->item_gone);
+    case MESSAGE_OUTCOME: return say("OUTCOME result %u, sequence %u", m->result, m->outcome);
+    case MESSAGE_EMOTED:
+        return say("EMOTED entity " ID ", emote %u", m->emoted.entity, m->emoted.emote);
+    case MESSAGE_VIEW_TRUTH: return say_truth(m->truth.tick, m->truth.entities);
+    }
+    return words;
+}
