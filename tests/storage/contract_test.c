@@ -225,7 +225,7 @@ RIG_TEST(a_scan_counts_damaged_rows_and_gets_past_them)
     assert_int_equal(scan->damaged_rows, 1);
     assert_int_equal(key_compare(&scan->last, &damaged), 0);
     assert_page(scan, IDS(1), true);
-    assert_page(scan_bag(rig, 2, 2), IDS(3), false);
+    assert_page(scan_bag(rig, 2, 1), IDS(3), false);
 }
 
 RIG_TEST(the_largest_commit_fills_the_largest_scan)

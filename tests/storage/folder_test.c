@@ -102,13 +102,14 @@ RIG_TEST(a_file_is_not_a_folder)
 
 RIG_TEST(an_unwritable_folder_is_refused)
 {
-    move_to_empty_folder(rig);
+    rig_close(rig);
     assert_int_equal(chmod(rig->folder, 0555) | chmod(rig->root, 0755), 0);
     uid_t user = geteuid();
     if (user == 0 && seteuid(NOBODY) != 0) skip();
     char error[RIG_LINE_BYTES];
     rig->store = rocks_open(&rig->options, error, sizeof error);
     assert_int_equal(seteuid(user), 0);
+    assert_int_equal(chmod(rig->folder, 0700), 0);
     assert_null(rig->store);
     assert_contains(error, "cannot write to the data folder");
 }
