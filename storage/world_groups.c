@@ -69,36 +69,38 @@ static struct labelled read_declared(struct node groups)
     return declared;
 }
 
-static void add_own_group(struct world *world, const struct node *map, enum map_kind kind)
+/* Gives the map a group from `declared`, or adds one of its own to the world and leaves it NULL.
+ * False if the map's kind is left in doubt. */
+static bool read_map_group(struct world *world, struct labelled declared, struct map *map,
+                           struct node node)
 {
-    struct group *group = &world->groups[world->group_count++];
-    TEXT_COPY(group->label, map->key);
-    read_rules(group, kind, map);
+    int kind = node_choice(node_required(&node, "kind"), kind_names, KIND_UNKNOWN);
+    if (kind != KIND_UNKNOWN) check_rules_apply(&node, (enum map_kind)kind);
+
+    struct node named = node_member(&node, "group");
+    if (kind == MAP_PRIVATE) map->group = node_reference(named, declared, "group");
+    if (map->group) return true;
+
+    struct labelled copies = {world->groups, declared.count, sizeof *world->groups};
+    struct group *clash = labelled_find(copies, map->label);
+    if (clash && !named.json)
+        node_problem(node, "has the label of a group that it is not in; rename one of them");
+    struct group *own = clash ? clash : &world->groups[world->group_count++];
+    TEXT_COPY(own->label, map->label);
+    read_rules(own, kind == KIND_UNKNOWN ? MAP_TOWN : (enum map_kind)kind, &node);
+    return kind != KIND_UNKNOWN && !clash;
 }
 
 bool world_read_groups(struct world *world, const struct node *root, const struct node *maps)
 {
-    struct node groups = node_member(root, "groups");
-    struct labelled declared = read_declared(groups);
+    struct labelled declared = read_declared(node_member(root, "groups"));
     world->groups = memory_new((size_t)declared.count + world->map_count, sizeof *world->groups);
     world->group_count = declared.count;
     memcpy(world->groups, declared.items, declared.count * sizeof *world->groups);
 
     bool kinds_known = true;
-    for (struct map *map = world->maps; map < world->maps + world->map_count; map++) {
-        struct node node = node_member(maps, map->label), named = node_member(&node, "group");
-        int kind = node_choice(node_required(&node, "kind"), kind_names, KIND_UNKNOWN);
-        if (kind == KIND_UNKNOWN)
-            kinds_known = false;
-        else
-            check_rules_apply(&node, (enum map_kind)kind);
-
-        if (kind == MAP_PRIVATE) map->group = node_reference(named, declared, "group");
-        if (map->group) continue;
-        if (!named.json && json_object_get(groups.json, map->label))
-            node_problem(node, "has the label of a group that it is not in; rename one of them");
-        add_own_group(world, &node, kind == KIND_UNKNOWN ? MAP_TOWN : (enum map_kind)kind);
-    }
+    for (struct map *map = world->maps; map < world->maps + world->map_count; map++)
+        kinds_known &= read_map_group(world, declared, map, node_member(maps, map->label));
 
     /* Only after sorting does a group have the address that its maps can keep. */
     labelled_sort((struct labelled){world->groups, world->group_count, sizeof *world->groups});

@@ -211,6 +211,11 @@ void labelled_sort(struct labelled labelled)
     qsort(labelled.items, labelled.count, labelled.item_bytes, compare_labels);
 }
 
+void *labelled_find(struct labelled labelled, const char *label)
+{
+    return bsearch(label, labelled.items, labelled.count, labelled.item_bytes, compare_labels);
+}
+
 struct labelled node_labels(struct node node, uint32_t count_max, size_t item_bytes)
 {
     size_t keys = is_object(node) ? json_object_size(node.json) : 0;
@@ -238,7 +243,7 @@ const void *node_reference(struct node node, struct labelled among, const char *
 {
     const char *label = node_text(node, LABEL_BYTES_MAX, NULL);
     if (!label) return NULL;
-    const void *found = bsearch(label, among.items, among.count, among.item_bytes, compare_labels);
+    const void *found = labelled_find(among, label);
     if (found) return found;
 
     struct guess guess = {.given = label};

@@ -54,3 +54,4 @@ struct labelled node_labels(struct node node, uint32_t count_max, size_t item_by
 const void *node_reference(struct node node, struct labelled among, const char *noun);
 
 void labelled_sort(struct labelled labelled);
+void *labelled_find(struct labelled labelled, const char *label);
