@@ -8,7 +8,8 @@
 #include "core/base/memory.h"
 #include "storage/text_file.h"
 
-static const char blanks[] = " \t";
+static const char blanks[] = " \t", no_break_space[] = "\xc2\xa0";
+static const char bad_syntax[] = "expected [section] or key = value";
 
 struct ini {
     struct draft *draft;
@@ -77,8 +78,13 @@ static char *feed_line(char *out, int capacity, void *context)
     out[0] = '\0';
     if (is_over(line)) return out;
 
+    /* Text pasted from a web page has these, and they would hide a comment inside a path. */
+    if (memmem(line, strcspn(line, "\"'#;"), no_break_space, strlen(no_break_space))) {
+        ini_problem(ini, "has a no-break space (U+00A0); type an ordinary one");
+        return out;
+    }
     if (!*end || (*end == ']' && !is_over(end + 1))) {
-        ini_problem(ini, "expected [section] or key = value");
+        ini_problem(ini, bad_syntax);
         return out;
     }
     bool is_section = *end == ']';
@@ -120,7 +126,7 @@ void draft_read_ini(struct draft *draft, const char *path, const char *text, siz
     int bad_line = ini_parse_stream(feed_line, &ini, take_setting, &ini);
     if (bad_line != 0) {
         ini.origin.line = (uint32_t)bad_line;
-        ini_problem(&ini, "expected [section] or key = value");
+        ini_problem(&ini, bad_syntax);
     }
     memory_wipe(copy, size);
     free(copy);
