@@ -127,9 +127,9 @@ TEST(text_must_be_utf8_without_nul_and_within_its_bound)
 
     uint8_t bytes[3 + NAME_BYTES_MAX + 1];
     memset(bytes, 'a', sizeof bytes);
-    for (uint8_t size = NAME_BYTES_MAX; size <= NAME_BYTES_MAX + 1; size++) {
-        memcpy(bytes, (uint8_t[]){size + 2, REQUEST_CREATE_CHARACTER, size}, 3);
-        assert_int_equal(status_of(as_request, bytes, 3U + size),
+    for (size_t size = NAME_BYTES_MAX; size <= NAME_BYTES_MAX + 1; size++) {
+        memcpy(bytes, (uint8_t[]){(uint8_t)(size + 2), REQUEST_CREATE_CHARACTER, (uint8_t)size}, 3);
+        assert_int_equal(status_of(as_request, bytes, 3 + size),
                          size == NAME_BYTES_MAX ? DECODE_OK : DECODE_MALFORMED);
     }
 }

@@ -1,0 +1,78 @@
+/* The TCP layer, against a listener of the test's own. */
+#include <netinet/in.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "tests/sdk/stage.h"
+#include "tests/support/test.h"
+
+enum { PATIENCE_MS = 10000, TEXT_BYTES_MAX = 128 };
+
+static char error[TEXT_BYTES_MAX];
+
+/* A bound socket that does not listen yet. */
+static int reserve_port(char address[TEXT_BYTES_MAX])
+{
+    int descriptor = socket(AF_INET, SOCK_STREAM, 0);
+    struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof name;
+    assert_int_equal(bind(descriptor, (struct sockaddr *)&name, size), 0);
+    assert_int_equal(getsockname(descriptor, (struct sockaddr *)&name, &size), 0);
+    snprintf(address, TEXT_BYTES_MAX, "127.0.0.1:%u", ntohs(name.sin_port));
+    return descriptor;
+}
+
+static struct wr_socket *connect_to(const char *address)
+{
+    stage_open(false);
+    return wr_socket_connect(stage.client, address, PATIENCE_MS, error, sizeof error);
+}
+
+TEST(a_failure_to_connect_says_why)
+{
+    static const char *const malformed[] = {"", "host", ":1", "host:", "host:65536", "host:1x"};
+    for (size_t i = 0; i < COUNT_OF(malformed); i++) {
+        assert_null(connect_to(malformed[i]));
+        assert_non_null(strstr(error, "expected HOST:PORT"));
+    }
+    char address[TEXT_BYTES_MAX];
+    int reserved = reserve_port(address);
+    assert_null(connect_to(address));
+    assert_non_null(strstr(error, "refused"));
+    close(reserved);
+}
+
+TEST(pumping_moves_bytes_both_ways_until_the_server_hangs_up)
+{
+    char address[TEXT_BYTES_MAX], bytes[16];
+    int listener = reserve_port(address);
+    assert_int_equal(listen(listener, 1), 0);
+    struct wr_socket *connection = connect_to(address);
+    assert_non_null(connection);
+    int server = accept(listener, NULL, NULL);
+    stage_events();
+
+    assert_true(wr_socket_pump(connection, 0));
+    assert_int_equal(recv(server, bytes, 10, MSG_WAITALL), 10);
+    assert_int_equal(bytes[1], REQUEST_HELLO);
+    assert_int_equal(send(server, "\x01\x84", 2, 0), 2);
+    assert_true(wr_socket_pump(connection, PATIENCE_MS));
+    assert_int_equal(recv(server, bytes, 6, MSG_WAITALL), 6);
+    assert_int_equal(bytes[1], REQUEST_PING);
+
+    close(server);
+    assert_false(wr_socket_pump(connection, PATIENCE_MS));
+    wr_socket_close(connection);
+    assert_events("probe, closed lost");
+    close(listener);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_failure_to_connect_says_why),
+        cmocka_unit_test(pumping_moves_bytes_both_ways_until_the_server_hangs_up),
+    };
+    return cmocka_run_group_tests(tests, NULL, stage_free);
+}
