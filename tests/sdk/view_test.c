@@ -102,7 +102,7 @@ TEST(a_despawn_is_announced_once_after_the_blocks)
 {
     BLOCK(HOME);
     UPDATE(DESPAWN, .slot = 1);
-    UPDATE(SPAWN, .slot = 1, .id = COIN);
+    UPDATE(SPAWN, .slot = 2, .id = COIN);
     FRAME(.tick = 11);
     FRAME(.tick = 12);
     assert_events("spawn 3@11, despawn 2@11, frame, frame");
