@@ -175,7 +175,7 @@ static json_t *event_fields(const struct wr_event *e)
         return json_pack("{ss ss}", "reason", wr_close_reason_name(e->closed.reason), "detail",
                          e->closed.detail);
     case WR_EVENT_PONG:
-        return json_pack("{sf so}", "round_trip_ms", e->pong.round_trip_us / 1e3, "tick",
+        return json_pack("{so so}", "round_trip_us", json_integer(e->pong.round_trip_us), "tick",
                          json_integer(e->pong.tick));
     case WR_EVENT_LOGGED_IN: return json_pack("{so}", "account", id_of(e->logged_in.account));
     case WR_EVENT_CHARACTER:
