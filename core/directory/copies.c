@@ -1,0 +1,161 @@
+/* Routes players to copies. A seat is taken here before anyone travels, so caps hold under races.
+ */
+#include <string.h>
+#include <xxhash.h>
+
+#include "core/directory/copy.h"
+
+uint32_t copies_home(const struct realm *realm, const char *group, uint64_t owner)
+{
+    return id_shard(XXH3_64bits(group, strlen(group)) ^ owner, realm->shards);
+}
+
+static struct copy *oldest(const struct venue *venue)
+{
+    return CONTAINER_OF(venue->copies.next, struct copy, link);
+}
+
+static void open_standing(struct realm *realm, const struct group *group)
+{
+    struct seat seat = {.group = group, .instance = balance_new_id(realm), .ground = PLACE_MAP};
+    copy_new(realm, seat);
+    realm_post(realm, id_shard(seat.instance, realm->shards),
+               (struct mail){.type = MAIL_OPEN, .seat = seat});
+}
+
+static bool has_runs(const struct group *group, uint64_t owner)
+{
+    if (!group) return false;
+    return owner ? group->kind == MAP_PRIVATE && !group->keep : group->kind == MAP_TOWN;
+}
+
+static void restore(struct realm *realm, const struct record *record)
+{
+    const struct run_record *run = &record->run;
+    const struct group *group = world_group(realm->world, run->group);
+    bool occupied = run->expires_wall_ms == 0;
+    if (!occupied && run->expires_wall_ms <= realm->now.wall_ms) {
+        sweeps_add(realm, record);
+        return;
+    }
+    /* A run that this world has no place for is left for one that has. */
+    if (!has_runs(group, run->owner) || table_get(&realm->directory.copies, run->instance)) return;
+
+    /* An owner's runs come oldest first. The store missed the end of any but the last. */
+    struct venue *venue = venue_find(realm, group, run->owner);
+    if (venue && group->kind == MAP_PRIVATE)
+        copy_expire_at(realm, oldest(venue), realm->now.wall_ms);
+
+    struct copy *copy = copy_new(realm, (struct seat){.group = group,
+                                                      .owner = run->owner,
+                                                      .instance = run->instance,
+                                                      .ground = PLACE_RUN});
+    copy->stored_version = record->version;
+    copy->stored_expires_wall_ms = run->expires_wall_ms;
+    int64_t latest = realm->now.wall_ms + (int64_t)group->expiry_s * 1000;
+    copy_expire_at(realm, copy, occupied ? latest : MIN(run->expires_wall_ms, latest));
+}
+
+void copies_init(struct realm *realm, const struct record *runs, uint32_t run_count)
+{
+    const struct world *world = realm->world;
+    realm->directory.venues = memory_new(world->group_count, sizeof(struct table));
+    list_init(&realm->directory.ending);
+
+    for (const struct group *group = world->groups; group < world->groups + world->group_count;
+         group++)
+        if (group->standing && copies_home(realm, group->label, 0) == realm->shard)
+            open_standing(realm, group);
+    for (uint32_t i = 0; i < run_count; i++)
+        if (copies_home(realm, runs[i].run.group, runs[i].run.owner) == realm->shard)
+            restore(realm, &runs[i]);
+}
+
+void copies_free(struct realm *realm)
+{
+    struct directory *directory = &realm->directory;
+    struct copy *copy;
+    TABLE_EACH (copy, &directory->copies) copy_free(copy);
+    table_free(&directory->copies);
+    LIST_EACH_SAFE (link, &directory->ending) copy_free(CONTAINER_OF(link, struct copy, link));
+
+    for (uint32_t i = 0; i < realm->world->group_count; i++) {
+        struct venue *venue;
+        TABLE_EACH (venue, &directory->venues[i]) free(venue);
+        table_free(&directory->venues[i]);
+    }
+    free(directory->venues);
+}
+
+/* The oldest, among equals. NULL if all are full. */
+static struct copy *least_populated(const struct venue *venue, uint32_t max_players)
+{
+    struct copy *best = NULL;
+    LIST_EACH (link, &venue->copies) {
+        struct copy *copy = CONTAINER_OF(link, struct copy, link);
+        if (copy->seats_taken < (best ? best->seats_taken : max_players)) best = copy;
+    }
+    return best;
+}
+
+static struct copy *make_copy(struct realm *realm, const struct group *group, uint64_t owner)
+{
+    const struct directory *directory = &realm->directory;
+    if (directory->copies.count + directory->sweep_count >= realm->settings->instances_per_core) {
+        realm->stats.copies_refused++;
+        return NULL;
+    }
+    return copy_new(realm, (struct seat){.group = group,
+                                         .owner = owner,
+                                         .instance = balance_new_id(realm),
+                                         .ground = group->keep ? PLACE_HOUSE : PLACE_RUN,
+                                         .blank = !group->keep,
+                                         .first = true});
+}
+
+void copies_reserve(struct realm *realm, const struct mail *mail)
+{
+    const struct group *group = mail->seat.group;
+    const struct venue *venue = venue_find(realm, group, mail->seat.owner);
+    struct copy *copy = venue ? least_populated(venue, group->max_players) : NULL;
+    if (!copy && (!venue || group->kind == MAP_TOWN))
+        copy = make_copy(realm, group, mail->seat.owner);
+    if (!copy) {
+        realm_post(
+            realm, mail->session.shard,
+            (struct mail){.type = MAIL_RESERVED, .session = mail->session, .result = RESULT_FULL});
+        return;
+    }
+    balance_expect_player(realm, copy->seat.instance);
+    copy_take_seat(realm, copy, mail->session);
+}
+
+void seat_vacate(struct realm *realm, struct seat *seat)
+{
+    if (!seat->group) return;
+    realm_post(realm, copies_home(realm, seat->group->label, seat->owner),
+               (struct mail){.type = MAIL_VACATE, .seat = *seat});
+    *seat = (struct seat){0};
+}
+
+void copies_vacate(struct realm *realm, const struct mail *mail)
+{
+    struct copy *copy = table_get(&realm->directory.copies, mail->seat.instance);
+    CHECK(copy);
+    copy_give_seats(realm, copy, 1);
+}
+
+void copies_reset(struct realm *realm, const struct mail *mail)
+{
+    struct mail answer = *mail;
+    answer.type = MAIL_RESET_DONE;
+    const struct venue *venue = venue_find(realm, mail->reset.group, mail->reset.owner);
+    struct copy *copy = venue ? oldest(venue) : NULL;
+    answer.result = copy && copy->seats_taken > 0 ? RESULT_BUSY : RESULT_OK;
+    if (!copy || answer.result != RESULT_OK) {
+        realm_post(realm, mail->session.shard, answer);
+        return;
+    }
+    copy->reset = answer;
+    copy_expire_at(realm, copy, realm->now.wall_ms);
+}

@@ -1,0 +1,176 @@
+#include "core/directory/copy.h"
+
+#include <inttypes.h>
+
+static void sync_run(struct realm *realm, struct copy *copy);
+
+static struct table *venues_of(const struct realm *realm, const struct group *group)
+{
+    return &realm->directory.venues[group - realm->world->groups];
+}
+
+struct venue *venue_find(const struct realm *realm, const struct group *group, uint64_t owner)
+{
+    return table_get(venues_of(realm, group), owner);
+}
+
+struct copy *copy_new(struct realm *realm, struct seat seat)
+{
+    struct venue *venue = venue_find(realm, seat.group, seat.owner);
+    if (!venue) {
+        venue = NEW(struct venue);
+        list_init(&venue->copies);
+        table_put(venues_of(realm, seat.group), seat.owner, venue);
+    }
+    struct copy *copy = NEW(struct copy);
+    copy->seat = seat;
+    list_append(&venue->copies, &copy->link);
+    table_put(&realm->directory.copies, seat.instance, copy);
+    realm->stats.copies_made++;
+    return copy;
+}
+
+void copy_free(struct copy *copy)
+{
+    list_remove(&copy->link);
+    free(copy->waiters.items);
+    free(copy);
+}
+
+static struct record run_record(const struct copy *copy)
+{
+    struct record record = {
+        .kind = RECORD_RUN,
+        .version = copy->stored_version,
+        .run = {.owner = copy->seat.owner,
+                .instance = copy->seat.instance,
+                .expires_wall_ms = copy->expires_wall_ms},
+    };
+    TEXT_COPY(record.run.group, copy->seat.group->label);
+    return record;
+}
+
+static void answer_waiters(struct realm *realm, struct copy *copy, enum result result)
+{
+    for (uint32_t i = 0; i < copy->waiters.count; i++) {
+        struct session_ref session = copy->waiters.items[i];
+        realm_post(
+            realm, session.shard,
+            (struct mail){
+                .type = MAIL_RESERVED, .session = session, .result = result, .seat = copy->seat});
+        copy->seat.first = false;
+    }
+    copy->waiters.count = 0;
+}
+
+static void bury(struct realm *realm, struct copy *copy)
+{
+    if (copy->reset.session.id) realm_post(realm, copy->reset.session.shard, copy->reset);
+    if (copy->stored_version != VERSION_ABSENT) {
+        struct record run = run_record(copy);
+        sweeps_add(realm, &run);
+    }
+    copy_free(copy);
+}
+
+static void run_stored(struct realm *realm, struct store_request *request)
+{
+    struct copy *copy = request->owner;
+    copy->writing = false;
+    if (request->status == STORE_OK) {
+        const struct record *run = &request->ops.items[0].record;
+        copy->stored_version = run->version;
+        copy->stored_expires_wall_ms = run->run.expires_wall_ms;
+        sync_run(realm, copy);
+        return;
+    }
+
+    /* No retry: the next change of seats tries again. */
+    realm_log(realm, LOG_WARNING, "cannot store instance %" PRIu64 " of \"%s\": %s",
+              copy->seat.instance, copy->seat.group->label, store_status_name(request->status));
+    uint32_t refused = copy->waiters.count;
+    answer_waiters(realm, copy, result_of(request->status));
+    if (copy->ended)
+        bury(realm, copy);
+    else if (refused > 0)
+        copy_give_seats(realm, copy, refused);
+}
+
+/* Brings the stored run up to date, one commit at a time, then lets whatever waited go on. */
+static void sync_run(struct realm *realm, struct copy *copy)
+{
+    if (copy->writing) return;
+    bool stale = copy->stored_version == VERSION_ABSENT
+                     ? !copy->ended
+                     : copy->stored_expires_wall_ms != copy->expires_wall_ms;
+    if (copy->seat.ground == PLACE_RUN && stale) {
+        struct record run = run_record(copy);
+        run.version++;
+        struct store_request *batch = realm_batch(realm);
+        batch->uses_reserve = copy->seats_taken == 0;
+        store_put(batch, &run, copy->stored_version);
+        realm_store(realm, batch, run_stored, copy);
+        copy->writing = true;
+    } else if (copy->ended) {
+        bury(realm, copy);
+    } else {
+        answer_waiters(realm, copy, RESULT_OK);
+    }
+}
+
+static void end(struct realm *realm, struct copy *copy)
+{
+    const struct seat *seat = &copy->seat;
+    CHECK(copy->seats_taken == 0);
+    timer_cancel(&copy->expiry);
+    table_remove(&realm->directory.copies, seat->instance);
+    list_remove(&copy->link);
+    if (list_empty(&venue_find(realm, seat->group, seat->owner)->copies))
+        free(table_remove(venues_of(realm, seat->group), seat->owner));
+    list_append(&realm->directory.ending, &copy->link);
+    copy->ended = true;
+
+    realm->stats.copies_ended++;
+    realm_log(realm, LOG_DEBUG, "instance %" PRIu64 " of \"%s\" is freed", seat->instance,
+              seat->group->label);
+    realm_post(realm, id_shard(seat->instance, realm->shards),
+               (struct mail){.type = MAIL_CLOSE, .seat = *seat});
+    sync_run(realm, copy);
+}
+
+static void expire(void *context, struct timer *timer)
+{
+    end(context, CONTAINER_OF(timer, struct copy, expiry));
+}
+
+void copy_expire_at(struct realm *realm, struct copy *copy, int64_t wall_ms)
+{
+    copy->expires_wall_ms = wall_ms;
+    if (wall_ms <= realm->now.wall_ms) {
+        end(realm, copy);
+        return;
+    }
+    realm_arm(realm, &copy->expiry, (uint64_t)(wall_ms - realm->now.wall_ms), expire);
+    sync_run(realm, copy);
+}
+
+void copy_take_seat(struct realm *realm, struct copy *copy, struct session_ref session)
+{
+    CHECK(copy->seats_taken < copy->seat.group->max_players);
+    copy->seats_taken++;
+    timer_cancel(&copy->expiry);
+    copy->expires_wall_ms = 0;
+    *ARRAY_PUSH(&copy->waiters) = session;
+    sync_run(realm, copy);
+}
+
+void copy_give_seats(struct realm *realm, struct copy *copy, uint32_t seats)
+{
+    CHECK(copy->seats_taken >= seats);
+    copy->seats_taken -= seats;
+    if (copy->seats_taken > 0 || copy->seat.ground == PLACE_MAP) return;
+
+    bool never_stored = copy->seat.ground == PLACE_RUN && copy->stored_version == VERSION_ABSENT;
+    int64_t life_ms = never_stored ? 0 : (int64_t)copy->seat.group->expiry_s * 1000;
+    copy_expire_at(realm, copy, realm->now.wall_ms + life_ms);
+}

@@ -1,0 +1,66 @@
+/* One shard's share of the directory. Each account, throttle and set of copies has one home shard,
+ * by the hash of its key, which decides for it alone. The `*_ask` and `*_tell` functions post to
+ * that home from anywhere; those that take mail run there. */
+#pragma once
+
+#include "core/base/timer.h"
+#include "core/mail.h"
+
+struct realm;
+
+struct directory {
+    struct table accounts; /* By id. */
+    uint32_t seats_free;   /* This home's share of the server's seats. */
+
+    struct table throttles;
+
+    struct table *venues; /* For each group of the world, by owner. */
+    struct table copies;  /* By instance id. */
+    struct list ending;   /* Copies that have ended, until the store knows. */
+
+    struct list sweeps_waiting, sweeps_running;
+    uint32_t sweep_count, sweeps_running_count;
+
+    uint32_t *weights; /* Each shard's load, as last heard plus what was sent there since. */
+    struct timer report;
+};
+
+/* accounts.c: one live session for each account, and the server's seats. */
+void accounts_init(struct realm *realm);
+void accounts_free(struct realm *realm);
+void accounts_tell(struct realm *realm, struct mail mail);
+void accounts_claim(struct realm *realm, const struct mail *mail);
+void accounts_moved(struct realm *realm, const struct mail *mail);
+void accounts_release(struct realm *realm, const struct mail *mail);
+void accounts_borrow(struct realm *realm, const struct mail *mail);
+void accounts_lent(struct realm *realm, const struct mail *mail);
+
+/* throttles.c: failed logins, by name and by address. */
+void throttles_free(struct realm *realm);
+void throttles_tell(struct realm *realm, struct mail mail);
+void throttles_attempt(struct realm *realm, const struct mail *mail);
+void throttles_charge(struct realm *realm, const struct mail *mail);
+
+/* copies.c: which copies of each group exist, who has a seat in them, and when they end. */
+void copies_init(struct realm *realm, const struct record *runs, uint32_t run_count);
+void copies_free(struct realm *realm);
+uint32_t copies_home(const struct realm *realm, const char *group, uint64_t owner);
+void copies_reserve(struct realm *realm, const struct mail *mail);
+void copies_vacate(struct realm *realm, const struct mail *mail);
+void copies_reset(struct realm *realm, const struct mail *mail);
+
+/* Gives a seat back, from any shard, and clears it. Does nothing to one that is clear. */
+void seat_vacate(struct realm *realm, struct seat *seat);
+
+/* sweeps.c: deletes an ended run's items, and last its record. */
+void sweeps_init(struct realm *realm);
+void sweeps_free(struct realm *realm);
+void sweeps_add(struct realm *realm, const struct record *run);
+
+/* balance.c: which shard a new copy goes to. */
+void balance_init(struct realm *realm);
+void balance_free(struct realm *realm);
+void balance_changed(struct realm *realm);
+void balance_heard(struct realm *realm, const struct mail *mail);
+uint64_t balance_new_id(struct realm *realm);
+void balance_expect_player(struct realm *realm, uint64_t instance);

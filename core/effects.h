@@ -1,0 +1,66 @@
+/* What the core wants done. The caller carries the effects out in order and empties the list after
+ * every call into the core, and makes no such call meanwhile. */
+#pragma once
+
+#include "core/base/log.h"
+#include "core/mail.h"
+#include "core/protocol/message.h"
+#include "core/store/request.h"
+
+enum { LOG_LINE_BYTES_MAX = 511 };
+
+struct conn; /* The caller's. The core only hands it back. */
+
+/* A password to hash, or to compare with `hash`. Lent out like a store request. */
+struct hash_job {
+    bool compare;
+    char password[PASSWORD_BYTES_MAX + 1];
+    char hash[PASSWORD_HASH_BYTES_MAX + 1]; /* Empty matches nothing, and takes as long. */
+    enum result result; /* RESULT_OK, RESULT_BAD_CREDENTIALS, or RESULT_BUSY if out of memory. */
+};
+
+/* One shard's end of the hashing threads. Neither call blocks. */
+struct hash_port {
+    void (*submit)(struct hash_port *port, struct hash_job *job);
+    struct hash_job *(*poll)(struct hash_port *port);
+};
+
+enum effect_type {
+    EFFECT_SEND,      /* `message` to `conn`. */
+    EFFECT_BROADCAST, /* `message` to some of `recipients`, with their next frames. */
+    EFFECT_STEPPED,   /* `instance` has published a step: its viewers are due their frames. */
+    EFFECT_CLOSE,     /* `conn`, for `reason`. Its session is gone. */
+    EFFECT_MAIL,      /* `mail` to `shard`. With a `conn`, the connection goes along. */
+    EFFECT_STORE,
+    EFFECT_HASH,
+    EFFECT_LOG,
+};
+
+struct effect {
+    enum effect_type type;
+    struct conn *conn;
+    union {
+        struct {
+            struct message message;
+            uint32_t first_recipient, recipient_count;
+        };
+        struct instance *instance;
+        enum close_reason reason;
+        struct {
+            uint32_t shard;
+            struct mail mail;
+        };
+        struct store_request *store;
+        struct hash_job *hash;
+        struct {
+            enum log_level level;
+            char line[LOG_LINE_BYTES_MAX + 1];
+        };
+    };
+};
+
+/* Bounded by what one call can cause: at most a few effects for each session or stored run. */
+struct effects {
+    ARRAY(struct effect) list;
+    ARRAY(struct conn *) recipients;
+};

@@ -1,0 +1,16 @@
+/* Sends one message, encoded once, to the players in an area. `except` may be NULL. */
+#pragma once
+
+#include "core/instance/instance.h"
+#include "core/protocol/message.h"
+
+void broadcast_tiles(struct realm *realm, const struct instance *instance, struct position centre,
+                     uint32_t range_tiles, const struct message *message,
+                     const struct player *except);
+
+void broadcast_sectors(struct realm *realm, const struct instance *instance, struct cell centre,
+                       uint16_t radius, const struct message *message, const struct player *except);
+
+/* To whoever has `at` in view. */
+void broadcast_view(struct realm *realm, const struct instance *instance, struct position at,
+                    const struct message *message, const struct player *except);

@@ -1,0 +1,173 @@
+#include "core/instance/ground.h"
+
+#include <inttypes.h>
+
+#include "core/instance/reads.h"
+#include "core/state.h"
+
+static void consider_evicting(struct realm *realm, struct sector *sector);
+
+static struct sector *open_sector(struct instance *instance, struct cell cell)
+{
+    static const enum sector_state first_state[] = {[GROUND_LAZY] = SECTOR_UNLOADED,
+                                                    [GROUND_READING] = SECTOR_LOADING,
+                                                    [GROUND_RESIDENT] = SECTOR_READY};
+    struct sector *sector = grid_open(&instance->grid, cell);
+    if (!sector->instance) {
+        sector->instance = instance;
+        sector->state = first_state[instance->ground_mode];
+        list_init(&sector->waiters);
+    }
+    return sector;
+}
+
+void ground_init(struct realm *realm, struct instance *instance, const struct seat *seat)
+{
+    instance->ground.kind = seat->ground;
+    instance->ground.owner = seat->ground == PLACE_RUN ? seat->instance : seat->owner;
+    TEXT_COPY(instance->ground.label, instance->map->label);
+
+    if (seat->blank)
+        instance->ground_mode = GROUND_RESIDENT;
+    else if (realm->settings->lazy_load)
+        instance->ground_mode = GROUND_LAZY;
+    else
+        reads_start_all(realm, instance);
+}
+
+struct ground_item *ground_find(const struct instance *instance, uint64_t id)
+{
+    struct entity *entity = grid_find(&instance->grid, id);
+    if (!entity || entity->kind != ENTITY_ITEM) return NULL;
+    return CONTAINER_OF(entity, struct ground_item, entity);
+}
+
+void ground_put(struct realm *realm, struct instance *instance, struct item item,
+                struct position at)
+{
+    if (grid_find(&instance->grid, item.id)) {
+        realm_log(realm, LOG_ERROR, "item %" PRIu64 " is stored twice; showing one", item.id);
+        item_free(&item);
+        return;
+    }
+    struct ground_item *lying = pool_take(&realm->sites.ground_items);
+    lying->item = item;
+    lying->entity = (struct entity){.id = item.id,
+                                    .kind = ENTITY_ITEM,
+                                    .at = at,
+                                    .type = item.type->label,
+                                    .name = "",
+                                    .count = item.count};
+    open_sector(instance, position_sector(at));
+    grid_add(&instance->grid, &lying->entity);
+    view_touch(&instance->view, &lying->entity);
+}
+
+struct item ground_take(struct realm *realm, struct instance *instance, struct ground_item *lying)
+{
+    struct item item = lying->item;
+    view_remove(&instance->view, &lying->entity);
+    grid_remove(&instance->grid, &lying->entity);
+    pool_give(&realm->sites.ground_items, lying);
+    return item;
+}
+
+static void unload(struct realm *realm, struct sector *sector)
+{
+    LIST_EACH_SAFE (link, &sector->entities[ENTITY_ITEM]) {
+        struct item item = ground_take(realm, sector->instance,
+                                       CONTAINER_OF(link, struct ground_item, entity.in_sector));
+        item_free(&item);
+    }
+    list_remove(&sector->in_queue);
+    timer_cancel(&sector->timer);
+}
+
+void ground_free(struct realm *realm, struct instance *instance)
+{
+    struct sector *sector;
+    TABLE_EACH (sector, &instance->grid.sectors) unload(realm, sector);
+    timer_cancel(&instance->ground_retry);
+    free(instance->ground_after);
+}
+
+void ground_disown_reads(const struct instance *instance)
+{
+    const struct sector *sector;
+    TABLE_EACH (sector, &instance->grid.sectors) {
+        CHECK(sector->holds == 0);
+        if (sector->read) sector->read->owner = NULL;
+    }
+    if (instance->ground_read) instance->ground_read->owner = NULL;
+}
+
+static void evict(void *context, struct timer *timer)
+{
+    struct realm *realm = context;
+    struct sector *sector = CONTAINER_OF(timer, struct sector, timer);
+    struct instance *instance = sector->instance;
+    if (sector->read) {
+        consider_evicting(realm, sector);
+        return;
+    }
+    if (instance->ground_mode != GROUND_LAZY && sector_population(sector) > 0) return;
+
+    unload(realm, sector);
+    view_forget(&instance->view, sector);
+    grid_close(&instance->grid, sector);
+    realm->stats.sector_evictions++;
+}
+
+static void consider_evicting(struct realm *realm, struct sector *sector)
+{
+    if (sector->watchers > 0 || sector->holds > 0) return;
+    reads_withdraw(sector);
+    realm_arm(realm, &sector->timer, (uint64_t)realm->settings->evict_s * 1000, evict);
+}
+
+void ground_hold(struct sector *sector)
+{
+    if (sector->watchers == 0) timer_cancel(&sector->timer);
+    sector->holds++;
+}
+
+void ground_release(struct realm *realm, struct sector *sector)
+{
+    CHECK(sector->holds > 0);
+    sector->holds--;
+    consider_evicting(realm, sector);
+}
+
+void ground_await(struct realm *realm, struct sector *sector, struct sector_waiter *waiter)
+{
+    CHECK(sector->state != SECTOR_READY && sector->holds > 0);
+    list_append(&sector->waiters, &waiter->link);
+    reads_want(realm, sector, true);
+    reads_pump(realm);
+}
+
+void ground_watch(struct realm *realm, struct instance *instance, const struct cell *from,
+                  const struct cell *to)
+{
+    struct rect before = {0}, after = {0}, warm = {0};
+    if (from) before = instance_around(instance, *from, instance->load_radius);
+    if (to) {
+        after = instance_around(instance, *to, instance->load_radius);
+        warm = rect_around(*to, (int32_t)realm->settings->warmup_radius);
+    }
+
+    RECT_EACH (cell, after) {
+        bool is_new = !rect_contains(before, cell), is_near = rect_contains(warm, cell);
+        if (!is_new && !is_near) continue;
+        struct sector *sector = open_sector(instance, cell);
+        if (is_new && sector->watchers++ == 0) timer_cancel(&sector->timer);
+        reads_want(realm, sector, is_near);
+    }
+    RECT_EACH (cell, before) {
+        if (rect_contains(after, cell)) continue;
+        struct sector *sector = grid_sector(&instance->grid, cell);
+        sector->watchers--;
+        consider_evicting(realm, sector);
+    }
+    reads_pump(realm);
+}

@@ -1,0 +1,95 @@
+/* What shards say to each other. Mail from one shard to another arrives in order, exactly once;
+ * only MAIL_LOAD may be dropped.
+ *
+ * What is in flight is bounded by the sessions and copies that exist: a session has at most one
+ * question out, apart from its actions, and every notice undoes something that a question did. */
+#pragma once
+
+#include "core/protocol/request.h"
+#include "core/store/record.h"
+#include "core/world/world.h"
+
+/* A session stays on its shard while it waits for an answer. */
+struct session_ref {
+    uint64_t id; /* 0 is none. */
+    uint32_t shard;
+};
+
+/* A reserved place in one copy of a group. While any is held, the copy lasts. */
+struct seat {
+    const struct group *group; /* NULL is none. */
+    uint64_t owner, instance;
+    enum place_kind ground;
+    bool blank; /* The copy was made by this server with nothing stored for it. */
+    bool first; /* It was made for this seat. */
+};
+
+/* What a session leaves to the one that resumes it. */
+struct bequest {
+    struct seat seat;
+    uint64_t character;
+    const struct map *map;
+    struct position at;
+    uint8_t heading;
+};
+
+enum mail_type {
+    /* To an account's home. */
+    MAIL_CLAIM,
+    MAIL_MOVED,
+    MAIL_RELEASE,
+    MAIL_BORROW, /* Goes from home to home in search of a free seat. */
+    MAIL_LENT,
+    /* To a throttle's home. */
+    MAIL_ATTEMPT,
+    MAIL_CHARGE,
+    /* To a group's home. */
+    MAIL_RESERVE,
+    MAIL_VACATE,
+    MAIL_RESET,
+    /* To an instance's shard. */
+    MAIL_OPEN,
+    MAIL_CLOSE,
+    MAIL_TRAVELLER,
+    /* To a session. */
+    MAIL_CLAIMED,
+    MAIL_EVICT,
+    MAIL_ATTEMPTED,
+    MAIL_RESERVED,
+    MAIL_RESET_DONE,
+    /* To every shard. */
+    MAIL_LOAD,
+};
+
+struct mail {
+    enum mail_type type;
+    enum result result;
+    struct session_ref session;
+    uint64_t account;
+    union {
+        struct {
+            struct secret secret;
+            bool resume;
+        } claim;
+        uint32_t hops;          /* MOVED: how often the session has changed shard. */
+        struct bequest bequest; /* RELEASE, CLAIMED. */
+        struct {
+            uint64_t key;
+            uint32_t per_minute;
+            int32_t failures; /* To add: 1, 0, or -1 to take one back. */
+        } throttle;
+        struct seat seat; /* RESERVE needs only its group and owner. */
+        struct {
+            const struct group *group;
+            uint64_t owner;
+            uint16_t sequence;
+        } reset;
+        struct session *traveller; /* Owned by the mail. */
+        struct {
+            uint32_t shard, weight;
+        } load;
+    };
+};
+
+/* For mail that will never be delivered. */
+void mail_discard(const struct mail *mail);

@@ -1,0 +1,178 @@
+#include "core/realm.h"
+
+#include "core/instance/instance.h"
+#include "core/session/flow.h"
+#include "core/state.h"
+
+struct realm *realm_new(const struct realm_options *options, struct moment now,
+                        struct effects *effects)
+{
+    struct realm *realm = NEW(struct realm);
+    realm->world = options->world;
+    realm->settings = options->settings;
+    realm->shard = options->shard;
+    realm->shards = options->shards;
+    realm->incarnation = options->incarnation;
+    realm->now = now;
+    realm->effects = effects;
+    realm->ids = id_source_make(options->incarnation, options->shard);
+    realm->random = (struct random){options->seed};
+    wheel_init(&realm->wheel, now.ms);
+    sites_init(&realm->sites);
+
+    accounts_init(realm);
+    balance_init(realm);
+    sweeps_init(realm);
+    copies_init(realm, options->runs, options->run_count);
+    return realm;
+}
+
+void realm_free(struct realm *realm)
+{
+    /* Instances first: their lists run through the sessions. */
+    sites_free(realm);
+    struct session *session;
+    TABLE_EACH (session, &realm->sessions) session_free(session);
+    table_free(&realm->sessions);
+
+    copies_free(realm);
+    sweeps_free(realm);
+    balance_free(realm);
+    throttles_free(realm);
+    accounts_free(realm);
+    free(realm);
+}
+
+void realm_set_time(struct realm *realm, struct moment now)
+{
+    CHECK(now.ms >= realm->now.ms);
+    realm->now = now;
+}
+
+bool realm_run_timer(struct realm *realm)
+{
+    return wheel_fire(&realm->wheel, realm->now.ms, realm);
+}
+
+uint64_t realm_next_timer_ms(const struct realm *realm)
+{
+    return wheel_next_ms(&realm->wheel);
+}
+
+bool realm_active(const struct realm *realm)
+{
+    return realm->stats.players > 0;
+}
+
+static struct session *asker(struct realm *realm, const struct mail *mail)
+{
+    struct session *session = table_get(&realm->sessions, mail->session.id);
+    CHECK(session);
+    return session;
+}
+
+/* A session that is not here has ended, or is moving and will be asked again where it lands. */
+static void evict(struct realm *realm, const struct mail *mail)
+{
+    struct session *session = table_get(&realm->sessions, mail->session.id);
+    if (session) session_end(realm, session, CLOSE_REPLACED);
+}
+
+void realm_mail(struct realm *realm, const struct mail *mail)
+{
+    switch (mail->type) {
+    case MAIL_CLAIM: accounts_claim(realm, mail); break;
+    case MAIL_MOVED: accounts_moved(realm, mail); break;
+    case MAIL_RELEASE: accounts_release(realm, mail); break;
+    case MAIL_BORROW: accounts_borrow(realm, mail); break;
+    case MAIL_LENT: accounts_lent(realm, mail); break;
+    case MAIL_ATTEMPT: throttles_attempt(realm, mail); break;
+    case MAIL_CHARGE: throttles_charge(realm, mail); break;
+    case MAIL_RESERVE: copies_reserve(realm, mail); break;
+    case MAIL_VACATE: copies_vacate(realm, mail); break;
+    case MAIL_RESET: copies_reset(realm, mail); break;
+    case MAIL_OPEN:
+        sites_open(realm, &mail->seat, world_map(realm->world, mail->seat.group->label));
+        break;
+    case MAIL_CLOSE: sites_close(realm, mail->seat.instance); break;
+    case MAIL_TRAVELLER: journey_land(realm, mail->traveller); break;
+    case MAIL_CLAIMED: login_claimed(realm, asker(realm, mail), mail); break;
+    case MAIL_EVICT: evict(realm, mail); break;
+    case MAIL_ATTEMPTED: login_attempted(realm, asker(realm, mail), mail); break;
+    case MAIL_RESERVED: journey_reserved(realm, asker(realm, mail), mail); break;
+    case MAIL_RESET_DONE: action_reset_done(realm, asker(realm, mail), mail); break;
+    case MAIL_LOAD: balance_heard(realm, mail); break;
+    }
+}
+
+void mail_discard(const struct mail *mail)
+{
+    if (mail->type == MAIL_TRAVELLER) session_free(mail->traveller);
+}
+
+void realm_stored(struct realm *realm, struct store_request *request)
+{
+    realm->stats.store_requests--;
+    realm->stats.damaged_rows += request->damaged_rows + (request->status == STORE_DAMAGED);
+    realm->stats.commits_refused += request->call == STORE_COMMIT && request->status != STORE_OK;
+    request->done(realm, request);
+    store_request_free(request);
+}
+
+void realm_hashed(struct realm *realm, struct hash_job *job)
+{
+    login_hashed(realm, job);
+}
+
+void realm_stop(struct realm *realm)
+{
+    realm->stopping = true;
+
+    /* Ending a session may take it out of the table. */
+    struct session **sessions = memory_new(realm->sessions.count, sizeof(struct session *));
+    struct session *session;
+    uint32_t count = 0;
+    TABLE_EACH (session, &realm->sessions) sessions[count++] = session;
+    for (uint32_t i = 0; i < count; i++) session_end(realm, sessions[i], CLOSE_SHUTDOWN);
+    free(sessions);
+}
+
+bool realm_drained(const struct realm *realm)
+{
+    return realm->stopping && realm->sessions.count == 0 && realm->stats.store_requests == 0;
+}
+
+void realm_each_sector(const struct realm *realm,
+                       void (*visit)(void *context, const struct sector_stats *sector),
+                       void *context)
+{
+    const struct instance *instance;
+    const struct sector *sector;
+    TABLE_EACH (instance, &realm->sites.by_id)
+        for (; instance; instance = instance->next_floor)
+            TABLE_EACH (sector, &instance->grid.sectors) {
+                struct sector_stats stats = instance_sector_stats(instance, sector);
+                visit(context, &stats);
+            }
+}
+
+static void add_sector(void *context, const struct sector_stats *sector)
+{
+    struct realm_stats *stats = context;
+    uint64_t entities = 0;
+    for (int kind = 0; kind < ENTITY_KINDS; kind++) entities += sector->counts[kind];
+    stats->sectors++;
+    stats->sectors_loading += sector->state == SECTOR_LOADING;
+    stats->entities += entities;
+    stats->sector_entities_max = MAX(stats->sector_entities_max, entities);
+}
+
+struct realm_stats realm_stats(const struct realm *realm)
+{
+    struct realm_stats stats = realm->stats;
+    stats.sessions = realm->sessions.count;
+    stats.accounts = realm->directory.accounts.count;
+    stats.copies = realm->directory.copies.count;
+    realm_each_sector(realm, add_sector, &stats);
+    return stats;
+}

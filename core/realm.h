@@ -1,0 +1,49 @@
+/* One shard's part of the game, as a state machine: its sessions, its instances and its share of
+ * the directory. Touched by one thread. Every call may add to the effects given at creation. */
+#pragma once
+
+#include "core/effects.h"
+#include "core/settings.h"
+#include "core/stats.h"
+
+struct realm;
+
+/* The pointers must outlive the realm. */
+struct realm_options {
+    const struct world *world;
+    const struct settings *settings;
+    uint32_t shard, shards, incarnation;
+    uint64_t seed;
+    const struct record *runs; /* Every stored run. A realm re-arms those whose home it is. */
+    uint32_t run_count;
+};
+
+struct realm *realm_new(const struct realm_options *options, struct moment now,
+                        struct effects *effects);
+
+/* Saves nothing. The store and the hashing threads must be done with what they were lent. */
+void realm_free(struct realm *realm);
+
+/* The time of the calls that follow. Its `ms` never goes back. */
+void realm_set_time(struct realm *realm, struct moment now);
+
+/* Runs one thing that is due, such as an instance's step. Returns false when nothing is. */
+bool realm_run_timer(struct realm *realm);
+uint64_t realm_next_timer_ms(const struct realm *realm);
+
+/* Whether any instance has a player, and so is stepping. */
+bool realm_active(const struct realm *realm);
+
+void realm_mail(struct realm *realm, const struct mail *mail);
+void realm_stored(struct realm *realm, struct store_request *request);
+void realm_hashed(struct realm *realm, struct hash_job *job);
+
+/* Ends every session, now and as it arrives. Go on feeding the realm until all are drained. */
+void realm_stop(struct realm *realm);
+bool realm_drained(const struct realm *realm);
+
+/* Both walk every sector. */
+struct realm_stats realm_stats(const struct realm *realm);
+void realm_each_sector(const struct realm *realm,
+                       void (*visit)(void *context, const struct sector_stats *sector),
+                       void *context);

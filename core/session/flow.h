@@ -1,0 +1,133 @@
+/* The inside of a session, shared by the files of this folder.
+ *
+ * One rule orders everything: a session that awaits an answer is neither freed nor moved. Whatever
+ * must come after its commits, such as a journey or its end, is only noted, and session_settle()
+ * takes it up when nothing is awaited. */
+#pragma once
+
+#include "core/instance/instance.h"
+#include "core/instance/item.h"
+#include "core/session/session.h"
+#include "core/state.h"
+
+#define BAG "bag"
+
+enum stage {
+    STAGE_GREETED,
+    STAGE_LOGGING_IN,
+    STAGE_LOBBY,
+    STAGE_ANSWERING, /* Listing or creating characters. */
+    STAGE_ENTERING,  /* From selecting a character until it arrives. */
+    STAGE_WORLD,     /* With no connection, it only keeps its seat. */
+};
+
+struct whereabouts {
+    const struct map *map;
+    struct position at;
+    uint8_t heading;
+};
+
+/* Reserve a seat, store the move, and only then make it. */
+struct journey {
+    enum { JOURNEY_NONE, JOURNEY_PLANNED, JOURNEY_SEATED, JOURNEY_STORED } stage;
+    struct whereabouts to;
+    struct seat seat; /* None if the session's own seat serves. */
+};
+
+struct session {
+    uint64_t id;
+    struct conn *conn; /* NULL once disconnected. */
+    enum stage stage;
+    uint16_t epoch;
+    bool ending;
+    struct player player;
+
+    uint32_t awaited; /* Answers from the store, the hashing threads and other shards. */
+    uint32_t hops;
+    enum close_reason end_reason;
+    struct timer
+        timer; /* Autosave while connected, and after that the end of the time to resume. */
+    uint64_t disconnected_ms, next_emote_ms;
+
+    uint64_t address;
+    struct secret secret;
+    struct login *login; /* In STAGE_LOGGING_IN. */
+    bool resuming;
+    uint64_t account, party; /* `account` is set while the directory has it as the holder. */
+
+    struct character_record character; /* As stored. Creation keeps its draft here. */
+    uint64_t character_version;
+    bool owns_character; /* The store says that this server has it in play. */
+    bool saving, save_due;
+    struct seat seat;
+    struct whereabouts last; /* With a seat, while the player is in no instance. */
+    struct journey journey;
+
+    ARRAY(struct item) bag; /* Bounded by one scan and by the world's bag slots. */
+    uint32_t bag_incoming, action_count;
+    struct list moves;
+};
+
+/* session.c */
+struct session_ref session_ref(const struct realm *realm, const struct session *session);
+void session_send(struct realm *realm, const struct session *session,
+                  const struct message *message);
+void session_reply(struct realm *realm, const struct session *session, enum message_type type,
+                   enum result result);
+void session_store(struct realm *realm, struct session *session, struct store_request *request,
+                   void (*done)(struct realm *realm, struct store_request *request));
+struct whereabouts session_whereabouts(const struct session *session);
+void session_withdraw(struct realm *realm, struct session *session);
+void session_arm_timer(struct realm *realm, struct session *session);
+void session_free(struct session *session);
+
+/* Each of these three may free or move the session, so it is the last thing that a caller does. */
+void session_settle(struct realm *realm, struct session *session);
+void session_answered(struct realm *realm, struct session *session);
+void session_end(struct realm *realm, struct session *session, enum close_reason reason);
+
+/* login.c */
+void login_by_password(struct realm *realm, struct session *session, const struct request *request);
+void login_vouched(struct realm *realm, struct session *session, enum result verdict,
+                   enum account_kind kind, const char *name);
+void login_resume(struct realm *realm, struct session *session, const struct request *request);
+void login_attempted(struct realm *realm, struct session *session, const struct mail *mail);
+void login_hashed(struct realm *realm, struct hash_job *job);
+void login_claimed(struct realm *realm, struct session *session, const struct mail *mail);
+void login_free(struct login *login);
+
+/* lobby.c */
+void lobby_list(struct realm *realm, struct session *session);
+void lobby_create(struct realm *realm, struct session *session, const char *name);
+void lobby_select(struct realm *realm, struct session *session, uint64_t character);
+void lobby_refuse_entry(struct realm *realm, struct session *session, enum result result);
+void lobby_announce_entry(struct realm *realm, const struct session *session);
+
+/* save.c */
+enum save_kind { SAVE_PROGRESS, SAVE_JOURNEY, SAVE_LAST };
+void save_character(struct realm *realm, struct session *session, enum save_kind kind);
+struct whereabouts save_placement(struct realm *realm, const struct character_record *character);
+
+/* journey.c */
+uint64_t journey_owner(const struct session *session, const struct group *group);
+void journey_request(struct realm *realm, struct session *session, const char *map);
+void journey_plan(struct session *session, struct whereabouts to);
+void journey_advance(struct realm *realm, struct session *session);
+void journey_reserved(struct realm *realm, struct session *session, const struct mail *mail);
+void journey_stored(struct realm *realm, struct session *session, enum result result);
+void journey_abandon(struct realm *realm, struct session *session);
+void journey_land(struct realm *realm, struct session *session);
+
+/* action.c */
+void action_request(struct realm *realm, struct session *session, const struct request *request);
+void action_reset_done(struct realm *realm, struct session *session, const struct mail *mail);
+void action_finish(struct realm *realm, struct session *session, uint16_t sequence,
+                   enum result result);
+
+/* bag.c. The two moves return RESULT_OK if they have begun, and then end in action_finish(). */
+struct place bag_place(uint64_t character);
+void bag_announce(struct realm *realm, const struct session *session, const struct item *item);
+void bag_free(struct session *session);
+enum result bag_drop(struct realm *realm, struct session *session, const struct request *request);
+enum result bag_pick_up(struct realm *realm, struct session *session,
+                        const struct request *request);

@@ -1,0 +1,166 @@
+/* Listing, creating and selecting characters. */
+#include "core/session/flow.h"
+#include "core/session/name.h"
+
+static void send_character(struct realm *realm, const struct session *session,
+                           enum message_type type, const struct character_record *character)
+{
+    struct message message = {.type = type,
+                              .character = {.id = character->id, .level = character->level}};
+    TEXT_COPY(message.character.name, character->name);
+    TEXT_COPY(message.character.map, character->location.map);
+    session_send(realm, session, &message);
+}
+
+static void scan_characters(struct realm *realm, struct session *session,
+                            void (*done)(struct realm *realm, struct store_request *request))
+{
+    session->stage = STAGE_ANSWERING;
+    session_store(realm, session, store_scan(key_characters_of(session->account), CHARACTERS_MAX),
+                  done);
+}
+
+static void answer(struct realm *realm, struct session *session, enum message_type type,
+                   enum result result)
+{
+    session->stage = STAGE_LOBBY;
+    session_reply(realm, session, type, result);
+}
+
+static void listed(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    for (uint32_t i = 0; i < request->rows.count; i++)
+        send_character(realm, session, MESSAGE_CHARACTER, &request->rows.items[i].character);
+    answer(realm, session, MESSAGE_LISTED,
+           request->damaged_rows > 0 ? RESULT_DAMAGED : result_of(request->status));
+    session_answered(realm, session);
+}
+
+void lobby_list(struct realm *realm, struct session *session)
+{
+    scan_characters(realm, session, listed);
+}
+
+static void created(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    if (request->status == STORE_OK) {
+        session->stage = STAGE_LOBBY;
+        send_character(realm, session, MESSAGE_CREATED, &session->character);
+    } else {
+        answer(realm, session, MESSAGE_CREATED,
+               request->status == STORE_CONFLICT ? RESULT_NAME_TAKEN : result_of(request->status));
+    }
+    session_answered(realm, session);
+}
+
+/* The name, the character and its first items exist together or not at all. */
+static void commit_character(struct realm *realm, struct session *session)
+{
+    const struct character_record *character = &session->character;
+    struct store_request *batch = realm_batch(realm);
+
+    struct record record = {.kind = RECORD_NAME,
+                            .version = 1,
+                            .name = {.account = character->account, .character = character->id}};
+    CHECK(name_fold(NAME_OF_CHARACTER, character->name, record.name.folded));
+    store_put(batch, &record, VERSION_ABSENT);
+
+    record = (struct record){.kind = RECORD_CHARACTER, .version = 1, .character = *character};
+    store_put(batch, &record, VERSION_ABSENT);
+
+    struct place bag = bag_place(character->id);
+    for (uint32_t i = 0; i < realm->world->starting_item_count; i++) {
+        const struct starting_item *gift = &realm->world->starting_items[i];
+        struct item item = {
+            .id = id_next(&realm->ids), .version = 1, .type = gift->type, .count = gift->count};
+        record = item_record(&item, &bag, (struct position){0});
+        store_put(batch, &record, VERSION_ABSENT);
+    }
+    session_store(realm, session, batch, created);
+}
+
+static void counted(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    if (request->status != STORE_OK)
+        answer(realm, session, MESSAGE_CREATED, result_of(request->status));
+    else if (request->rows.count + request->damaged_rows >= realm->settings->characters_per_account)
+        answer(realm, session, MESSAGE_CREATED, RESULT_FULL);
+    else
+        commit_character(realm, session);
+    session_answered(realm, session);
+}
+
+void lobby_create(struct realm *realm, struct session *session, const char *name)
+{
+    char folded[FOLDED_BYTES_MAX + 1];
+    if (!name_fold(NAME_OF_CHARACTER, name, folded)) {
+        answer(realm, session, MESSAGE_CREATED, RESULT_BAD_NAME);
+        return;
+    }
+    const struct map *map = realm->world->default_map;
+    session->character = (struct character_record){
+        .account = session->account,
+        .id = id_next(&realm->ids),
+        .level = realm->world->starting_level,
+        .location.at = map_spawn(map, &realm->random),
+    };
+    TEXT_COPY(session->character.name, name);
+    TEXT_COPY(session->character.location.map, map->label);
+    scan_characters(realm, session, counted);
+}
+
+void lobby_refuse_entry(struct realm *realm, struct session *session, enum result result)
+{
+    seat_vacate(realm, &session->seat);
+    bag_free(session);
+    answer(realm, session, MESSAGE_SELECTED, result);
+}
+
+void lobby_announce_entry(struct realm *realm, const struct session *session)
+{
+    send_character(realm, session, MESSAGE_SELECTED, &session->character);
+    for (uint32_t i = 0; i < session->bag.count; i++)
+        bag_announce(realm, session, &session->bag.items[i]);
+}
+
+static void bag_read(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    if (request->status != STORE_OK) {
+        lobby_refuse_entry(realm, session, result_of(request->status));
+    } else {
+        for (uint32_t i = 0; i < request->rows.count; i++) {
+            struct item item;
+            if (item_load(realm, &item, &request->rows.items[i])) *ARRAY_PUSH(&session->bag) = item;
+        }
+        /* Only a resumed session has a seat already. */
+        journey_plan(session, session->seat.group ? session->last
+                                                  : save_placement(realm, &session->character));
+    }
+    session_answered(realm, session);
+}
+
+static void character_read(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    if (request->status != STORE_OK) {
+        lobby_refuse_entry(realm, session, result_of(request->status));
+    } else {
+        session->character = request->rows.items[0].character;
+        session->character_version = request->rows.items[0].version;
+        struct place bag = bag_place(session->character.id);
+        session_store(realm, session, store_scan(key_place(&bag), STORE_SCAN_ROWS_MAX), bag_read);
+    }
+    session_answered(realm, session);
+}
+
+void lobby_select(struct realm *realm, struct session *session, uint64_t character)
+{
+    session->stage = STAGE_ENTERING;
+    session->character.id = character;
+    session_store(realm, session, store_get(key_character(session->account, character)),
+                  character_read);
+}

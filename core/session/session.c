@@ -1,0 +1,245 @@
+#include "core/instance/broadcast.h"
+#include "core/session/flow.h"
+
+enum { EMOTE_INTERVAL_MS = 1000 };
+
+struct session *session_open(struct realm *realm, struct conn *conn, struct secret secret,
+                             uint64_t address)
+{
+    CHECK(!realm->stopping);
+    struct session *session = NEW(struct session);
+    session->id = id_next(&realm->ids);
+    session->conn = conn;
+    session->secret = secret;
+    session->address = address;
+    list_init(&session->moves);
+    table_put(&realm->sessions, session->id, session);
+    return session;
+}
+
+void session_free(struct session *session)
+{
+    login_free(session->login);
+    bag_free(session);
+    free(session);
+}
+
+void session_set_party(struct session *session, uint64_t party)
+{
+    session->party = party;
+}
+
+bool session_logged_in(const struct session *session)
+{
+    return session->account != 0;
+}
+
+bool session_in_epoch(const struct session *session, uint16_t epoch)
+{
+    return session->player.instance && epoch == session->epoch;
+}
+
+struct session_ref session_ref(const struct realm *realm, const struct session *session)
+{
+    return (struct session_ref){session->id, realm->shard};
+}
+
+void session_send(struct realm *realm, const struct session *session, const struct message *message)
+{
+    if (session->conn) realm_emit(realm, EFFECT_SEND, session->conn)->message = *message;
+}
+
+void session_reply(struct realm *realm, const struct session *session, enum message_type type,
+                   enum result result)
+{
+    session_send(realm, session, &(struct message){.type = type, .result = (uint8_t)result});
+}
+
+void session_store(struct realm *realm, struct session *session, struct store_request *request,
+                   void (*done)(struct realm *realm, struct store_request *request))
+{
+    session->awaited++;
+    realm_store(realm, request, done, session);
+}
+
+struct whereabouts session_whereabouts(const struct session *session)
+{
+    const struct player *player = &session->player;
+    if (!player->instance) return session->last;
+    return (struct whereabouts){player->instance->map, player->entity.at, player->entity.heading};
+}
+
+/* Takes the player out of its instance, if it is in one. The seat is kept. */
+void session_withdraw(struct realm *realm, struct session *session)
+{
+    if (!session->player.instance) return;
+    session->last = session_whereabouts(session);
+    instance_leave(realm, &session->player);
+}
+
+static void timer_fired(void *context, struct timer *timer)
+{
+    struct realm *realm = context;
+    struct session *session = CONTAINER_OF(timer, struct session, timer);
+    if (!session->conn) {
+        session_end(realm, session, CLOSE_IDLE_TIMEOUT);
+        return;
+    }
+    realm_arm(realm, timer, (uint64_t)realm->settings->autosave_s * 1000, timer_fired);
+    if (!session->saving && !session->journey.stage) save_character(realm, session, SAVE_PROGRESS);
+}
+
+void session_arm_timer(struct realm *realm, struct session *session)
+{
+    const struct settings *settings = realm->settings;
+    session->timer.fire = timer_fired;
+    /* The first autosave comes at a random point, so that a wave of logins is not one of saves. */
+    uint64_t due_ms =
+        session->conn ? realm->now.ms + random_below(&realm->random, settings->autosave_s * 1000)
+                      : session->disconnected_ms + (uint64_t)settings->resume_s * 1000;
+    wheel_arm(&realm->wheel, &session->timer, due_ms);
+}
+
+/* The account is released only now that every commit is durable, so the next login sees them. */
+static void finish(struct realm *realm, struct session *session)
+{
+    if (session->account)
+        accounts_tell(realm, (struct mail){.type = MAIL_RELEASE,
+                                           .account = session->account,
+                                           .session = session_ref(realm, session),
+                                           .bequest = {.seat = session->seat,
+                                                       .character = session->character.id,
+                                                       .map = session->last.map,
+                                                       .at = session->last.at,
+                                                       .heading = session->last.heading}});
+    if (session->conn) realm_emit(realm, EFFECT_CLOSE, session->conn)->reason = session->end_reason;
+    timer_cancel(&session->timer);
+    table_remove(&realm->sessions, session->id);
+    session_free(session);
+}
+
+void session_settle(struct realm *realm, struct session *session)
+{
+    if (session->awaited > 0) return;
+    if (!session->conn && session->stage < STAGE_ENTERING) session->ending = true;
+
+    if (session->ending) {
+        journey_abandon(realm, session);
+        if (session->owns_character)
+            save_character(realm, session, SAVE_LAST);
+        else
+            finish(realm, session);
+    } else if (session->journey.stage) {
+        journey_advance(realm, session);
+    } else if (session->save_due) {
+        save_character(realm, session, SAVE_PROGRESS);
+    }
+}
+
+void session_answered(struct realm *realm, struct session *session)
+{
+    CHECK(session->awaited > 0);
+    session->awaited--;
+    session_settle(realm, session);
+}
+
+void session_end(struct realm *realm, struct session *session, enum close_reason reason)
+{
+    if (session->ending) return;
+    session->ending = true;
+    session->end_reason = reason;
+    timer_cancel(&session->timer);
+    session_withdraw(realm, session);
+    session_settle(realm, session);
+}
+
+void session_disconnect(struct realm *realm, struct session *session, bool resumable)
+{
+    session->conn = NULL;
+    if (session->ending) return;
+    if (!resumable || realm->settings->resume_s == 0 ||
+        (session->stage < STAGE_ENTERING && !session->resuming)) {
+        session_end(realm, session, CLOSE_LOGGED_OUT);
+        return;
+    }
+    session->disconnected_ms = realm->now.ms;
+    session->save_due = true;
+    session_withdraw(realm, session);
+    session_arm_timer(realm, session);
+    session_settle(realm, session);
+}
+
+static void emote(struct realm *realm, struct session *session, uint16_t gesture)
+{
+    const struct player *player = &session->player;
+    if (realm->now.ms < session->next_emote_ms) return;
+    session->next_emote_ms = realm->now.ms + EMOTE_INTERVAL_MS;
+    struct message message = {.type = MESSAGE_EMOTED, .emoted = {player->entity.id, gesture}};
+    broadcast_view(realm, player->instance, player->entity.at, &message, player);
+}
+
+static void intend(struct session *session, const struct request *request)
+{
+    struct intent intent = {.kind = INTENT_STAND};
+    if (request->type == REQUEST_WALK)
+        intent = (struct intent){.kind = INTENT_WALK, .heading = request->heading};
+    if (request->type == REQUEST_GO_TO)
+        intent =
+            (struct intent){.kind = INTENT_GO_TO, .goal = {request->go_to.x, request->go_to.y}};
+    player_intend(&session->player, intent, request->sequence);
+}
+
+static void request_in_world(struct realm *realm, struct session *session,
+                             const struct request *request)
+{
+    enum request_type type = request->type;
+    bool current = request->epoch == session->epoch;
+    realm->stats.stale_requests += !current;
+
+    if (type == REQUEST_DROP || type == REQUEST_PICK_UP || type == REQUEST_RESET_MAP)
+        action_request(realm, session, request);
+    else if (!current || type == REQUEST_CHECK_VIEW)
+        return;
+    else if (type == REQUEST_ENTER_MAP)
+        journey_request(realm, session, request->map);
+    else if (type == REQUEST_EMOTE)
+        emote(realm, session, request->emote);
+    else
+        intend(session, request);
+}
+
+static enum stage stage_for(enum request_type type)
+{
+    if (type >= REQUEST_WALK) return STAGE_WORLD;
+    return type >= REQUEST_LIST_CHARACTERS ? STAGE_LOBBY : STAGE_GREETED;
+}
+
+bool session_request(struct realm *realm, struct session *session, const struct request *request)
+{
+    if (session->ending) return true;
+    if (request->type != REQUEST_LOGOUT && session->stage != stage_for(request->type)) return false;
+
+    switch (request->type) {
+    case REQUEST_LOGOUT: session_end(realm, session, CLOSE_LOGGED_OUT); break;
+    case REQUEST_REGISTER:
+    case REQUEST_LOGIN: login_by_password(realm, session, request); break;
+    case REQUEST_RESUME: login_resume(realm, session, request); break;
+    case REQUEST_LIST_CHARACTERS: lobby_list(realm, session); break;
+    case REQUEST_CREATE_CHARACTER: lobby_create(realm, session, request->name); break;
+    case REQUEST_SELECT_CHARACTER: lobby_select(realm, session, request->character); break;
+    default:
+        CHECK(session->stage == STAGE_WORLD);
+        request_in_world(realm, session, request);
+        break;
+    }
+    return true;
+}
+
+bool session_vouch(struct realm *realm, struct session *session, enum result verdict,
+                   enum account_kind kind, const char *name)
+{
+    if (session->ending) return true;
+    if (session->stage != STAGE_GREETED) return false;
+    login_vouched(realm, session, verdict, kind, name);
+    return true;
+}

@@ -1,0 +1,31 @@
+/* A client's session, from its greeting to its last save. The caller may use the pointer until it
+ * disconnects, or until an effect closes its connection or sends it to another shard. */
+#pragma once
+
+#include "core/realm.h"
+
+struct session;
+
+/* `secret` is fresh from a secure generator. `address` stands for the peer, in throttles. */
+struct session *session_open(struct realm *realm, struct conn *conn, struct secret secret,
+                             uint64_t address);
+
+/* Takes LOGOUT and every later request but LOGIN_TICKET and LOGIN_GUEST. CHECK_VIEW is only
+ * checked for order. Returns false, having done nothing, if the request is out of order. */
+bool session_request(struct realm *realm, struct session *session, const struct request *request);
+
+/* A ticket or a guest's key, which the caller has checked: its verdict, and with RESULT_OK the
+ * account's name. Returns as session_request() does. */
+bool session_vouch(struct realm *realm, struct session *session, enum result verdict,
+                   enum account_kind kind, const char *name);
+
+/* The connection is gone. Unless `resumable`, so is the chance to resume. */
+void session_disconnect(struct realm *realm, struct session *session, bool resumable);
+
+/* From now on, the private maps that it enters are this party's. 0 is none. Houses stay its own. */
+void session_set_party(struct session *session, uint64_t party);
+
+bool session_logged_in(const struct session *session);
+
+/* Whether a request with this epoch is meant for where the player is. */
+bool session_in_epoch(const struct session *session, uint16_t epoch);

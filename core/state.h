@@ -1,0 +1,51 @@
+/* The inside of a realm, and the ways out of it. For core/ alone. */
+#pragma once
+
+#include "core/base/id.h"
+#include "core/base/pool.h"
+#include "core/directory/directory.h"
+#include "core/instance/sites.h"
+#include "core/realm.h"
+
+struct realm {
+    const struct world *world;
+    const struct settings *settings;
+    uint32_t shard, shards, incarnation;
+    struct moment now;
+    bool stopping;
+
+    struct effects *effects;
+    struct id_source ids;
+    struct random random;
+    struct realm_stats stats;
+
+    struct table sessions; /* By id. */
+    uint32_t password_logins;
+    struct sites sites;
+    struct directory directory;
+    struct wheel wheel; /* Its timers are called with the realm. */
+};
+
+/* Returns a zeroed effect to fill in, good until the next. */
+struct effect *realm_emit(struct realm *realm, enum effect_type type, struct conn *conn);
+
+void realm_post(struct realm *realm, uint32_t shard, struct mail mail);
+
+/* `done` is called with the answer, after which the request is freed. */
+void realm_store(struct realm *realm, struct store_request *request,
+                 void (*done)(struct realm *realm, struct store_request *request), void *owner);
+
+struct store_request *realm_batch(struct realm *realm);
+
+__attribute__((format(printf, 3, 4))) void realm_log(struct realm *realm, enum log_level level,
+                                                     const char *format, ...);
+
+static inline void realm_arm(struct realm *realm, struct timer *timer, uint64_t delay_ms,
+                             void (*fire)(void *realm, struct timer *timer))
+{
+    timer->fire = fire;
+    wheel_arm(&realm->wheel, timer, realm->now.ms + delay_ms);
+}
+
+/* What a client is told of a store's answer. */
+enum result result_of(enum store_status status);

@@ -1,0 +1,121 @@
+#include "core/view/view.h"
+
+void view_init(struct view *view)
+{
+    *view = (struct view){.step = 1};
+    list_init(&view->touched);
+}
+
+void view_free(struct view *view)
+{
+    free(view->vacancies.items);
+    free(view->changes.items);
+}
+
+void view_remove(struct view *view, struct entity *entity)
+{
+    list_remove(&entity->touched);
+    if (!entity->shown.sector) return;
+    *ARRAY_PUSH(&view->vacancies) = (struct vacancy){entity->shown.sector, entity->shown.slot};
+    entity->shown.sector = NULL;
+}
+
+void view_forget(struct view *view, const struct sector *sector)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < view->vacancies.count; i++)
+        if (view->vacancies.items[i].sector != sector)
+            view->vacancies.items[kept++] = view->vacancies.items[i];
+    view->vacancies.count = kept;
+}
+
+static uint32_t slot_take(struct sector *sector)
+{
+    if (sector->free_slots.count > 0) return sector->free_slots.items[--sector->free_slots.count];
+    return sector->slot_count++;
+}
+
+static void slot_give(struct sector *sector, uint32_t slot)
+{
+    *ARRAY_PUSH(&sector->free_slots) = slot;
+    if (sector->free_slots.count == sector->slot_count)
+        sector->free_slots.count = sector->slot_count = 0;
+}
+
+static struct change *add_change(struct view *view, struct sector *sector, enum change_kind kind,
+                                 uint32_t slot, const struct entity *entity)
+{
+    if (!view_changed(view, sector)) {
+        sector->changed_step = view->step;
+        sector->first_change = sector->first_crossing = 0;
+    }
+    uint32_t *first = kind >= CHANGE_ENTER ? &sector->first_crossing : &sector->first_change;
+    struct change *change = ARRAY_PUSH(&view->changes);
+    *change = (struct change){
+        .kind = kind, .slot = slot, .next = *first, .sector = sector, .entity = entity};
+    *first = view->changes.count;
+    return change;
+}
+
+static void publish_new_sector(struct view *view, struct entity *entity)
+{
+    struct sector *from = entity->shown.sector, *to = entity->sector;
+    uint32_t slot = slot_take(to);
+    if (from) {
+        add_change(view, from, CHANGE_LEAVE, entity->shown.slot, entity)->other = to->cell;
+        add_change(view, to, CHANGE_ENTER, slot, entity)->other = from->cell;
+    } else {
+        add_change(view, to, CHANGE_SPAWN, slot, entity);
+    }
+    entity->shown.sector = to;
+    entity->shown.slot = slot;
+}
+
+/* The shortest record, if any, after which clients reckon the entity where it is. */
+static void publish_motion(struct view *view, struct entity *entity, uint32_t tick)
+{
+    struct position before = motion_reckon(entity->shown.at, entity->shown.velocity,
+                                           (int32_t)(tick - 1 - entity->shown.tick));
+    enum change_kind kind;
+    if (!position_equal(entity->at, motion_reckon(before, entity->velocity, 1)))
+        kind = CHANGE_PLACE;
+    else if (entity->speed != entity->shown.speed)
+        kind = CHANGE_PACE;
+    else if (entity->heading != entity->shown.heading)
+        kind = CHANGE_TURN;
+    else
+        return;
+    add_change(view, entity->sector, kind, entity->shown.slot, entity);
+}
+
+void view_publish(struct view *view, uint32_t tick)
+{
+    view->step++;
+    view->changes.count = 0;
+
+    for (uint32_t i = 0; i < view->vacancies.count; i++) {
+        struct vacancy vacancy = view->vacancies.items[i];
+        add_change(view, vacancy.sector, CHANGE_DESPAWN, vacancy.slot, NULL);
+    }
+    view->vacancies.count = 0;
+
+    for (struct list *link; (link = list_pop(&view->touched));) {
+        struct entity *entity = CONTAINER_OF(link, struct entity, touched);
+        if (entity->shown.sector == entity->sector)
+            publish_motion(view, entity, tick);
+        else
+            publish_new_sector(view, entity);
+        entity->shown.tick = tick;
+        entity->shown.at = entity->at;
+        entity->shown.velocity = entity->velocity;
+        entity->shown.speed = entity->speed;
+        entity->shown.heading = entity->heading;
+    }
+
+    /* Only now, so that no slot has two meanings in one step and records need no order. */
+    for (uint32_t i = 0; i < view->changes.count; i++) {
+        const struct change *change = &view->changes.items[i];
+        if (change->kind == CHANGE_DESPAWN || change->kind == CHANGE_LEAVE)
+            slot_give(change->sector, change->slot);
+    }
+}
