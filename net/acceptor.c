@@ -1,0 +1,57 @@
+/* Lets connections in, without ever taking the descriptors that the store needs.
+ *
+ * A multishot accept can take a whole backlog before the shard sees the first of it, so it is used
+ * only while that would fit. Nearer the limit, sockets are accepted a few at a time. */
+#include <errno.h>
+
+#include "net/conn.h"
+
+enum { ERROR_PAUSE_MS = 100, MULTISHOT_MARGIN = 1024 };
+
+static void admit(struct shard *shard, int socket, uint64_t address)
+{
+    struct admission *admission = shard->admission;
+    shard->stats.accepts++;
+    atomic_fetch_add(&admission->sockets, 1);
+    bool admitted = atomic_fetch_add(&admission->connections, 1) < admission->connections_max;
+    if (!admitted) atomic_fetch_sub(&admission->connections, 1);
+
+    struct conn *conn = conn_open(shard, socket, address, admitted);
+    if (shard->stopping)
+        conn_close(shard, conn, CLOSE_SHUTDOWN);
+    else if (!admitted)
+        conn_close(shard, conn, CLOSE_SERVER_FULL);
+}
+
+void acceptor_complete(struct shard *shard, const struct completion *completion)
+{
+    if (!completion->more) shard->acceptor.pending--;
+    if (completion->result >= 0) {
+        admit(shard, completion->result, completion->address);
+    } else if (completion->result != -ECANCELED) {
+        shard->stats.accept_errors++;
+        shard->acceptor.paused_until_ms = shard->now.ms + ERROR_PAUSE_MS;
+    }
+}
+
+bool acceptor_arm(struct shard *shard)
+{
+    struct acceptor *acceptor = &shard->acceptor;
+    const struct admission *admission = shard->admission;
+    int64_t room = (int64_t)admission->sockets_max -
+                   atomic_load_explicit(&admission->sockets, memory_order_relaxed);
+    bool multishot = room > admission->backlog + MULTISHOT_MARGIN;
+
+    if (acceptor->pending > 0 && (shard->stopping || (acceptor->multishot && !multishot))) {
+        shard->io->cancel(shard->io, IO_ACCEPT, NULL);
+        return true;
+    }
+    if (shard->stopping) return true;
+    if (room <= 0 || shard->now.ms < acceptor->paused_until_ms) return false;
+
+    if (acceptor->pending == 0) acceptor->multishot = multishot;
+    uint32_t wanted = acceptor->multishot ? 1 : multishot ? 0 : (uint32_t)MIN(room, ACCEPTS_MAX);
+    for (; acceptor->pending < wanted; acceptor->pending++)
+        shard->io->accept(shard->io, acceptor->multishot);
+    return true;
+}

@@ -1,0 +1,78 @@
+/* One client's socket. It belongs to one shard at a time, and moves whole.
+ *
+ * Closing and moving are only noted where they are decided. conn_settle() carries them out at a
+ * point where nothing else is using the connection. */
+#pragma once
+
+#include "core/session/session.h"
+#include "net/state.h"
+
+struct conn {
+    /* What every frame touches comes first. */
+    struct buffer queued;  /* Not yet given to the kernel. */
+    struct buffer sending; /* Lent to the kernel, from `sent` on, while `send_pending`. */
+    uint32_t sent;
+    uint32_t snapshot_left; /* The backlog up to a snapshot's end, which no limit counts. */
+    int socket;
+    bool send_pending, flush_wanted;
+    bool lagging, needs_snapshot, ack_owed, truth_wanted;
+    bool closing; /* Nothing more is read or written, apart from what is queued. */
+    bool moving;
+    struct timer flush;
+    uint64_t send_began_ms;
+    uint32_t largest_send; /* Since the last check-up. */
+
+    struct session *session; /* From HELLO on; NULL while moving, and once the core has let go. */
+    struct buffer input;     /* Part of a request; or while moving, all that has come. */
+    uint64_t heard_ms;
+    uint64_t allowance; /* Thousandths of a request. */
+    uint64_t allowance_ms;
+    bool receiving, greeted, probed;
+
+    bool admitted;   /* It counts as a connection, and not only as a socket. */
+    bool resumable;  /* Closing, for a cause that lets its session be resumed. */
+    bool input_done; /* The peer has sent its last byte. */
+    bool finished;   /* So has the server. */
+    bool broken;     /* Send no more, and close at once. */
+    bool cancelled;  /* Its operations have been asked to end. */
+    uint16_t truth_epoch;
+    uint32_t discarded;
+    uint64_t address, opened_ms, lagged_ms, closed_ms;
+    uint32_t destination; /* While moving, like `traveller`. */
+    struct session *traveller;
+
+    struct timer checkup;
+    struct list in_shard, in_unsettled;
+};
+
+/* conn.c */
+struct conn *conn_open(struct shard *shard, int socket, uint64_t address, bool admitted);
+void conn_free(struct conn *conn);
+void conn_close(struct shard *shard, struct conn *conn, enum close_reason reason);
+void conn_lose(struct shard *shard, struct conn *conn); /* The peer has gone: no CLOSE. */
+void conn_move(struct shard *shard, struct conn *conn, uint32_t to, struct session *traveller);
+void conn_adopt(struct shard *shard, const struct envelope *envelope);
+void conn_unsettle(struct shard *shard, struct conn *conn);
+void conn_settle(struct shard *shard, struct conn *conn);
+
+/* conn_input.c */
+void conn_received(struct shard *shard, const struct completion *completion);
+void conn_parse_input(struct shard *shard, struct conn *conn);
+
+/* conn_output.c */
+void conn_send(struct shard *shard, struct conn *conn, const struct message *message);
+void conn_queue(struct conn *conn, const struct message *message); /* No limit, and no flush. */
+void conn_flush_at(struct shard *shard, struct conn *conn, uint64_t due_ms);
+void conn_sent(struct shard *shard, const struct completion *completion);
+void conn_trim(struct conn *conn);
+
+static inline uint32_t conn_backlog(const struct conn *conn)
+{
+    return conn->queued.size + conn->sending.size - conn->sent;
+}
+
+/* What the limits apply to. */
+static inline uint32_t conn_debt(const struct conn *conn)
+{
+    return conn_backlog(conn) - conn->snapshot_left;
+}

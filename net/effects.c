@@ -1,0 +1,52 @@
+/* Carries out what the core asked for. */
+#include "net/codec/codec.h"
+#include "net/conn.h"
+
+/* Encoded once, and sent with each recipient's next frame. One that is behind goes without. */
+static void broadcast(struct shard *shard, const struct effect *effect)
+{
+    uint8_t bytes[ENCODED_BYTES_MAX];
+    struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
+    message_encode(&writer, &effect->message);
+    CHECK(!writer.failed);
+    for (uint32_t i = 0; i < effect->recipient_count; i++) {
+        struct conn *conn = shard->effects.recipients.items[effect->first_recipient + i];
+        if (!conn->closing && !conn->lagging && conn_debt(conn) <= shard->settings->lag_bytes)
+            buffer_append(&conn->queued, bytes, writer.size);
+    }
+}
+
+static void post(struct shard *shard, const struct effect *effect)
+{
+    if (effect->conn) {
+        conn_move(shard, effect->conn, effect->shard, effect->mail.traveller);
+        return;
+    }
+    if (effect->mail.type == MAIL_LOAD && mailbox_congested(shard->mailbox, effect->shard)) return;
+    shard->stats.mail_out += effect->shard != shard->index;
+    mailbox_send(shard->mailbox, effect->shard, &(struct envelope){.mail = effect->mail});
+}
+
+static void apply(struct shard *shard, const struct effect *effect)
+{
+    switch (effect->type) {
+    case EFFECT_SEND: conn_send(shard, effect->conn, &effect->message); break;
+    case EFFECT_BROADCAST: broadcast(shard, effect); break;
+    case EFFECT_STEPPED: delivery_step(shard, effect->instance); break;
+    case EFFECT_CLOSE:
+        effect->conn->session = NULL;
+        conn_close(shard, effect->conn, effect->reason);
+        break;
+    case EFFECT_MAIL: post(shard, effect); break;
+    case EFFECT_STORE: shard->store->submit(shard->store, effect->store); break;
+    case EFFECT_HASH: shard->hasher->submit(shard->hasher, effect->hash); break;
+    case EFFECT_LOG: shard->log->write(shard->log, effect->level, effect->line); break;
+    }
+}
+
+void effects_apply(struct shard *shard)
+{
+    struct effects *effects = &shard->effects;
+    for (uint32_t i = 0; i < effects->list.count; i++) apply(shard, &effects->list.items[i]);
+    effects->list.count = effects->recipients.count = 0;
+}

@@ -1,0 +1,187 @@
+#include "net/conn.h"
+
+enum {
+    /* Mail to itself is answered within the wake, this many exchanges deep. */
+    MAIL_ROUNDS_MAX = 8,
+    PAUSED_WAKE_MS = 50,
+    SLEEP_MS_MAX = 1000,
+};
+
+struct shard *shard_new(const struct shard_options *options)
+{
+    struct shard *shard = NEW(struct shard);
+    shard->settings = options->settings;
+    shard->game = options->realm.settings;
+    shard->world = options->realm.world;
+    shard->index = options->realm.shard;
+    shard->ticks_per_send =
+        shard->settings->send_hz ? shard->game->tick_hz / shard->settings->send_hz : 1;
+    shard->io = options->io;
+    shard->store = options->store;
+    shard->hasher = options->hasher;
+    shard->log = options->log;
+    shard->mailbox = post_mailbox(options->post, shard->index);
+    shard->admission = options->admission;
+    memcpy(shard->secret_seed, options->secret_seed, sizeof shard->secret_seed);
+
+    shard->now = shard->io->now(shard->io);
+    shard->due_ms = shard->now.ms;
+    list_init(&shard->conns);
+    list_init(&shard->unsettled);
+    wheel_init(&shard->wheel, shard->now.ms);
+    shard->realm = realm_new(&options->realm, shard->now, &shard->effects);
+    effects_apply(shard);
+    return shard;
+}
+
+void shard_discard(const struct envelope *envelope)
+{
+    mail_discard(&envelope->mail);
+    if (envelope->conn) conn_free(envelope->conn);
+}
+
+void shard_free(struct shard *shard)
+{
+    LIST_EACH_SAFE (link, &shard->conns) {
+        struct conn *conn = CONTAINER_OF(link, struct conn, in_shard);
+        if (conn->moving)
+            mail_discard(&(struct mail){.type = MAIL_TRAVELLER, .traveller = conn->traveller});
+        conn_free(conn);
+    }
+    realm_free(shard->realm);
+    frames_free(&shard->frames);
+    free(shard->effects.list.items);
+    free(shard->effects.recipients.items);
+    free(shard);
+}
+
+static void read_clock(struct shard *shard)
+{
+    shard->now = shard->io->now(shard->io);
+    realm_set_time(shard->realm, shard->now);
+}
+
+static void take_completions(struct shard *shard)
+{
+    for (struct completion completion; shard->io->next(shard->io, &completion);) {
+        switch (completion.op) {
+        case IO_ACCEPT: acceptor_complete(shard, &completion); break;
+        case IO_RECEIVE: conn_received(shard, &completion); break;
+        case IO_SEND: conn_sent(shard, &completion); break;
+        }
+    }
+}
+
+static void take_answers(struct shard *shard)
+{
+    for (struct store_request *request; (request = shard->store->poll(shard->store));) {
+        realm_stored(shard->realm, request);
+        effects_apply(shard);
+    }
+    for (struct hash_job *job; (job = shard->hasher->poll(shard->hasher));) {
+        realm_hashed(shard->realm, job);
+        effects_apply(shard);
+    }
+}
+
+static void open_envelope(void *context, const struct envelope *envelope)
+{
+    struct shard *shard = context;
+    /* The sender may have read the clock after this shard did. */
+    if (envelope->conn || envelope->mail.type == MAIL_TRAVELLER) read_clock(shard);
+    if (envelope->conn) {
+        conn_adopt(shard, envelope);
+        return;
+    }
+    realm_mail(shard->realm, &envelope->mail);
+    effects_apply(shard);
+}
+
+static void settle(struct shard *shard)
+{
+    for (struct list *link; (link = list_pop(&shard->unsettled));)
+        conn_settle(shard, CONTAINER_OF(link, struct conn, in_unsettled));
+}
+
+static bool is_busy(const struct shard *shard)
+{
+    return !realm_drained(shard->realm) || !list_empty(&shard->conns) ||
+           shard->acceptor.pending > 0;
+}
+
+/* Returns whether mail is left over. */
+static bool exchange_mail(struct shard *shard)
+{
+    bool again = true;
+    for (int round = 0; again && round < MAIL_ROUNDS_MAX; round++) {
+        mailbox_receive(shard->mailbox, open_envelope, shard);
+        do settle(shard);
+        while (wheel_fire(&shard->wheel, shard->now.ms, shard));
+        again = mailbox_flush(shard->mailbox, shard->io, is_busy(shard));
+    }
+    return again;
+}
+
+static struct shard_wait plan_wait(const struct shard *shard, bool soon, bool accepting)
+{
+    uint64_t next_slice_ms = shard->now.ms - shard->now.ms % SLICE_MS + SLICE_MS;
+    if (realm_active(shard->realm)) return (struct shard_wait){next_slice_ms, false};
+    if (soon || shard->stopping) return (struct shard_wait){next_slice_ms, true};
+
+    uint64_t until_ms = shard->now.ms + (accepting ? SLEEP_MS_MAX : PAUSED_WAKE_MS);
+    uint64_t realm_ms = realm_next_timer_ms(shard->realm), net_ms = wheel_next_ms(&shard->wheel);
+    return (struct shard_wait){MIN(until_ms, MIN(realm_ms, net_ms)), true};
+}
+
+/* A stall fades in real time, since what piled up during it may take several wakes to read. */
+static void measure_stall(struct shard *shard, uint64_t last_wake_ms)
+{
+    uint64_t late_ms = shard->now.ms - MIN(shard->now.ms, shard->due_ms);
+    uint64_t faded_ms = shard->stalled_ms - MIN(shard->stalled_ms, shard->now.ms - last_wake_ms);
+    shard->stalled_ms = MAX(late_ms, faded_ms);
+}
+
+struct shard_wait shard_run(struct shard *shard)
+{
+    uint64_t last_wake_ms = shard->now.ms;
+    read_clock(shard);
+    measure_stall(shard, last_wake_ms);
+    shard->stats.wakes++;
+
+    /* Input comes before timers, so that after a stall nobody is timed out with a request unread.
+     */
+    take_completions(shard);
+    take_answers(shard);
+    settle(shard);
+    while (realm_run_timer(shard->realm)) effects_apply(shard);
+    bool mail_left = exchange_mail(shard);
+
+    shard->store->flush(shard->store);
+    struct shard_wait wait = plan_wait(shard, mail_left, acceptor_arm(shard));
+    shard->due_ms = wait.until_ms;
+    return wait;
+}
+
+void shard_stop(struct shard *shard)
+{
+    if (shard->stopping) return;
+    shard->stopping = true;
+    realm_stop(shard->realm);
+    effects_apply(shard);
+    LIST_EACH (link, &shard->conns) {
+        struct conn *conn = CONTAINER_OF(link, struct conn, in_shard);
+        if (!conn->greeted) conn_close(shard, conn, CLOSE_SHUTDOWN);
+    }
+}
+
+struct realm *shard_realm(const struct shard *shard)
+{
+    return shard->realm;
+}
+
+struct net_stats shard_stats(const struct shard *shard)
+{
+    struct net_stats stats = shard->stats;
+    stats.frame_bodies = shard->frames.bodies_built;
+    return stats;
+}

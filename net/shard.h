@@ -1,0 +1,58 @@
+/* One core's whole server: a realm, its connections, and the traffic between them and everything
+ * else. It makes no system call and reads no clock; all of that goes through its ports. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "core/realm.h"
+#include "net/io.h"
+#include "net/mailbox.h"
+#include "net/settings.h"
+#include "net/stats.h"
+
+enum { SHARD_SEED_BYTES = 32, ACCEPTS_MAX = 8 };
+
+/* Descriptors are the process's, so all shards count them together, at accept and close alone. */
+struct admission {
+    uint32_t connections_max; /* Past this, a newcomer is told that the server is full. */
+    uint32_t sockets_max;     /* Past this, it waits in the backlog. Each shard may overshoot by
+                                 ACCEPTS_MAX. */
+    uint32_t backlog;         /* Of all listeners together: the most that can arrive at once. */
+    _Atomic uint32_t connections, sockets;
+};
+
+/* The pointers must outlive the shard. */
+struct shard_options {
+    struct realm_options realm;
+    const struct net_settings *settings;
+    struct io *io;
+    struct store_port *store;
+    struct hash_port *hasher;
+    struct log_port *log;
+    struct post *post;
+    struct admission *admission;
+    uint8_t secret_seed[SHARD_SEED_BYTES]; /* From a secure generator. */
+};
+
+/* When to run next. */
+struct shard_wait {
+    uint64_t until_ms;
+    bool or_activity; /* Sooner on a completion or a wake. A shard with players lets them gather. */
+};
+
+struct shard *shard_new(const struct shard_options *options);
+
+/* Saves nothing, and closes no socket. The ports must be done with what they were lent. */
+void shard_free(struct shard *shard);
+
+/* One wake: takes in what has arrived, runs what is due, and starts the sends. */
+struct shard_wait shard_run(struct shard *shard);
+
+/* Stops accepting, and saves and closes every session. Run all shards until post_quiet(). */
+void shard_stop(struct shard *shard);
+
+struct realm *shard_realm(const struct shard *shard);
+struct net_stats shard_stats(const struct shard *shard);
+
+/* For post_free(). */
+void shard_discard(const struct envelope *envelope);

@@ -1,0 +1,24 @@
+/* One shard's figures for connections. docs/operations.md says what each means. */
+#pragma once
+
+#include <stdint.h>
+
+#include "core/protocol/codes.h"
+
+#define NET_COUNTERS(X)                                                                            \
+    X(wakes)                                                                                       \
+    X(steps) X(steps_late) X(accepts) X(accept_errors) X(requests) X(bytes_in) X(bytes_out)        \
+        X(sends) X(frames) X(frame_bodies) X(snapshots) X(lags) X(mail_out) X(handovers_out)       \
+            X(handovers_in) X(connections_lost)
+
+#define NET_GAUGES(X) X(connections)
+
+enum { CLOSE_REASON_COUNT = CLOSE_SHUTDOWN + 1 };
+
+struct net_stats {
+#define X(name) uint64_t name;
+    NET_COUNTERS(X)
+    NET_GAUGES(X)
+#undef X
+    uint64_t closes[CLOSE_REASON_COUNT];
+};
