@@ -74,7 +74,7 @@ static void check_usage(struct problems *problems, const struct flag *flag)
         problems_add(problems, "%s takes SECTION.KEY=VALUE", flag->name);
 }
 
-static void apply_assignment(struct draft *draft, const char *text)
+static void apply_assignment(struct config_draft *draft, const char *text)
 {
     const char *dot = strchrnul(text, '.'), *equals = strchrnul(text, '=');
     char section[FLAG_BYTES_MAX + 1] = "", key[FLAG_BYTES_MAX + 1] = "";
@@ -82,30 +82,31 @@ static void apply_assignment(struct draft *draft, const char *text)
     memcpy(key, dot + 1, MIN((size_t)(equals - dot - 1), FLAG_BYTES_MAX));
 
     struct origin origin = {.name = set_flag};
-    const struct setting *setting = draft_find(draft, origin, section, key);
-    if (setting) draft_set(draft, origin, setting, equals + 1);
+    const struct setting *setting = config_draft_find(draft, origin, section, key);
+    if (setting) config_draft_set(draft, origin, setting, equals + 1);
 }
 
-static void apply_flags(struct draft *draft, char **arguments, char **end)
+static void apply_flags(struct config_draft *draft, char **arguments, char **end)
 {
     while (arguments < end) {
         struct flag flag = take_flag(&arguments, end);
         CHECK(flag.value);
         if (flag.setting)
-            draft_set(draft, (struct origin){.name = flag.setting->flag}, flag.setting, flag.value);
+            config_draft_set(draft, (struct origin){.name = flag.setting->flag}, flag.setting,
+                             flag.value);
         else if (strcmp(flag.name, set_flag) == 0)
             apply_assignment(draft, flag.value);
     }
 }
 
-static void apply_file(struct draft *draft, const char *path)
+static void apply_file(struct config_draft *draft, const char *path)
 {
     struct buffer text = {0};
     int error = text_file_read(path, CONFIG_FILE_BYTES_MAX, &text);
     if (error)
         problems_add(&draft->problems, "%s: %s", path, strerror(error));
     else
-        draft_read_ini(draft, path, (const char *)text.bytes, text.size);
+        config_draft_read_ini(draft, path, (const char *)text.bytes, text.size);
     memory_wipe(text.bytes, text.size);
     buffer_free(&text);
 }
@@ -124,8 +125,8 @@ int config_load(struct config *config, int argc, char **argv)
             return 0;
         }
     }
-    struct draft draft;
-    draft_init(&draft, config, print_problem, NULL);
+    struct config_draft draft;
+    config_draft_init(&draft, config, print_problem, NULL);
 
     const char *file = NULL;
     for (char **arguments = argv + 1; arguments < argv + argc;) {
@@ -139,10 +140,10 @@ int config_load(struct config *config, int argc, char **argv)
     }
 
     if (file) apply_file(&draft, file);
-    draft_read_environment(&draft);
+    config_draft_read_environment(&draft);
     apply_flags(&draft, argv + 1, argv + argc);
-    draft_read_key_file(&draft);
+    config_draft_read_key_file(&draft);
     /* A refused value leaves its default, which would only raise false conflicts. */
-    if (draft.problems.count == 0) draft_finish(&draft);
+    if (draft.problems.count == 0) config_draft_finish(&draft);
     return draft.problems.count == 0 ? CONFIG_READY : EXIT_BAD_INPUT;
 }

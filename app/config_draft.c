@@ -14,9 +14,11 @@ enum { KEY_FILE_BYTES_MAX = 4096 };
 
 const char origin_environment[] = "environment";
 
-void draft_init(struct draft *draft, struct config *config, problem_reporter *report, void *context)
+void config_draft_init(struct config_draft *draft, struct config *config, problem_reporter *report,
+                       void *context)
 {
-    *draft = (struct draft){.config = config, .problems = {.report = report, .context = context}};
+    *draft =
+        (struct config_draft){.config = config, .problems = {.report = report, .context = context}};
     config_defaults(config);
 }
 
@@ -32,7 +34,7 @@ static const struct setting *setting_at(size_t offset)
     return setting;
 }
 
-static struct origin *origin_of(struct draft *draft, const struct setting *setting)
+static struct origin *origin_of(struct config_draft *draft, const struct setting *setting)
 {
     return &draft->origins[setting - config_table];
 }
@@ -44,7 +46,7 @@ static void name_variable(const struct setting *setting, char out[ORIGIN_BYTES_M
 }
 
 /* `setting` may be NULL. */
-__attribute__((format(printf, 4, 5))) static void complain(struct draft *draft,
+__attribute__((format(printf, 4, 5))) static void complain(struct config_draft *draft,
                                                            struct origin origin,
                                                            const struct setting *setting,
                                                            const char *format, ...)
@@ -75,8 +77,8 @@ static bool same_name(const char *given, const char *name)
     return *given == '\0';
 }
 
-const struct setting *draft_find(struct draft *draft, struct origin origin, const char *section,
-                                 const char *key)
+const struct setting *config_draft_find(struct config_draft *draft, struct origin origin,
+                                        const char *section, const char *key)
 {
     struct guess guess = {.given = key};
     for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++) {
@@ -90,7 +92,7 @@ const struct setting *draft_find(struct draft *draft, struct origin origin, cons
     return NULL;
 }
 
-static void parse_or_complain(struct draft *draft, struct origin origin,
+static void parse_or_complain(struct config_draft *draft, struct origin origin,
                               const struct setting *setting, const char *value)
 {
     if (setting_parse(setting, value, draft->config)) return;
@@ -103,7 +105,8 @@ static void parse_or_complain(struct draft *draft, struct origin origin,
 }
 
 /* The key and its file are two ways to give one thing, so the later source replaces both. */
-static void drop_other_key(struct draft *draft, struct origin origin, const struct setting *setting)
+static void drop_other_key(struct config_draft *draft, struct origin origin,
+                           const struct setting *setting)
 {
     const struct setting *other =
         setting->type == SETTING_KEY ? SETTING_OF(ticket_key_file) : SETTING_OF(net.ticket_key);
@@ -114,8 +117,8 @@ static void drop_other_key(struct draft *draft, struct origin origin, const stru
     text[0] = '\0';
 }
 
-void draft_set(struct draft *draft, struct origin origin, const struct setting *setting,
-               const char *value)
+void config_draft_set(struct config_draft *draft, struct origin origin,
+                      const struct setting *setting, const char *value)
 {
     struct origin earlier = *origin_of(draft, setting);
     if (origin.line > 0 && earlier.line > 0)
@@ -136,14 +139,14 @@ void draft_set(struct draft *draft, struct origin origin, const struct setting *
     parse_or_complain(draft, origin, setting, value);
 }
 
-void draft_read_environment(struct draft *draft)
+void config_draft_read_environment(struct config_draft *draft)
 {
     for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++) {
         char name[ORIGIN_BYTES_MAX + 1];
         name_variable(each, name);
         const char *value = getenv(name);
         if (value && value[0])
-            draft_set(draft, (struct origin){origin_environment, 0}, each, value);
+            config_draft_set(draft, (struct origin){origin_environment, 0}, each, value);
     }
 }
 
@@ -164,7 +167,7 @@ static const char *take_key(struct config *config, const char *text, size_t size
     return NULL;
 }
 
-void draft_read_key_file(struct draft *draft)
+void config_draft_read_key_file(struct config_draft *draft)
 {
     if (!draft->config->ticket_key_file[0]) return;
     struct buffer file = {0};
@@ -179,7 +182,7 @@ void draft_read_key_file(struct draft *draft)
     if (cause) complain(draft, *origin_of(draft, setting), setting, "%s", cause);
 }
 
-void draft_finish(struct draft *draft)
+void config_draft_finish(struct config_draft *draft)
 {
     struct settings *game = &draft->config->game;
     const struct net_settings *net = &draft->config->net;

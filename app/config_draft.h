@@ -11,7 +11,7 @@ struct origin {
     uint32_t line;    /* From 1 in a file, otherwise 0. */
 };
 
-struct draft {
+struct config_draft {
     struct config *config;
     struct problems problems;
     struct origin origins[SETTING_COUNT];
@@ -21,24 +21,25 @@ struct draft {
 extern const char origin_environment[];
 
 /* Starts from the defaults. */
-void draft_init(struct draft *draft, struct config *config, problem_reporter *report,
-                void *context);
+void config_draft_init(struct config_draft *draft, struct config *config, problem_reporter *report,
+                       void *context);
 
 /* Names ignore case, and take - for _. Reports a name that is not known. */
-const struct setting *draft_find(struct draft *draft, struct origin origin, const char *section,
-                                 const char *key);
+const struct setting *config_draft_find(struct config_draft *draft, struct origin origin,
+                                        const char *section, const char *key);
 
-void draft_set(struct draft *draft, struct origin origin, const struct setting *setting,
-               const char *value);
+void config_draft_set(struct config_draft *draft, struct origin origin,
+                      const struct setting *setting, const char *value);
 
 /* `path` places messages and relative paths, and must outlive the draft. */
-void draft_read_ini(struct draft *draft, const char *path, const char *text, size_t size);
+void config_draft_read_ini(struct config_draft *draft, const char *path, const char *text,
+                           size_t size);
 
-void draft_read_environment(struct draft *draft);
-void draft_read_key_file(struct draft *draft);
+void config_draft_read_environment(struct config_draft *draft);
+void config_draft_read_key_file(struct config_draft *draft);
 
 /* Checks the settings that depend on one another. */
-void draft_finish(struct draft *draft);
+void config_draft_finish(struct config_draft *draft);
 
 /* What a message may repeat of text that nobody could make sense of: nothing that is long enough to
  * be a ticket key in the wrong place. */

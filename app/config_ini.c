@@ -12,7 +12,7 @@ static const char blanks[] = " \t", no_break_space[] = "\xc2\xa0";
 static const char bad_syntax[] = "expected [section] or key = value";
 
 struct ini {
-    struct draft *draft;
+    struct config_draft *draft;
     struct origin origin;
     char *rest;  /* The lines not yet read. */
     char *value; /* Of the current line, with its quotes and its comment. */
@@ -101,16 +101,17 @@ static int take_setting(void *context, const char *section, const char *key, con
 {
     (void)empty;
     struct ini *ini = context;
-    const struct setting *setting = draft_find(ini->draft, ini->origin, section, key);
+    const struct setting *setting = config_draft_find(ini->draft, ini->origin, section, key);
     const char *value = bare_value(ini->value);
     if (!value)
         ini_problem(ini, "a value that starts with a quote must end with it");
     else if (setting)
-        draft_set(ini->draft, ini->origin, setting, value);
+        config_draft_set(ini->draft, ini->origin, setting, value);
     return 1;
 }
 
-void draft_read_ini(struct draft *draft, const char *path, const char *text, size_t size)
+void config_draft_read_ini(struct config_draft *draft, const char *path, const char *text,
+                           size_t size)
 {
     if (size > CONFIG_FILE_BYTES_MAX) {
         problems_add(&draft->problems, "%s: the file is over %d MiB", path,

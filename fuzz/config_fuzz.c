@@ -12,10 +12,10 @@ static void check_problem(void *context, const char *problem)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct config config;
-    struct draft draft;
-    draft_init(&draft, &config, check_problem, NULL);
-    draft_read_ini(&draft, "etc/worldring.ini", (const char *)data, size);
-    draft_finish(&draft);
+    struct config_draft draft;
+    config_draft_init(&draft, &config, check_problem, NULL);
+    config_draft_read_ini(&draft, "etc/worldring.ini", (const char *)data, size);
+    config_draft_finish(&draft);
 
     for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++) {
         if (each->type != SETTING_NUMBER) continue;

@@ -1,0 +1,31 @@
+#include "app/allocator.h"
+
+#ifdef WORLDRING_JEMALLOC
+#include <jemalloc/jemalloc.h>
+
+void allocator_own_arena(void)
+{
+    unsigned arena;
+    size_t size = sizeof arena;
+    if (mallctl("arenas.create", &arena, &size, NULL, 0) == 0)
+        mallctl("thread.arena", NULL, NULL, &arena, sizeof arena);
+}
+
+uint64_t allocator_live_bytes(void)
+{
+    uint64_t epoch = 1;
+    size_t bytes = 0, size = sizeof bytes;
+    mallctl("epoch", NULL, NULL, &epoch, sizeof epoch);
+    mallctl("stats.allocated", &bytes, &size, NULL, 0);
+    return bytes;
+}
+#else
+void allocator_own_arena(void)
+{
+}
+
+uint64_t allocator_live_bytes(void)
+{
+    return 0;
+}
+#endif

@@ -1,0 +1,93 @@
+#include "app/report.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "app/allocator.h"
+
+static void add_sector(void *context, const struct sector_stats *sector)
+{
+    struct report *report = context;
+    *ARRAY_PUSH(&report->sectors) = *sector;
+}
+
+void report_take(struct report *report, const struct shard *shard, bool with_sectors)
+{
+    *report = (struct report){.game = realm_stats(shard_realm(shard)), .net = shard_stats(shard)};
+    if (with_sectors) realm_each_sector(shard_realm(shard), add_sector, report);
+}
+
+static void print_line(FILE *out, json_t *line)
+{
+    json_dumpf(line, out, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    fputc('\n', out);
+    json_decref(line);
+}
+
+static json_t *sector_json(const struct sector_stats *sector, uint32_t shard)
+{
+    static const char *const states[] = {
+        [SECTOR_UNLOADED] = "unloaded", [SECTOR_LOADING] = "loading", [SECTOR_READY] = "ready"};
+    const uint32_t *counts = sector->counts;
+    struct rect tiles = sector->tiles;
+    char instance[sizeof "18446744073709551615"];
+    snprintf(instance, sizeof instance, "%" PRIu64, sector->instance);
+    return json_pack("{ss si ss ss s[ii] s[iiii] ss si si si si si}", "event", "sector", "shard",
+                     shard, "instance", instance, "map", sector->map, "sector", sector->sector.x,
+                     sector->sector.y, "tiles", tiles.left, tiles.top, tiles.right, tiles.bottom,
+                     "state", states[sector->state], "watchers", sector->watchers, "entities",
+                     counts[ENTITY_PLAYER] + counts[ENTITY_CREATURE] + counts[ENTITY_ITEM],
+                     "players", counts[ENTITY_PLAYER], "creatures", counts[ENTITY_CREATURE],
+                     "items", counts[ENTITY_ITEM]);
+}
+
+static json_int_t figure(const json_t *figures, const char *name)
+{
+    return json_integer_value(json_object_get(figures, name));
+}
+
+static void add_figure(json_t *figures, const char *name, uint64_t value)
+{
+    json_int_t so_far = figure(figures, name), added = (json_int_t)value;
+    bool is_max = strcmp(name, "sector_entities_max") == 0;
+    json_object_set_new(figures, name, json_integer(is_max ? MAX(so_far, added) : so_far + added));
+}
+
+static json_t *figures_of(const struct report *reports, uint32_t count)
+{
+    json_t *figures = json_object();
+    for (const struct report *report = reports; report < reports + count; report++) {
+#define X(name) add_figure(figures, #name, report->game.name);
+        REALM_GAUGES(X)
+        REALM_COUNTERS(X)
+#undef X
+#define X(name) add_figure(figures, #name, report->net.name);
+        NET_GAUGES(X)
+        NET_COUNTERS(X)
+#undef X
+#define X(name, value, text) add_figure(figures, "closes_" text, report->net.closes[value]);
+        CLOSE_REASONS(X)
+#undef X
+    }
+    double sectors = (double)MAX(figure(figures, "sectors"), 1);
+    json_object_set_new(figures, "sector_entities_mean",
+                        json_real((double)figure(figures, "entities") / sectors));
+    return figures;
+}
+
+void report_print(FILE *out, struct report *reports, uint32_t shards)
+{
+    json_t *each = json_array();
+    for (uint32_t shard = 0; shard < shards; shard++) {
+        struct report *report = &reports[shard];
+        for (uint32_t i = 0; i < report->sectors.count; i++)
+            print_line(out, sector_json(&report->sectors.items[i], shard));
+        free(report->sectors.items);
+        json_array_append_new(each, figures_of(report, 1));
+    }
+    print_line(out, json_pack("{ss sI so so}", "event", "stats", "heap_bytes",
+                              (json_int_t)allocator_live_bytes(), "total",
+                              figures_of(reports, shards), "shards", each));
+    fflush(out);
+}

@@ -1,0 +1,19 @@
+/* The server's statistics, as lines of JSON. docs/operations.md has the fields. */
+#pragma once
+
+#include <stdio.h>
+
+#include "net/shard.h"
+
+/* One shard's figures at one moment. */
+struct report {
+    struct realm_stats game;
+    struct net_stats net;
+    ARRAY(struct sector_stats) sectors;
+};
+
+/* On the shard's thread. */
+void report_take(struct report *report, const struct shard *shard, bool with_sectors);
+
+/* Prints a line for each sector, if they were taken, then one for the server. Frees the sectors. */
+void report_print(FILE *out, struct report *reports, uint32_t shards);
