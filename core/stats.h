@@ -4,20 +4,21 @@
 #include "core/space/sector.h"
 
 /* Counted from the start. */
+/* clang-format off */
 #define REALM_COUNTERS(X)                                                                          \
-    X(logins)                                                                                      \
-    X(logins_refused) X(logins_throttled) X(logins_busy) X(logins_full) X(resumes)                 \
-        X(throttle_overflows) X(transitions) X(transitions_refused) X(stale_requests)              \
-            X(actions_busy) X(item_moves) X(sectors_full) X(saves) X(commits_refused)              \
-                X(damaged_rows) X(unknown_items) X(copies_made) X(copies_ended) X(copies_refused)  \
-                    X(ticks_skipped) X(sector_reads) X(sector_reads_shared) X(sector_reads_failed) \
-                        X(sector_evictions)
+    X(logins) X(logins_refused) X(logins_throttled) X(logins_busy) X(logins_full) X(resumes)       \
+    X(throttle_overflows) X(transitions) X(transitions_refused) X(stale_requests) X(actions_busy)  \
+    X(item_moves) X(sectors_full) X(saves) X(commits_refused) X(damaged_rows) X(unknown_items)     \
+    X(copies_made) X(copies_ended) X(copies_refused) X(ticks_skipped) X(sector_reads)              \
+    X(sector_reads_shared) X(sector_reads_failed) X(sector_evictions)
+/* clang-format on */
 
 /* As of now. */
+/* clang-format off */
 #define REALM_GAUGES(X)                                                                            \
-    X(sessions)                                                                                    \
-    X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading) X(entities)        \
-        X(sector_entities_max) X(store_requests)
+    X(sessions) X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading)        \
+    X(entities) X(sector_entities_max) X(store_requests)
+/* clang-format on */
 
 struct realm_stats {
 #define X(name) uint64_t name;

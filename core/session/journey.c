@@ -134,8 +134,9 @@ static void announce_map(struct realm *realm, const struct session *session)
 
     for (uint32_t i = 0; i < map->portal_count; i++) {
         const struct portal *portal = &map->portals[i];
-        message = (struct message){.type = MESSAGE_PORTAL,
-                                   .portal = {portal->at, (uint32_t)portal->radius_units}};
+        message = (struct message){
+            .type = MESSAGE_PORTAL,
+            .portal = {.at = portal->at, .radius = (uint32_t)portal->radius_units}};
         TEXT_COPY(message.portal.map, portal->to->label);
         session_send(realm, session, &message);
     }

@@ -185,7 +185,7 @@ static void intend(struct session *session, const struct request *request)
         intent = (struct intent){.kind = INTENT_WALK, .heading = request->heading};
     if (request->type == REQUEST_GO_TO)
         intent =
-            (struct intent){.kind = INTENT_GO_TO, .goal = {request->go_to.x, request->go_to.y}};
+            (struct intent){.kind = INTENT_GO_TO, .goal = {request->go_to.x, request->go_to.y, 0}};
     player_intend(&session->player, intent, request->sequence);
 }
 

@@ -88,7 +88,7 @@ static inline bool cell_equal(struct cell a, struct cell b)
 /* For use as a table key. */
 static inline uint64_t cell_key(struct cell cell)
 {
-    return (uint64_t)(uint32_t)cell.x << 32 | (uint32_t)cell.y;
+    return (uint32_t)cell.x * (UINT64_C(1) << 32) + (uint32_t)cell.y;
 }
 
 static inline bool rect_contains(struct rect rect, struct cell cell)

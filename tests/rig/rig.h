@@ -1,0 +1,78 @@
+/* A whole server on one thread: the real shards over a fake network, store, hasher and clock.
+ * Time passes only in rig_run(). */
+#pragma once
+
+#include "net/shard.h"
+#include "storage/fake.h"
+#include "tests/rig/network.h"
+
+struct bot;
+
+struct rig_shard {
+    struct shard *shard;
+    struct shard_wait wait;
+    bool frozen; /* Set it to stall this shard alone. */
+    struct hash_port hasher;
+    ARRAY(struct hash_job *) jobs;
+    struct store_port store, *real_store;
+    uint32_t requests_out;
+};
+
+struct rig {
+    /* These take effect at rig_start(). */
+    uint32_t shard_count, ring_capacity, sockets_max;
+    uint64_t seed;
+    struct settings game;
+    struct net_settings net;
+
+    struct world *world;
+    struct store *store;
+    struct network network;
+    struct admission admission;
+    struct post *post;
+    struct rig_shard *shards; /* NULL while the server is down. */
+    struct log_port log;
+    uint32_t complaints; /* Warnings and errors logged. */
+    ARRAY(struct bot *) bots;
+};
+
+/* Not yet started. It has two shards, and lets guests in and clients check their views. */
+struct rig *rig_new(const char *world_json);
+
+/* Crashes the server if it is up, and frees the bots. */
+void rig_free(struct rig *rig);
+
+/* While the server is down. */
+void rig_set_world(struct rig *rig, const char *world_json);
+
+void rig_start(struct rig *rig);
+
+/* A clean shutdown. Returns how long it took, in milliseconds. Aborts if it never ends. */
+uint64_t rig_stop(struct rig *rig);
+
+/* Forgets whatever is not durable. */
+void rig_crash(struct rig *rig);
+
+/* Slice by slice, serving the bots. While the server is down, only the wall clock moves. */
+void rig_run(struct rig *rig, uint64_t ms);
+
+/* Runs until the condition holds, and aborts if a minute is not enough. */
+#define RIG_UNTIL(rig, condition)                                                                  \
+    for (int slices_run = 0; !(condition); slices_run++) {                                         \
+        CHECK(slices_run < 60000 / SLICE_MS && "in time: " #condition);                            \
+        rig_run(rig, SLICE_MS);                                                                    \
+    }
+
+/* Of all shards together. */
+struct realm_stats rig_stats(const struct rig *rig);
+struct net_stats rig_net_stats(const struct rig *rig);
+
+/* Calls `visit` with every sound stored row under a prefix. */
+void rig_each_row(struct rig *rig, struct key prefix,
+                  void (*visit)(void *context, const struct record *row), void *context);
+
+/* How many stored rows have this item's id, and the last of them if `row` is not NULL. */
+uint32_t rig_find_item(struct rig *rig, uint64_t id, struct item_record *row);
+
+/* The prefix of every item. */
+struct key rig_items(void);
