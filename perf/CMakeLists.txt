@@ -1,0 +1,33 @@
+file(GLOB sources CONFIGURE_DEPENDS bench/*.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(worldring_bench STATIC ${sources})
+target_link_libraries(worldring_bench PUBLIC worldring_sdk worldring_net PkgConfig::jansson m)
+
+add_executable(worldring-bench bench/main.c)
+target_link_libraries(worldring-bench PRIVATE worldring_bench)
+add_dependencies(worldring-bench worldring)
+
+if(WORLDRING_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*_test.c)
+  foreach(source IN LISTS tests)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(bench_${name} ${source})
+    target_link_libraries(bench_${name} PRIVATE worldring_bench test_base)
+    set_target_properties(bench_${name} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME bench_${name} COMMAND bench_${name})
+  endforeach()
+
+  # A small run. It fails on a view error, too few views, a disconnect or a failed portal.
+  function(bench_run name)
+    add_test(NAME bench_${name}
+      COMMAND worldring-bench ${ARGN} --players 60 --seconds 2 --untimed --json)
+  endfunction()
+
+  bench_run(towns towns --steer always)
+  bench_run(field field)
+  bench_run(crowd crowd --send-hz 10)
+  bench_run(portals towns --steer always --cores 2 --portals 1)
+  set_tests_properties(bench_portals PROPERTIES
+    FAIL_REGULAR_EXPRESSION "\"(transitions|handovers)\":0")
+endif()

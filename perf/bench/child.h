@@ -1,0 +1,29 @@
+/* A program that this one runs and reads. It is killed if this one dies. */
+#pragma once
+
+#include <sched.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "core/base/buffer.h"
+
+struct child {
+    pid_t pid; /* 0 when it is not running. */
+    int output;
+    bool ended; /* Its output has, or a line of it is too long. */
+    struct buffer unread;
+    uint32_t lent_bytes;
+};
+
+/* `arguments[0]` is its path. It shares this process's standard error. */
+bool child_start(struct child *child, const char *const *arguments, const char *const *environment,
+                 const cpu_set_t *cpus);
+
+/* The next whole line of its output, good until the next call, or NULL. Never waits. */
+const char *child_line(struct child *child);
+
+/* Sends SIGTERM, and SIGKILL after `patience_us`. True if it exited with 0 or was not running. */
+bool child_stop(struct child *child, const char *name, uint64_t patience_us);
+
+/* Its resident memory, or 0 if that is unknown. */
+uint64_t child_rss_bytes(const struct child *child);

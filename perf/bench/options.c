@@ -1,0 +1,135 @@
+#include "perf/bench/options.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/base/id.h"
+#include "perf/bench/say.h"
+
+enum {
+    PLAYERS_DEFAULT = 1000,
+    PLAYERS_MAX = 50000,
+    SECONDS_DEFAULT = 10,
+    SECONDS_MAX = 86400,
+    TICK_HZ = 20,
+};
+
+static const char usage[] =
+    "Usage: worldring-bench WORKLOAD [OPTION]...\n"
+    "\n"
+    "Starts a server, walks bots around in it over TCP, and reports cost, latency and errors.\n"
+    "\n"
+    "  --players N             How many bots (1000)\n"
+    "  --seconds S             How long to measure, after a warm-up (10)\n"
+    "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
+    "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
+    "  --cores N               The server's event loops (1)\n"
+    "  --portals S             Go to a private dungeon, or back, about every S seconds\n"
+    "  --connect HOST:PORT     Use a running server of yours instead of starting one\n"
+    "  --ticket-key-file FILE  That server's ticket key\n"
+    "  --print-world           Print the workload's world.json, and stop\n"
+    "  --untimed               Fail on errors only, and not for being slow\n"
+    "  --json                  Print one line of JSON instead of the table\n"
+    "\n"
+    "Exits with 1 if the run did not hold or found an error. docs/benchmarks.md has the method.\n"
+    "\n"
+    "Workloads:\n";
+
+static const struct option known[] = {
+    {"players", required_argument, NULL, 'n'},
+    {"seconds", required_argument, NULL, 's'},
+    {"steer", required_argument, NULL, 't'},
+    {"send-hz", required_argument, NULL, 'z'},
+    {"cores", required_argument, NULL, 'c'},
+    {"portals", required_argument, NULL, 'p'},
+    {"connect", required_argument, NULL, 'a'},
+    {"ticket-key-file", required_argument, NULL, 'k'},
+    {"print-world", no_argument, NULL, 'w'},
+    {"untimed", no_argument, NULL, 'u'},
+    {"json", no_argument, NULL, 'j'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+const char *options_steer_name(enum steer steer)
+{
+    return steer == STEER_ALWAYS ? "always" : "natural";
+}
+
+static bool take_number(const char *flag, const char *text, uint32_t max, uint32_t *number)
+{
+    char *end;
+    long long value = strtoll(text, &end, 10);
+    if (*end || value < 1 || value > max)
+        return FAIL("%s: must be 1 to %u, not '%s'", flag, max, text);
+    *number = (uint32_t)value;
+    return true;
+}
+
+static bool take_steer(const char *text, enum steer *steer)
+{
+    for (*steer = STEER_NATURAL; *steer <= STEER_ALWAYS; ++*steer)
+        if (strcmp(text, options_steer_name(*steer)) == 0) return true;
+    return FAIL("--steer: must be natural or always, not '%s'", text);
+}
+
+static bool take_option(struct options *options, int letter, const char *value)
+{
+    switch (letter) {
+    case 'n': return take_number("--players", value, PLAYERS_MAX, &options->players);
+    case 's': return take_number("--seconds", value, SECONDS_MAX, &options->seconds);
+    case 'z': return take_number("--send-hz", value, TICK_HZ, &options->send_hz);
+    case 'c': return take_number("--cores", value, SHARDS_MAX, &options->cores);
+    case 'p': return take_number("--portals", value, SECONDS_MAX, &options->portal_s);
+    case 't': return take_steer(value, &options->steer);
+    case 'a': options->connect = value; break;
+    case 'k': options->ticket_key_file = value; break;
+    case 'w': options->print_world = true; break;
+    case 'u': options->untimed = true; break;
+    case 'j': options->json = true; break;
+    default: return false; /* getopt_long() has said why. */
+    }
+    return true;
+}
+
+static bool take_workload(struct options *options, int count, char **words)
+{
+    if (count != 1) return FAIL("name one workload");
+    options->workload = workload_find(words[0]);
+    return options->workload || FAIL("no workload is called '%s'", words[0]);
+}
+
+static bool consistent(const struct options *options)
+{
+    if (options->send_hz && TICK_HZ % options->send_hz != 0)
+        return FAIL("--send-hz: must divide the tick rate, %d", TICK_HZ);
+    if (!options->connect != !options->ticket_key_file)
+        return FAIL("--connect and --ticket-key-file go together");
+    if (options->connect && (options->cores || options->send_hz))
+        return FAIL("with --connect, --cores and --send-hz are that server's to set");
+    return true;
+}
+
+static int wrong_usage(void)
+{
+    fputs("Try 'worldring-bench --help'.\n", stderr);
+    return EXIT_USAGE;
+}
+
+int options_parse(struct options *options, int argc, char **argv)
+{
+    *options = (struct options){.players = PLAYERS_DEFAULT, .seconds = SECONDS_DEFAULT};
+    for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+        if (letter == 'h') {
+            fputs(usage, stdout);
+            workload_list(stdout);
+            return EXIT_SUCCESS;
+        }
+        if (!take_option(options, letter, optarg)) return wrong_usage();
+    }
+    if (!take_workload(options, argc - optind, argv + optind) || !consistent(options))
+        return wrong_usage();
+    if (options->cores == 0) options->cores = 1;
+    return OPTIONS_READY;
+}

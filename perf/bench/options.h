@@ -1,0 +1,23 @@
+/* The command line. */
+#pragma once
+
+#include "perf/bench/workload.h"
+
+enum { OPTIONS_READY = -1, EXIT_USAGE = 2 };
+
+enum steer { STEER_NATURAL, STEER_ALWAYS };
+
+struct options {
+    const struct workload *workload;
+    enum steer steer;
+    uint32_t players, seconds, cores;
+    uint32_t send_hz;  /* 0 is every tick. */
+    uint32_t portal_s; /* 0 is never. */
+    const char *connect, *ticket_key_file;
+    bool json, untimed, print_world;
+};
+
+/* Returns OPTIONS_READY, or an exit status once it has printed the help or the mistake. */
+int options_parse(struct options *options, int argc, char **argv);
+
+const char *options_steer_name(enum steer steer);

@@ -1,0 +1,96 @@
+#include "perf/bench/result.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "perf/bench/say.h"
+#include "perf/bench/units.h"
+
+#define STEPS_ON_TIME_MIN 0.99
+#define INPUTS_ACKNOWLEDGED_MIN 0.999
+#define WALKING_MIN 0.95
+#define BOTS_CPU_MAX 0.95
+#define SEND_DELAY_P99_US_MAX (10 * MS)
+
+static double share(uint64_t part, uint64_t whole)
+{
+    return whole ? (double)part / (double)whole : NAN;
+}
+
+/* A skipped tick is a step that never started. */
+double result_steps_on_time(const struct result *result)
+{
+    const struct server_counters *server = &result->server;
+    return share(server->steps - server->steps_late, server->steps + server->ticks_skipped);
+}
+
+double result_inputs_acknowledged(const struct result *result)
+{
+    const struct tally *tally = &result->tally;
+    return share(tally->inputs_acknowledged, tally->inputs_due - tally->inputs_stale);
+}
+
+double result_walking(const struct result *result)
+{
+    return share(result->tally.view_bots_walking, result->tally.view_bots);
+}
+
+double result_bots_cpu(const struct result *result)
+{
+    return share(result->used.bots_cpu_us, result->used.elapsed_us);
+}
+
+enum held result_held(const struct result *result)
+{
+    if (result->tally.disconnects > 0) return HELD_NO;
+    if (result_inputs_acknowledged(result) < INPUTS_ACKNOWLEDGED_MIN) return HELD_NO;
+    if (!result->own_server) return HELD_UNKNOWN;
+    return result_steps_on_time(result) >= STEPS_ON_TIME_MIN ? HELD_YES : HELD_NO;
+}
+
+bool result_bots_limited(const struct result *result)
+{
+    const struct histogram *delay = &result->tally.send_delay_us;
+    return result_bots_cpu(result) > BOTS_CPU_MAX ||
+           (delay->count > 0 && histogram_percentile(delay, 990) > SEND_DELAY_P99_US_MAX);
+}
+
+static bool none_of(const char *what, uint64_t count)
+{
+    return count == 0 || FAIL("failed: %s: %" PRIu64, what, count);
+}
+
+static bool is_correct(const struct result *result)
+{
+    const struct tally *tally = &result->tally;
+    bool correct = none_of("view errors", tally->view_errors);
+    correct &= none_of("disconnects", tally->disconnects);
+    correct &= none_of("transition errors", tally->transition_errors);
+
+    bool checks_off = !result->own_server && tally->views_checked == 0;
+    if (checks_off) say("no view was checked: the server needs server.view_checks=on for that");
+    if (checks_off || tally->views_checked >= VIEWS_MIN) return correct;
+    return FAIL("failed: only %" PRIu64 " of %d views were checked", tally->views_checked,
+                VIEWS_MIN);
+}
+
+static bool kept_pace(const struct result *result)
+{
+    bool kept = true;
+    if (result_held(result) == HELD_NO)
+        kept = FAIL("failed: the run did not hold, which takes %g%% of steps on time, %g%% of "
+                    "inputs acknowledged and no disconnects",
+                    100 * STEPS_ON_TIME_MIN, 100 * INPUTS_ACKNOWLEDGED_MIN);
+    if (result_walking(result) < WALKING_MIN)
+        kept = FAIL("failed: the bots walked less than %g%% of the time", 100 * WALKING_MIN);
+    return kept;
+}
+
+bool result_passes(const struct result *result, bool untimed)
+{
+    if (result_bots_limited(result))
+        say("the bots were a limit: they were late or short of CPU, so the latency is partly "
+            "theirs; do not quote this run");
+    bool correct = is_correct(result);
+    return (untimed || kept_pace(result)) && correct;
+}

@@ -1,0 +1,40 @@
+/* What a run measured, and what that amounts to. */
+#pragma once
+
+#include "perf/bench/server.h"
+#include "perf/bench/tally.h"
+
+enum { VIEWS_MIN = 1000 };
+
+/* Read at each end of the window. */
+struct meters {
+    uint64_t elapsed_us, server_cpu_us, bots_cpu_us, bytes, frames;
+};
+
+struct result {
+    uint8_t tick_hz, send_hz;
+    struct meters used;
+    struct tally tally;
+
+    bool own_server; /* Without it the rest is unknown. */
+    bool cpus_apart;
+    struct server_counters server;
+    uint64_t rss_bytes;
+};
+
+enum held { HELD_NO, HELD_YES, HELD_UNKNOWN };
+
+/* Unknown when all that the bots can see is well, but the server's steps could not be read. */
+enum held result_held(const struct result *result);
+
+/* Shares are from 0 to 1, or NAN when there was nothing to count. */
+double result_steps_on_time(const struct result *result);
+double result_inputs_acknowledged(const struct result *result);
+double result_walking(const struct result *result);
+double result_bots_cpu(const struct result *result);
+
+/* Whether the bots fell behind their schedule or ran out of CPU. */
+bool result_bots_limited(const struct result *result);
+
+/* Says each reason for failing. With `untimed`, being slow is not one. */
+bool result_passes(const struct result *result, bool untimed);

@@ -1,0 +1,186 @@
+#include "perf/bench/run.h"
+
+#include <unistd.h>
+
+#include "perf/bench/host.h"
+#include "perf/bench/say.h"
+#include "perf/bench/swarm.h"
+#include "perf/bench/units.h"
+
+#define START_US_MAX (30 * SECOND)
+#define DOOR_US_MAX (30 * SECOND) /* For all to log in, or out, with this much more for each: */
+#define DOOR_US_PER_PLAYER (10 * MS)
+#define WARM_UP_US (2 * SECOND)
+#define DRAIN_US (1 * SECOND)
+#define FINISH_US_MAX (30 * SECOND) /* Plus the time that the missing view checks need. */
+
+enum { IDLE_POLL_US = 5 * MS };
+
+struct run {
+    const struct options *options;
+    const char *ticket_key;
+    struct result *result;
+    struct server server;
+    struct swarm *swarm;
+};
+
+typedef bool condition(const struct run *run);
+
+/* Keeps the bots going until `done`, which may be NULL, or the deadline. False if the run must be
+ * given up. */
+static bool play(struct run *run, condition *done, uint64_t deadline_us)
+{
+    while (!(done && done(run)) && wr_now_us() < deadline_us) {
+        if (run->swarm)
+            swarm_step(run->swarm);
+        else
+            usleep(IDLE_POLL_US);
+        if (host_interrupted()) return FAIL("interrupted");
+        if (run->result->own_server && !server_poll(&run->server)) return false;
+    }
+    return true;
+}
+
+static bool await(struct run *run, condition *done, uint64_t patience_us, const char *what)
+{
+    if (!play(run, done, wr_now_us() + patience_us)) return false;
+    return done(run) || FAIL("waited %u s for %s", (unsigned)(patience_us / SECOND), what);
+}
+
+static bool is_listening(const struct run *run)
+{
+    return run->server.address[0] != '\0';
+}
+
+static bool start_server(struct run *run)
+{
+    cpu_set_t cpus;
+    run->result->cpus_apart = host_divide_cpus(run->options->cores, &cpus);
+    say("starting the server, %s", run->result->cpus_apart
+                                       ? "on CPUs of its own"
+                                       : "on CPUs that it must share with the bots");
+    return server_start(&run->server, run->options, run->ticket_key, &cpus) &&
+           await(run, is_listening, START_US_MAX, "the server to listen");
+}
+
+static uint64_t door_patience_us(const struct run *run)
+{
+    return DOOR_US_MAX + run->options->players * DOOR_US_PER_PLAYER;
+}
+
+static bool logins_are_over(const struct run *run)
+{
+    return run->swarm->entered == run->options->players || run->swarm->shut_out > 0;
+}
+
+static bool log_in(struct run *run)
+{
+    const struct options *options = run->options;
+    const char *address = options->connect ? options->connect : run->server.address;
+    say("logging %u bots in at %s", options->players, address);
+    run->swarm = swarm_open(options, address, run->ticket_key);
+    return run->swarm && await(run, logins_are_over, door_patience_us(run), "the bots to log in") &&
+           (run->swarm->shut_out == 0 || FAIL("not every bot could log in"));
+}
+
+/* The server's counters follow in their own time: the bots must not stop to wait for them. */
+static struct meters read_meters(const struct run *run)
+{
+    bool own = run->result->own_server;
+    struct traffic traffic = swarm_traffic(run->swarm);
+    struct meters meters = {
+        .elapsed_us = wr_now_us(),
+        .server_cpu_us = own ? host_cpu_us(run->server.cpu_clock) : 0,
+        .bots_cpu_us = host_cpu_us(CLOCK_PROCESS_CPUTIME_ID),
+        .bytes = traffic.bytes,
+        .frames = traffic.frames,
+    };
+    if (own) server_ask_report(&run->server);
+    return meters;
+}
+
+static bool measure(struct run *run)
+{
+    struct result *result = run->result;
+    uint64_t from_us = wr_now_us() + WARM_UP_US, to_us = from_us + run->options->seconds * SECOND;
+    swarm_measure(run->swarm, (struct window){from_us, to_us});
+    say("warming up for %u s", (unsigned)(WARM_UP_US / SECOND));
+    if (!play(run, NULL, from_us)) return false;
+
+    say("measuring for %u s", run->options->seconds);
+    struct meters before = read_meters(run);
+    if (!play(run, NULL, to_us)) return false;
+    struct meters after = read_meters(run);
+
+    if (result->own_server) result->rss_bytes = child_rss_bytes(&run->server.child);
+    result->used = (struct meters){
+        .elapsed_us = after.elapsed_us - before.elapsed_us,
+        .server_cpu_us = after.server_cpu_us - before.server_cpu_us,
+        .bots_cpu_us = after.bots_cpu_us - before.bots_cpu_us,
+        .bytes = after.bytes - before.bytes,
+        .frames = after.frames - before.frames,
+    };
+    return true;
+}
+
+/* The load stays on, so that the window's last inputs meet the same server as its first. */
+static bool drain(struct run *run)
+{
+    struct swarm *swarm = run->swarm;
+    if (!play(run, NULL, wr_now_us() + DRAIN_US + SECOND / MAX(swarm->send_hz, 1))) return false;
+    swarm_stop_timing(swarm);
+    return true;
+}
+
+static bool has_reported(const struct run *run)
+{
+    return !run->result->own_server || run->server.reports >= 2;
+}
+
+static bool nothing_is_owed(const struct run *run)
+{
+    const struct tally *tally = &run->swarm->tally;
+    bool checks_off = !run->result->own_server && tally->views_checked == 0;
+    bool checks_over = tally->views_checked >= VIEWS_MIN || checks_off || tally->disconnects > 0;
+    return checks_over && run->swarm->travelling == 0;
+}
+
+/* Few bots in a short window cannot have enough views checked, and go on until they have. */
+static bool finish(struct run *run)
+{
+    struct swarm *swarm = run->swarm;
+    uint64_t missing = VIEWS_MIN - MIN(swarm->tally.views_checked, VIEWS_MIN);
+    uint64_t checks_us = 2 * missing * swarm->check_every_us / swarm->observers;
+    if (!nothing_is_owed(run)) say("waiting for the last view checks and portals");
+    if (!play(run, nothing_is_owed, wr_now_us() + FINISH_US_MAX + checks_us)) return false;
+    swarm->tally.transition_errors += swarm->travelling;
+    return await(run, has_reported, FINISH_US_MAX, "the server's statistics");
+}
+
+static bool all_have_left(const struct run *run)
+{
+    return run->swarm->closed == run->options->players;
+}
+
+static bool log_out(struct run *run)
+{
+    say("logging out");
+    swarm_log_out(run->swarm);
+    return await(run, all_have_left, door_patience_us(run), "the bots to log out");
+}
+
+bool run_workload(const struct options *options, const char *ticket_key, struct result *result)
+{
+    struct run run = {.options = options, .ticket_key = ticket_key, .result = result};
+    result->own_server = !options->connect;
+    bool finished = (options->connect || start_server(&run)) && log_in(&run) && measure(&run) &&
+                    drain(&run) && finish(&run) && log_out(&run);
+    if (finished) {
+        result->tick_hz = run.swarm->tick_hz;
+        result->send_hz = run.swarm->send_hz;
+        result->tally = run.swarm->tally;
+        result->server = run.server.counted;
+    }
+    swarm_close(run.swarm);
+    return server_stop(&run.server) && finished;
+}

@@ -1,0 +1,17 @@
+#include "perf/bench/say.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+enum { LINE_BYTES_MAX = 1024 };
+
+/* One write, since the server shares the stream. */
+void say(const char *format, ...)
+{
+    char line[LINE_BYTES_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "worldring-bench: %s\n", line);
+}

@@ -1,0 +1,133 @@
+#include "perf/bench/server.h"
+
+#include <errno.h>
+#include <jansson.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "core/base/check.h"
+#include "perf/bench/say.h"
+#include "perf/bench/units.h"
+
+#define STOP_US_MAX (30 * SECOND)
+
+enum { SETTING_BYTES_MAX = PATH_MAX + 64 };
+
+static bool find_program(char path[PATH_MAX])
+{
+    static const char name[] = "/worldring";
+    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - sizeof name);
+    char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
+    if (!slash) return FAIL("cannot find this program's folder in /proc");
+    memcpy(slash, name, sizeof name);
+    return true;
+}
+
+static bool write_world(const char *folder, const struct workload *workload)
+{
+    char path[SETTING_BYTES_MAX];
+    snprintf(path, sizeof path, "%s/world.json", folder);
+    FILE *file = fopen(path, "we");
+    bool written = file && workload_print_world(workload, file);
+    if (!written) say("cannot write %s: %s", path, strerror(errno));
+    if (file) fclose(file);
+    return written;
+}
+
+/* This process's environment, less any settings, which would change what is measured. */
+static const char **environment_with(const char *setting)
+{
+    static const char prefix[] = "WORLDRING_";
+    ARRAY(const char *) kept = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, prefix, strlen(prefix)) != 0) *ARRAY_PUSH(&kept) = *variable;
+    *ARRAY_PUSH(&kept) = setting;
+    *ARRAY_PUSH(&kept) = NULL;
+    return kept.items;
+}
+
+bool server_start(struct server *server, const struct options *options, const char *ticket_key,
+                  const cpu_set_t *cpus)
+{
+    const char *folder = server->scratch.path;
+    char program[PATH_MAX];
+    if (!find_program(program) || !scratch_open(&server->scratch) ||
+        !write_world(folder, options->workload))
+        return false;
+
+    char data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX], send_hz[SETTING_BYTES_MAX],
+        key[SETTING_BYTES_MAX];
+    snprintf(data, sizeof data, "--data=%s/data", folder);
+    snprintf(cores, sizeof cores, "--cores=%u", options->cores);
+    snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
+    snprintf(key, sizeof key, "WORLDRING_ACCOUNTS_TICKET_KEY=%s", ticket_key);
+    const char *arguments[] = {
+        program,
+        "serve",
+        "--listen=127.0.0.1:0",
+        "--world",
+        folder,
+        data,
+        cores,
+        send_hz,
+        "--set=server.view_checks=on",
+        "--set=server.log_level=warning",
+        NULL,
+    };
+    const char **environment = environment_with(key);
+    bool started = child_start(&server->child, arguments, environment, cpus);
+    free(environment);
+    return started && (clock_getcpuclockid(server->child.pid, &server->cpu_clock) == 0 ||
+                       FAIL("cannot read the server's CPU time"));
+}
+
+static bool take_counter(const json_t *figures, const char *name, uint64_t *total,
+                         uint64_t *counted)
+{
+    const json_t *figure = json_object_get(figures, name);
+    if (!json_is_integer(figure)) return FAIL("the server's statistics lack '%s'", name);
+    *counted = (uint64_t)json_integer_value(figure) - *total;
+    *total += *counted;
+    return true;
+}
+
+static bool take_line(struct server *server, const char *line)
+{
+    static const char listening[] = "listening on ";
+    if (strncmp(line, listening, strlen(listening)) == 0) {
+        snprintf(server->address, sizeof server->address, "%s", line + strlen(listening));
+        return true;
+    }
+    json_t *event = json_loads(line, 0, NULL);
+    const json_t *figures = json_object_get(event, "total");
+    bool valid = true;
+    if (figures) {
+#define X(name) valid &= take_counter(figures, #name, &server->total.name, &server->counted.name);
+        SERVER_COUNTERS(X)
+#undef X
+        server->reports++;
+    }
+    json_decref(event);
+    return valid;
+}
+
+bool server_poll(struct server *server)
+{
+    for (const char *line; (line = child_line(&server->child));)
+        if (!take_line(server, line)) return false;
+    return !server->child.ended || FAIL("the server ended before the run did");
+}
+
+void server_ask_report(const struct server *server)
+{
+    CHECK(server->child.pid > 0);
+    kill(server->child.pid, SIGUSR1);
+}
+
+bool server_stop(struct server *server)
+{
+    bool clean = child_stop(&server->child, "the server", STOP_US_MAX);
+    scratch_close(&server->scratch);
+    return clean;
+}

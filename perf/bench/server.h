@@ -1,0 +1,39 @@
+/* The server under test: the `worldring` beside this program, on a temporary world and store. */
+#pragma once
+
+#include "net/listener.h"
+#include "perf/bench/child.h"
+#include "perf/bench/options.h"
+#include "perf/bench/scratch.h"
+
+/* The counters of its statistics that a run reads. */
+#define SERVER_COUNTERS(X) X(steps) X(steps_late) X(ticks_skipped) X(handovers_in) X(lags)
+
+struct server_counters {
+#define X(name) uint64_t name;
+    SERVER_COUNTERS(X)
+#undef X
+};
+
+struct server {
+    struct scratch scratch;
+    struct child child;
+    clockid_t cpu_clock;
+    char address[ADDRESS_TEXT_BYTES]; /* Empty until it listens. */
+    uint32_t reports;                 /* How many it has given. */
+    struct server_counters counted;   /* Between the last two. */
+    struct server_counters total;
+};
+
+/* Returns at once: poll until there is an address. Stop it even if this fails. */
+bool server_start(struct server *server, const struct options *options, const char *ticket_key,
+                  const cpu_set_t *cpus);
+
+/* Takes in what it has printed, without waiting. False if it has died or makes no sense. */
+bool server_poll(struct server *server);
+
+/* A later poll brings the answer. */
+void server_ask_report(const struct server *server);
+
+/* Removes its folder too. True if it exited with 0 or never ran. */
+bool server_stop(struct server *server);

@@ -1,0 +1,54 @@
+/* All the bots of a run, on one thread. */
+#pragma once
+
+#include "core/base/table.h"
+#include "perf/bench/bot.h"
+#include "perf/bench/options.h"
+#include "perf/bench/tally.h"
+
+struct swarm {
+    const struct options *options;
+    const char *ticket_key;
+    uint32_t tag; /* Keeps its names apart from those of other runs. */
+    struct random random;
+    struct wire *wire;
+    uint64_t wake_us;
+
+    struct bot *bots;
+    uint64_t *due_us;   /* Each bot's next chore, side by side for a cheap scan. */
+    struct table by_id; /* Of its character. */
+    uint32_t observers;
+    uint64_t check_every_us; /* For each observer. */
+
+    /* How many bots have, or are. */
+    uint32_t connected, entered, shut_out, travelling, closed;
+
+    uint8_t tick_hz, send_hz; /* As the server says. */
+    struct window window;     /* Empty until swarm_measure(). */
+    struct tally tally;
+};
+
+/* Received since the start, view checks aside. */
+struct traffic {
+    uint64_t bytes, frames;
+};
+
+/* `options` and `ticket_key` must outlive it. NULL on failure. */
+struct swarm *swarm_open(const struct options *options, const char *address,
+                         const char *ticket_key);
+
+/* NULL is allowed. */
+void swarm_close(struct swarm *swarm);
+
+/* Sleeps until the next wake, reads, logs more bots in, and does what is due. */
+void swarm_step(struct swarm *swarm);
+
+/* Sets the window, which must not have begun, and paces view checks to fit enough into it. */
+void swarm_measure(struct swarm *swarm, struct window window);
+
+/* Ends the wait for the window's inputs to be seen and acknowledged, and empties the window. */
+void swarm_stop_timing(struct swarm *swarm);
+
+void swarm_log_out(struct swarm *swarm);
+
+struct traffic swarm_traffic(const struct swarm *swarm);

@@ -1,0 +1,202 @@
+#include "perf/bench/wire.h"
+
+#include <errno.h>
+#include <liburing.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "core/base/memory.h"
+#include "perf/bench/say.h"
+#include "perf/bench/units.h"
+
+enum {
+    SUBMISSIONS = 1024,
+    COMPLETIONS = 16384,
+    BUFFERS = 4096,
+    BUFFER_BYTES = 4096,
+    BUFFER_RING_BYTES = BUFFERS * sizeof(struct io_uring_buf),
+    BUFFER_GROUP = 0,
+};
+
+struct wire {
+    struct addrinfo *server;
+    struct io_uring ring;
+    struct io_uring_buf_ring *buffer_ring;
+    struct list unsent;
+    uint8_t buffers[BUFFERS][BUFFER_BYTES];
+};
+
+static struct addrinfo *resolve(const char *address)
+{
+    const char *colon = strrchr(address, ':');
+    if (!colon || colon == address || !colon[1]) {
+        say("'%s' is not HOST:PORT", address);
+        return NULL;
+    }
+    int brackets = address[0] == '[' && colon[-1] == ']';
+    char host[NI_MAXHOST];
+    snprintf(host, sizeof host, "%.*s", (int)(colon - address) - 2 * brackets, address + brackets);
+
+    struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    int error = getaddrinfo(host, colon + 1, &hints, &found);
+    if (error) say("cannot resolve %s: %s", address, gai_strerror(error));
+    return error ? NULL : found;
+}
+
+static void provide_buffer(struct wire *wire, uint16_t id)
+{
+    io_uring_buf_ring_add(wire->buffer_ring, wire->buffers[id], BUFFER_BYTES, id,
+                          io_uring_buf_ring_mask(BUFFERS), 0);
+    io_uring_buf_ring_advance(wire->buffer_ring, 1);
+}
+
+/* Returns 0 or a negated errno. */
+static int open_ring(struct wire *wire)
+{
+    struct io_uring_params params = {
+        .flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_CQSIZE |
+                 IORING_SETUP_SUBMIT_ALL,
+        .cq_entries = COMPLETIONS,
+    };
+    int result = io_uring_queue_init_params(SUBMISSIONS, &wire->ring, &params);
+    if (result < 0) return result;
+
+    for (int id = 0; id < BUFFERS; id++) provide_buffer(wire, (uint16_t)id);
+    struct io_uring_buf_reg buffers = {
+        .ring_addr = (uintptr_t)wire->buffer_ring, .ring_entries = BUFFERS, .bgid = BUFFER_GROUP};
+    result = io_uring_register_buf_ring(&wire->ring, &buffers, 0);
+    if (result < 0) io_uring_queue_exit(&wire->ring);
+    return result;
+}
+
+static void free_wire(struct wire *wire)
+{
+    munmap(wire->buffer_ring, BUFFER_RING_BYTES);
+    freeaddrinfo(wire->server);
+    free(wire);
+}
+
+struct wire *wire_open(const char *address)
+{
+    struct addrinfo *server = resolve(address);
+    if (!server) return NULL;
+    struct wire *wire = NEW(struct wire);
+    wire->server = server;
+    list_init(&wire->unsent);
+    wire->buffer_ring =
+        mmap(NULL, BUFFER_RING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(wire->buffer_ring != MAP_FAILED);
+
+    int result = open_ring(wire);
+    if (result == 0) return wire;
+    say("the kernel refuses io_uring: %s", strerror(-result));
+    free_wire(wire);
+    return NULL;
+}
+
+/* Deferred receives run only inside this thread's calls, so none can write to a buffer later. */
+void wire_close(struct wire *wire)
+{
+    io_uring_queue_exit(&wire->ring);
+    free_wire(wire);
+}
+
+static void arm_receive(struct wire *wire, struct link *link)
+{
+    struct io_uring_sqe *sqe;
+    while (!(sqe = io_uring_get_sqe(&wire->ring))) {
+        int result = io_uring_submit(&wire->ring);
+        CHECK(result >= 0 || result == -EINTR || result == -EAGAIN);
+    }
+    io_uring_prep_recv_multishot(sqe, link->socket, NULL, 0, 0);
+    sqe->flags |= IOSQE_BUFFER_SELECT;
+    sqe->buf_group = BUFFER_GROUP;
+    io_uring_sqe_set_data(sqe, link);
+}
+
+void wire_connect(struct wire *wire, struct link *link)
+{
+    const struct addrinfo *server = wire->server;
+    wr_client_open(link->client);
+    link->socket = socket(server->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    link->has_socket = link->socket >= 0;
+    if (link->has_socket &&
+        setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
+        (connect(link->socket, server->ai_addr, server->ai_addrlen) == 0 || errno == EINPROGRESS))
+        arm_receive(wire, link);
+    else
+        wr_client_lost(link->client, strerror(errno));
+}
+
+/* Not through the ring, which would need its own copy of the bytes: the system call is a small
+ * part of what a send costs. */
+void wire_send(struct wire *wire, struct link *link)
+{
+    size_t size;
+    const uint8_t *bytes = wr_client_output(link->client, &size);
+    ssize_t sent = size ? send(link->socket, bytes, size, MSG_NOSIGNAL) : 0;
+    if (sent > 0) wr_client_sent(link->client, (size_t)sent);
+    if (sent < 0 && errno != EAGAIN) wr_client_lost(link->client, strerror(errno));
+
+    if (sent == (ssize_t)size)
+        list_remove(&link->in_unsent);
+    else if (!list_linked(&link->in_unsent))
+        list_append(&wire->unsent, &link->in_unsent);
+}
+
+static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t now_us)
+{
+    struct link *link = io_uring_cqe_get_data(cqe);
+    if (cqe->flags & IORING_CQE_F_BUFFER) {
+        uint16_t id = (uint16_t)(cqe->flags >> IORING_CQE_BUFFER_SHIFT);
+        wr_client_receive(link->client, wire->buffers[id], (size_t)MAX(cqe->res, 0), now_us);
+        provide_buffer(wire, id);
+        wire_send(wire, link);
+    }
+    if (cqe->res <= 0 && cqe->res != -ENOBUFS)
+        wr_client_lost(link->client, cqe->res ? strerror(-cqe->res) : "the server hung up");
+
+    if (wr_client_state(link->client) == WR_STATE_CLOSED)
+        shutdown(link->socket, SHUT_RDWR);
+    else if (!(cqe->flags & IORING_CQE_F_MORE))
+        arm_receive(wire, link);
+}
+
+/* Asking for a whole queue of completions means that only the time ends the wait. */
+static void wait_until(struct wire *wire, uint64_t until_us)
+{
+    uint64_t now_us = wr_now_us(), left_us = until_us - MIN(until_us, now_us);
+    struct __kernel_timespec timeout = {(int64_t)(left_us / SECOND),
+                                        (int64_t)(left_us % SECOND * 1000)};
+    struct io_uring_cqe *first;
+    int result = io_uring_submit_and_wait_timeout(&wire->ring, &first, COMPLETIONS, &timeout, NULL);
+    CHECK(result >= 0 || result == -ETIME || result == -EINTR || result == -EAGAIN ||
+          result == -EBUSY);
+}
+
+void wire_exchange(struct wire *wire, uint64_t until_us)
+{
+    wait_until(wire, until_us);
+    uint64_t now_us = wr_now_us();
+    for (unsigned ready = io_uring_cq_ready(&wire->ring); ready > 0; ready--) {
+        struct io_uring_cqe *cqe;
+        CHECK(io_uring_peek_cqe(&wire->ring, &cqe) == 0);
+        complete(wire, cqe, now_us);
+        io_uring_cqe_seen(&wire->ring, cqe);
+    }
+    LIST_EACH_SAFE (each, &wire->unsent)
+        wire_send(wire, CONTAINER_OF(each, struct link, in_unsent));
+}
+
+/* The ring lets go of a socket some time after it is closed, so close() alone would not hang up. */
+void wire_release(struct link *link)
+{
+    if (!link->has_socket) return;
+    shutdown(link->socket, SHUT_RDWR);
+    close(link->socket);
+    link->has_socket = false;
+}

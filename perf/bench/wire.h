@@ -1,0 +1,34 @@
+/* TCP for many clients on one thread. Arriving bytes wake nobody: they are collected in a batch
+ * at the time that the caller names. */
+#pragma once
+
+#include <worldring/client.h>
+
+#include "core/base/list.h"
+
+struct wire;
+
+/* One connection. It must stay where it is until the wire is closed. */
+struct link {
+    struct wr_client *client;
+    int socket;
+    bool has_socket;
+    struct list in_unsent;
+};
+
+/* For connections to "HOST:PORT" or "[IPV6]:PORT". NULL on failure. */
+struct wire *wire_open(const char *address);
+
+/* Release the links afterwards. */
+void wire_close(struct wire *wire);
+
+/* Opens the link's client, without waiting. A failure, now or later, closes that client. */
+void wire_connect(struct wire *wire, struct link *link);
+
+/* Sends what the client has queued. What the kernel will not take is retried in each exchange. */
+void wire_send(struct wire *wire, struct link *link);
+
+/* Sleeps until then, gives the clients what has arrived, and sends their replies. */
+void wire_exchange(struct wire *wire, uint64_t until_us);
+
+void wire_release(struct link *link);
