@@ -33,3 +33,21 @@ worldring_tests(storage worldring_storage)
 worldring_tests(world worldring_storage)
 worldring_tests(sdk worldring_sdk)
 worldring_tests(app worldring_app)
+
+file(GLOB rig_sources CONFIGURE_DEPENDS rig/*.c)
+add_library(rig STATIC ${rig_sources})
+target_link_libraries(rig PUBLIC worldring_net worldring_storage worldring_sdk)
+worldring_tests(game rig)
+worldring_tests(server worldring_sdk worldring_net PkgConfig::jansson)
+add_dependencies(server_helpers worldring)
+worldring_tests(net worldring_net Threads::Threads)
+target_link_libraries(core_motion_test PRIVATE m)
+
+# Sanitizers bring symbols and an allocator of their own.
+if(NOT WORLDRING_SANITIZE)
+  set(checks ${CMAKE_CURRENT_SOURCE_DIR}/server)
+  add_test(NAME core_is_pure COMMAND ${checks}/purity.sh $<TARGET_FILE:worldring_core>)
+  add_test(NAME net_makes_no_system_call COMMAND ${checks}/purity.sh
+    $<TARGET_FILE:worldring_core> $<TARGET_FILE:worldring_codec> $<TARGET_FILE:worldring_net>)
+  add_test(NAME server_uses_jemalloc COMMAND ${checks}/jemalloc.sh $<TARGET_FILE:worldring>)
+endif()
