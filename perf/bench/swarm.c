@@ -11,7 +11,6 @@ enum {
     /* Shares no factor with the server's 5 ms slice, so no phase between the two can stick. */
     WAKE_EVERY_US = 997,
     LOGINS_AT_ONCE_MAX = 64,
-    OBSERVERS_MAX = 64,
     /* Some checks share an answer, or are cancelled by a portal. */
     CHECKS_PLANNED = VIEWS_MIN * 6 / 5,
     CHECK_EVERY_US_MIN = 50 * MS,
@@ -42,7 +41,7 @@ struct swarm *swarm_open(const struct options *options, const char *address, con
     swarm->wire = wire;
     swarm->bots = memory_new(options->players, sizeof *swarm->bots);
     swarm->due_us = memory_new(options->players, sizeof *swarm->due_us);
-    swarm->observers = MIN(options->players, OBSERVERS_MAX);
+    swarm->observers = MIN(options->players, options->workload->observers);
     make_bots(swarm);
     return swarm;
 }

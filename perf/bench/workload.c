@@ -8,9 +8,22 @@
 enum { WALK_TILES_PER_S = 10, VIEW_RADIUS_SECTORS = 3, DUNGEON_SIDE_TILES = 64 };
 
 static const struct workload workloads[] = {
-    {"towns", "30 players a town of 128x128 tiles, everyone in view of everyone", "town", 128, 30},
-    {"field", "One open map of 1024x1024 tiles, players spread evenly", "open", 1024, 0},
-    {"crowd", "One map of 128x128 tiles, everyone in view of everyone", "open", 128, 0},
+    {.name = "towns",
+     .summary = "30 players a town of 128x128 tiles, everyone in view of everyone",
+     .map_kind = "town",
+     .side_tiles = 128,
+     .copy_players = 30,
+     .observers = 64},
+    {.name = "field",
+     .summary = "One open map of 1024x1024 tiles, players spread evenly",
+     .map_kind = "open",
+     .side_tiles = 1024,
+     .observers = 64},
+    {.name = "crowd",
+     .summary = "One map of 128x128 tiles, everyone in view of everyone",
+     .map_kind = "open",
+     .side_tiles = 128,
+     .observers = 16},
 };
 
 const struct workload *workload_find(const char *name)

@@ -9,7 +9,8 @@ struct workload {
     const char *name, *summary;
     const char *map_kind;
     int side_tiles;
-    int copy_players; /* 0 for a map with one copy. */
+    int copy_players;   /* 0 for a map with one copy. */
+    uint32_t observers; /* Fewer where views are large, or decoding them would delay the bots. */
 };
 
 /* NULL if there is none of that name. */
