@@ -8,7 +8,7 @@
 
 #include "core/space/position.h"
 
-enum { PLAYERS_MAX = 128, PAUSE_MS = 1 };
+enum { PLAYERS_MAX = 128, PAUSE_MS = 1, NARROW_BYTES = 2048 };
 
 static struct player players[PLAYERS_MAX];
 static size_t player_count;
@@ -139,7 +139,7 @@ struct player *player_join(const char *name)
 
 struct player *player_join_narrowly(const char *name)
 {
-    return join(connect_with(1), name);
+    return join(connect_with(NARROW_BYTES), name);
 }
 
 void player_enter(struct player *player, const char *map)

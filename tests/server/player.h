@@ -41,7 +41,7 @@ void player_play(struct player *player, const char *name);
 /* Connects, logs in and plays. The same name is the same character. */
 struct player *player_join(const char *name);
 
-/* The same, with the smallest receive buffer. */
+/* The same, with a small receive buffer. */
 struct player *player_join_narrowly(const char *name);
 
 /* Each of these waits until the server has done it. */

@@ -118,16 +118,16 @@ TEST(a_stalled_server_drops_nobody_and_moves_nobody_too_fast)
     assert_view_exact(ada);
 }
 
-enum { CROWD = 30 };
+enum { CROWD = 50, PINGS_PAST_THE_LIMIT = 250 };
 
-/* Each turns about once its last turn is acknowledged. Returns whether a reader was too slow. */
+/* Each turns about once its last turn is acknowledged. Returns whether anyone is behind. */
 static bool mill(struct player **crowd, int *sequences)
 {
     for (size_t i = 0; i < CROWD; i++) {
         if (sequences[i] && !acknowledged(crowd[i], sequences[i])) continue;
         sequences[i] = wr_walk(crowd[i]->client, (uint8_t)(sequences[i] % 2 * 128));
     }
-    return server_figure("closes_slow_reader") > 0;
+    return server_figure("lags") > 0;
 }
 
 static void gather(struct player **crowd)
@@ -140,12 +140,28 @@ static void gather(struct player **crowd)
     }
 }
 
+/* Asks for one more message while most of its snapshot of the town is still with the server. */
+static struct player *arrive_slowly(struct player *witness)
+{
+    struct player *newcomer = player_join_narrowly("Bob");
+    player_enter(newcomer, "house");
+    AWAIT(!player_sees(witness, player_id(newcomer)));
+    newcomer->deaf = true;
+    assert_int_equal(wr_enter_map(newcomer->client, "town"), 0);
+    AWAIT(player_sees(witness, player_id(newcomer)));
+    int status = wr_ping(newcomer->client, wr_now_us());
+    assert_view_exact(witness);
+    newcomer->deaf = false;
+    player_answer(newcomer, status, WR_EVENT_PONG);
+    return newcomer;
+}
+
 TEST(one_who_stops_reading_is_saved_and_dropped_and_a_newcomer_gets_its_whole_snapshot)
 {
-    /* The crowd and its items make a snapshot of twice the limit on a backlog. */
+    /* The crowd and its items make a snapshot of three times the limit on a backlog. */
     server_start(1, WORDS("server.tick_hz=100", "limits.messages_per_second=1000",
                           "limits.lag_bytes=1024", "limits.send_queue_bytes=2048",
-                          "limits.kernel_send_bytes=1024", "sessions.slow_reader_seconds=2",
+                          "limits.kernel_send_bytes=1024", "sessions.slow_reader_seconds=3600",
                           "sessions.autosave_seconds=86400"));
     struct player *crowd[CROWD];
     int sequences[CROWD] = {0};
@@ -154,9 +170,10 @@ TEST(one_who_stops_reading_is_saved_and_dropped_and_a_newcomer_gets_its_whole_sn
     player_go_to(deaf, 20, 21);
     deaf->deaf = true;
     AWAIT(mill(crowd, sequences));
-
+    for (int i = 0; i < PINGS_PAST_THE_LIMIT; i++) wr_ping(deaf->client, 0);
     AWAIT(!player_sees(crowd[0], player_id(deaf)));
-    struct player *newcomer = player_join_narrowly("Bob");
+
+    struct player *newcomer = arrive_slowly(crowd[0]);
     assert_int_equal(newcomer->snapshot_size, 1 + CROWD * (1 + STARTING_ITEMS));
     assert_view_exact(newcomer);
     for (size_t i = 0; i < CROWD; i++) assert_view_exact(crowd[i]);
@@ -168,6 +185,17 @@ TEST(one_who_stops_reading_is_saved_and_dropped_and_a_newcomer_gets_its_whole_sn
     assert_stands(player_join("Ada"), "town", 20, 21);
 }
 
+TEST(a_send_that_the_kernel_cannot_finish_in_time_ends_the_connection)
+{
+    server_start(1, WORDS("sessions.slow_reader_seconds=1", "limits.kernel_send_bytes=1024",
+                          "limits.message_burst=10000"));
+    struct player *deaf = player_join_narrowly("Ada");
+    deaf->deaf = true;
+    for (int i = 0; i < 5000; i++) wr_ping(deaf->client, 0);
+    AWAIT(server_figure("connections") == 0);
+    assert_int_equal(server_figure("closes_slow_reader"), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +203,7 @@ int main(void)
         SERVER_TEST(a_stalled_server_drops_nobody_and_moves_nobody_too_fast),
         SERVER_TEST(
             one_who_stops_reading_is_saved_and_dropped_and_a_newcomer_gets_its_whole_snapshot),
+        SERVER_TEST(a_send_that_the_kernel_cannot_finish_in_time_ends_the_connection),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
