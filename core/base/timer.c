@@ -31,7 +31,7 @@ bool wheel_fire(struct wheel *wheel, uint64_t now_ms, void *context)
     uint64_t slice = now_ms / SLICE_MS;
     if (slice > wheel->slice + WHEEL_SLOTS) wheel->slice = slice - WHEEL_SLOTS;
     while (wheel->slice < slice)
-        collect(wheel, &wheel->slots[++wheel->slice % WHEEL_SLOTS], now_ms);
+        collect(wheel, &wheel->slots[++wheel->slice % WHEEL_SLOTS], slice * SLICE_MS);
 
     struct list *link = list_pop(&wheel->due);
     if (!link) return false;

@@ -48,6 +48,11 @@ static void sector_read(struct realm *realm, struct store_request *request)
         if (request->status == STORE_OK) {
             add_rows(realm, sector->instance, request);
             sector->state = SECTOR_READY;
+            if (request->more)
+                realm_log(realm, LOG_WARNING,
+                          "sector %d,%d of \"%s\" has over %d rows; the rest stay stored, unseen",
+                          sector->cell.x, sector->cell.y, sector->instance->map->label,
+                          SECTOR_ITEMS_MAX);
         } else {
             report_failure(realm, sector->instance, request);
             sector->state = SECTOR_UNLOADED;

@@ -1,4 +1,5 @@
 /* What clients see of each other's movement, and what it costs. */
+#include "net/conn.h"
 #include "tests/game/scene.h"
 
 static void assert_sighting(const struct bot *watcher, uint64_t id, uint32_t spawns,
@@ -273,6 +274,7 @@ TEST(one_who_stops_reading_is_saved_and_dropped_while_a_newcomer_gets_its_whole_
     uint64_t frames = rig_net_stats(rig).frames;
     mill_about(rig, SECOND_MS);
     assert_in_range(rig_net_stats(rig).frames - frames, 29 * 19, 29 * 20);
+    assert_in_range(conn_backlog(session_of(stuck, NULL)->conn), 1024, 1024 + 256);
 
     /* Its snapshot is several times the byte limit. */
     struct bot *ann = bot_join(rig, "Ann");
