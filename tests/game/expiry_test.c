@@ -81,6 +81,8 @@ TEST(a_private_instance_holds_no_more_than_its_cap)
         session_set_party(session_of(rig->bots.items[i], NULL), 77);
         assert_int_equal(bot_enter(rig->bots.items[i], "dungeon"), i < 2 ? WR_OK : WR_FULL);
     }
+    /* Those inside keep their seats from floor to floor. */
+    assert_int_equal(bot_enter(rig->bots.items[0], "cellar"), WR_OK);
     rig_free(rig);
 }
 

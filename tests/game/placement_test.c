@@ -141,6 +141,14 @@ TEST(a_tile_that_is_now_a_wall_or_off_the_map_leads_to_a_safe_spawn)
     assert_returns_to(WORLD(HOME "," MAP("wood", 31, "")), "wood", 30);
 }
 
+TEST(a_map_that_has_become_a_dungeon_leads_to_its_return_map)
+{
+    assert_returns_to(WORLD(HOME ROAD "," MAP(
+                          "inn", 5, "") ", \"wood\": {\"kind\": \"private\", "
+                                        "\"width\": 64, \"height\": 64, \"return_map\": \"inn\"}"),
+                      "inn", 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +161,7 @@ int main(void)
         cmocka_unit_test(
             a_removed_map_leads_to_the_previous_one_or_else_the_default_with_the_bag_whole),
         cmocka_unit_test(a_tile_that_is_now_a_wall_or_off_the_map_leads_to_a_safe_spawn),
+        cmocka_unit_test(a_map_that_has_become_a_dungeon_leads_to_its_return_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
