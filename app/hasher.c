@@ -48,6 +48,7 @@ static struct hash_job *poll_answer(struct hash_port *port)
 
 static enum result compute(const struct hasher_options *options, struct hash_job *job)
 {
+    if (atomic_load(&job->abandoned)) return RESULT_BUSY;
     size_t size = strlen(job->password);
     if (job->compare && job->hash[0]) {
         errno = 0;

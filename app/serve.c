@@ -145,7 +145,7 @@ static void start(struct server *server)
     };
     cores_start(server->cores, &common, server->store, server->hasher);
 
-    log_format(&server->log, LOG_INFO, "serving \"%s\" from %s: cores %u, connections up to %u",
+    log_format(&server->log, LOG_INFO, "serving \"%s\": data in %s, cores %u, connections up to %u",
                server->world->title, config->data, config->cores,
                server->admission.connections_max);
     char address[ADDRESS_TEXT_BYTES];
@@ -193,6 +193,7 @@ static void take_signals(sigset_t *signals)
     pthread_sigmask(SIG_BLOCK, signals, NULL);
     for (size_t i = 0; i < COUNT_OF(handled); i++) signal(handled[i], SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
 }
 
 int command_serve(int argc, char **argv)

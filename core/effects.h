@@ -2,6 +2,8 @@
  * every call into the core, and makes no such call meanwhile. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "core/base/log.h"
 #include "core/mail.h"
 #include "core/protocol/message.h"
@@ -14,6 +16,7 @@ struct conn; /* The caller's. The core only hands it back. */
 /* A password to hash, or to compare with `hash`. Lent out like a store request. */
 struct hash_job {
     bool compare;
+    atomic_bool abandoned; /* Set while the job is out. Then RESULT_BUSY will do, with no work. */
     char password[PASSWORD_BYTES_MAX + 1];
     char hash[PASSWORD_HASH_BYTES_MAX + 1]; /* Empty matches nothing, and takes as long. */
     enum result result; /* RESULT_OK, RESULT_BAD_CREDENTIALS, or RESULT_BUSY if out of memory. */

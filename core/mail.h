@@ -21,7 +21,6 @@ struct seat {
     uint64_t owner, instance;
     enum place_kind ground;
     bool blank; /* The copy was made by this server with nothing stored for it. */
-    bool first; /* It was made for this seat. */
 };
 
 /* What a session leaves to the one that resumes it. */
@@ -37,8 +36,8 @@ enum mail_type {
     /* To an account's home. */
     MAIL_CLAIM,
     MAIL_MOVED,
-    MAIL_RELEASE,
-    MAIL_BORROW, /* Goes from home to home in search of a free seat. */
+    MAIL_RELEASE, /* With RESULT_OK if the session may be resumed. */
+    MAIL_BORROW,  /* Goes from home to home in search of a free seat. */
     MAIL_LENT,
     /* To a throttle's home. */
     MAIL_ATTEMPT,
@@ -54,6 +53,7 @@ enum mail_type {
     /* To a session. */
     MAIL_CLAIMED,
     MAIL_EVICT,
+    MAIL_NOTED, /* Answers MAIL_MOVED. */
     MAIL_ATTEMPTED,
     MAIL_RESERVED,
     MAIL_RESET_DONE,
@@ -71,12 +71,11 @@ struct mail {
             struct secret secret;
             bool resume;
         } claim;
-        uint32_t hops;          /* MOVED: how often the session has changed shard. */
         struct bequest bequest; /* RELEASE, CLAIMED. */
         struct {
             uint64_t key;
             uint32_t per_minute;
-            int32_t failures; /* To add: 1, 0, or -1 to take one back. */
+            int32_t failures; /* To add: 1, or -1 to take one back. */
         } throttle;
         struct seat seat; /* RESERVE needs only its group and owner. */
         struct {

@@ -98,6 +98,7 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_TRAVELLER: journey_land(realm, mail->traveller); break;
     case MAIL_CLAIMED: login_claimed(realm, asker(realm, mail), mail); break;
     case MAIL_EVICT: evict(realm, mail); break;
+    case MAIL_NOTED: session_answered(realm, asker(realm, mail)); break;
     case MAIL_ATTEMPTED: login_attempted(realm, asker(realm, mail), mail); break;
     case MAIL_RESERVED: journey_reserved(realm, asker(realm, mail), mail); break;
     case MAIL_RESET_DONE: action_reset_done(realm, asker(realm, mail), mail); break;
@@ -114,7 +115,8 @@ void realm_stored(struct realm *realm, struct store_request *request)
 {
     realm->stats.store_requests--;
     realm->stats.damaged_rows += request->damaged_rows + (request->status == STORE_DAMAGED);
-    realm->stats.commits_refused += request->call == STORE_COMMIT && request->status != STORE_OK;
+    realm->stats.commits_refused += request->call == STORE_COMMIT && request->status != STORE_OK &&
+                                    request->status != STORE_CONFLICT;
     request->done(realm, request);
     store_request_free(request);
 }

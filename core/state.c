@@ -26,9 +26,14 @@ void realm_store(struct realm *realm, struct store_request *request,
     realm_emit(realm, EFFECT_STORE, NULL)->store = request;
 }
 
+uint64_t realm_serial(struct realm *realm)
+{
+    return ++realm->serials * SHARDS_MAX + realm->shard;
+}
+
 struct store_request *realm_batch(struct realm *realm)
 {
-    return store_commit(id_next(&realm->ids));
+    return store_commit(realm_serial(realm));
 }
 
 void realm_log(struct realm *realm, enum log_level level, const char *format, ...)

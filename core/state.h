@@ -16,6 +16,7 @@ struct realm {
 
     struct effects *effects;
     struct id_source ids;
+    uint64_t serials;
     struct random random;
     struct realm_stats stats;
 
@@ -34,6 +35,9 @@ void realm_post(struct realm *realm, uint32_t shard, struct mail mail);
 /* `done` is called with the answer, after which the request is freed. */
 void realm_store(struct realm *realm, struct store_request *request,
                  void (*done)(struct realm *realm, struct store_request *request), void *owner);
+
+/* Numbers a session or a batch, uniquely within this incarnation, without using up an id. */
+uint64_t realm_serial(struct realm *realm);
 
 struct store_request *realm_batch(struct realm *realm);
 

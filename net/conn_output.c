@@ -53,7 +53,8 @@ void conn_queue(struct conn *conn, const struct message *message)
 void conn_send(struct shard *shard, struct conn *conn, const struct message *message)
 {
     if (conn->closing) return;
-    if (conn_debt(conn) > shard->settings->send_queue_bytes) {
+    /* With no send pending the client has taken all so far, and this is only a burst of ours. */
+    if (conn->send_pending && conn_debt(conn) > shard->settings->send_queue_bytes) {
         conn_close(shard, conn, CLOSE_SLOW_READER);
         return;
     }
@@ -74,7 +75,6 @@ static void advance(struct conn *conn, uint32_t size)
         struct buffer spare = conn->queued;
         conn->queued = conn->sending;
         conn->sending = spare;
-        conn->lagging = false;
     }
 }
 

@@ -6,6 +6,7 @@ enum {
     LATE_MS = 25,
     /* About 3 ms of sends. A larger instance spreads the rest over the slices that follow. */
     SENDS_PER_SLICE = 400,
+    CAUGHT_UP_DIVISOR = 8, /* Of the backlog at which a client fell behind. */
     FRAME_OVERHEAD_BYTES_MAX = 32,
 };
 
@@ -36,7 +37,11 @@ static void queue_truth(struct shard *shard, struct conn *conn, const struct pla
 /* One snapshot at a time is exempt from the limits, so a second waits as if the client lagged. */
 static bool keeps_up(struct shard *shard, struct conn *conn)
 {
-    if (conn->lagging) return false;
+    if (conn->lagging) {
+        conn->lagging = conn_backlog(conn) > shard->settings->lag_bytes / CAUGHT_UP_DIVISOR ||
+                        conn->snapshot_left > 0;
+        return !conn->lagging;
+    }
     if (conn_debt(conn) <= shard->settings->lag_bytes &&
         !(conn->needs_snapshot && conn->snapshot_left > 0))
         return true;

@@ -70,13 +70,13 @@ enum result ticket_verify(const char *ticket, const char *key, int64_t now_unix_
     size_t digits = strspn(expiry, DIGITS);
     const char *dot = expiry + digits;
     if (digits < 1 || digits > EXPIRY_DIGITS_MAX || *dot != '.' || dot == last_dot)
-        return RESULT_BAD_CREDENTIALS;
+        return RESULT_NOT_ALLOWED;
     size_t size = (size_t)(last_dot - dot - 1);
-    if (!account_valid(dot + 1, size)) return RESULT_BAD_CREDENTIALS;
+    if (!account_valid(dot + 1, size)) return RESULT_NOT_ALLOWED;
 
     uint64_t expires_s = strtoull(expiry, NULL, 10);
     uint64_t now_s = now_unix_s > 0 ? (uint64_t)now_unix_s : 0;
-    if (expires_s > now_s + life_s_max) return RESULT_BAD_CREDENTIALS;
+    if (expires_s > now_s + life_s_max) return RESULT_NOT_ALLOWED;
     if (expires_s <= now_s) return RESULT_EXPIRED;
     memcpy(account, dot + 1, size);
     account[size] = '\0';

@@ -8,7 +8,7 @@
 bool ticket_mint(char ticket[TICKET_BYTES_MAX + 1], const char *key, const char *account,
                  int64_t expires_unix_s);
 
-/* RESULT_OK with the account; RESULT_BAD_CREDENTIALS for a wrong form or signature, or a life
- * above `life_s_max`; RESULT_EXPIRED. */
+/* RESULT_OK with the account; RESULT_BAD_CREDENTIALS for a wrong signature; RESULT_NOT_ALLOWED
+ * for a signed ticket of the wrong form or with a life above `life_s_max`; RESULT_EXPIRED. */
 enum result ticket_verify(const char *ticket, const char *key, int64_t now_unix_s,
                           uint32_t life_s_max, char account[NAME_BYTES_MAX + 1]);

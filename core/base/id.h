@@ -1,5 +1,6 @@
-/* Ids of accounts, characters, items, instances, sessions and batches. One is never zero and never
- * repeats: 20 bits of incarnation, 10 of shard and 34 of counter. */
+/* Ids of accounts, characters, items and instances. One is never zero and never repeats: 20 bits of
+ * incarnation, 10 of shard and 34 of counter. A shard that has made 2^34 since the server started
+ * aborts, so only what is about to be stored may take one. */
 #pragma once
 
 #include <stdint.h>

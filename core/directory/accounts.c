@@ -8,7 +8,6 @@
 struct account {
     uint64_t id;
     struct session_ref holder; /* None while a seat is being borrowed. */
-    uint32_t holder_hops;
     struct secret secret;
     struct mail claim; /* The one that waits, if its session is not none. */
 };
@@ -53,7 +52,6 @@ static void refuse(struct realm *realm, struct session_ref session, enum result 
 static void grant(struct realm *realm, struct account *account, struct bequest bequest)
 {
     account->holder = account->claim.session;
-    account->holder_hops = 0;
     account->secret = account->claim.claim.secret;
     account->claim.session.id = 0;
     answer(realm, account->holder, RESULT_OK, bequest);
@@ -124,14 +122,14 @@ void accounts_lent(struct realm *realm, const struct mail *mail)
     forget(realm, account);
 }
 
-/* Notices from different shards can overtake each other, hence the count of hops. */
+/* The session stays where it is until it has the answer, so these come in order. */
 void accounts_moved(struct realm *realm, const struct mail *mail)
 {
     struct account *account = table_get(&realm->directory.accounts, mail->account);
-    if (!account || account->holder.id != mail->session.id || mail->hops < account->holder_hops)
-        return;
+    CHECK(account && account->holder.id == mail->session.id);
     account->holder = mail->session;
-    account->holder_hops = mail->hops;
+    realm_post(realm, mail->session.shard,
+               (struct mail){.type = MAIL_NOTED, .session = mail->session});
     if (account->claim.session.id) evict(realm, account->holder);
 }
 
@@ -140,6 +138,10 @@ void accounts_release(struct realm *realm, const struct mail *mail)
     struct account *account = table_get(&realm->directory.accounts, mail->account);
     CHECK(account && account->holder.id == mail->session.id);
 
+    if (account->claim.session.id && account->claim.claim.resume && mail->result != RESULT_OK) {
+        refuse(realm, account->claim.session, mail->result);
+        account->claim.session.id = 0;
+    }
     struct bequest bequest = mail->bequest;
     bool awaited = account->claim.session.id != 0;
     if (!awaited || !account->claim.claim.resume) seat_vacate(realm, &bequest.seat);

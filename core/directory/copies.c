@@ -109,8 +109,7 @@ static struct copy *make_copy(struct realm *realm, const struct group *group, ui
                                          .owner = owner,
                                          .instance = balance_new_id(realm),
                                          .ground = group->keep ? PLACE_HOUSE : PLACE_RUN,
-                                         .blank = !group->keep,
-                                         .first = true});
+                                         .blank = !group->keep});
 }
 
 void copies_reserve(struct realm *realm, const struct mail *mail)
@@ -151,11 +150,10 @@ void copies_reset(struct realm *realm, const struct mail *mail)
     answer.type = MAIL_RESET_DONE;
     const struct venue *venue = venue_find(realm, mail->reset.group, mail->reset.owner);
     struct copy *copy = venue ? oldest(venue) : NULL;
-    answer.result = copy && copy->seats_taken > 0 ? RESULT_BUSY : RESULT_OK;
-    if (!copy || answer.result != RESULT_OK) {
-        realm_post(realm, mail->session.shard, answer);
+    if (copy && copy->seats_taken == 0 && !copy->reset.session.id) {
+        copy_reset(realm, copy, &answer);
         return;
     }
-    copy->reset = answer;
-    copy_expire_at(realm, copy, realm->now.wall_ms);
+    answer.result = copy ? RESULT_BUSY : RESULT_OK;
+    realm_post(realm, mail->session.shard, answer);
 }

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 static void sync_run(struct realm *realm, struct copy *copy);
+static void end(struct realm *realm, struct copy *copy);
 
 static struct table *venues_of(const struct realm *realm, const struct group *group)
 {
@@ -58,14 +59,20 @@ static void answer_waiters(struct realm *realm, struct copy *copy, enum result r
             realm, session.shard,
             (struct mail){
                 .type = MAIL_RESERVED, .session = session, .result = result, .seat = copy->seat});
-        copy->seat.first = false;
     }
     copy->waiters.count = 0;
 }
 
+static void answer_reset(struct realm *realm, struct copy *copy, enum result result)
+{
+    if (!copy->reset.session.id) return;
+    copy->reset.result = result;
+    realm_post(realm, copy->reset.session.shard, copy->reset);
+    copy->reset.session.id = 0;
+}
+
 static void bury(struct realm *realm, struct copy *copy)
 {
-    if (copy->reset.session.id) realm_post(realm, copy->reset.session.shard, copy->reset);
     if (copy->stored_version != VERSION_ABSENT) {
         struct record run = run_record(copy);
         sweeps_add(realm, &run);
@@ -89,6 +96,7 @@ static void run_stored(struct realm *realm, struct store_request *request)
     realm_log(realm, LOG_WARNING, "cannot store instance %" PRIu64 " of \"%s\": %s",
               copy->seat.instance, copy->seat.group->label, store_status_name(request->status));
     uint32_t refused = copy->waiters.count;
+    answer_reset(realm, copy, result_of(request->status));
     answer_waiters(realm, copy, result_of(request->status));
     if (copy->ended)
         bury(realm, copy);
@@ -112,7 +120,10 @@ static void sync_run(struct realm *realm, struct copy *copy)
         realm_store(realm, batch, run_stored, copy);
         copy->writing = true;
     } else if (copy->ended) {
+        answer_reset(realm, copy, RESULT_OK);
         bury(realm, copy);
+    } else if (copy->reset.session.id) {
+        end(realm, copy);
     } else {
         answer_waiters(realm, copy, RESULT_OK);
     }
@@ -154,10 +165,18 @@ void copy_expire_at(struct realm *realm, struct copy *copy, int64_t wall_ms)
     sync_run(realm, copy);
 }
 
+void copy_reset(struct realm *realm, struct copy *copy, const struct mail *answer)
+{
+    copy->reset = *answer;
+    copy->expires_wall_ms = realm->now.wall_ms;
+    sync_run(realm, copy);
+}
+
 void copy_take_seat(struct realm *realm, struct copy *copy, struct session_ref session)
 {
     CHECK(copy->seats_taken < copy->seat.group->max_players);
     copy->seats_taken++;
+    answer_reset(realm, copy, RESULT_BUSY);
     timer_cancel(&copy->expiry);
     copy->expires_wall_ms = 0;
     *ARRAY_PUSH(&copy->waiters) = session;

@@ -21,7 +21,7 @@ struct copy {
     int64_t stored_expires_wall_ms;
     uint64_t stored_version;
     ARRAY(struct session_ref) waiters; /* Counted in `seats_taken`. */
-    struct mail reset;                 /* Answered when the store knows of the end. */
+    struct mail reset;                 /* The answer to one that is under way. */
 };
 
 /* NULL if the owner has no copy of the group. */
@@ -32,6 +32,9 @@ void copy_free(struct copy *copy);
 
 /* Answers the session with MAIL_RESERVED, now or when the store has. */
 void copy_take_seat(struct realm *realm, struct copy *copy, struct session_ref session);
+
+/* Ends an empty copy once the store knows, and then posts `answer` with how that went. */
+void copy_reset(struct realm *realm, struct copy *copy, const struct mail *answer);
 
 /* Each of these may free the copy. */
 void copy_give_seats(struct realm *realm, struct copy *copy, uint32_t seats);

@@ -1,5 +1,5 @@
 /* One shard's share of the directory. Each account, throttle and set of copies has one home shard,
- * by the hash of its key, which decides for it alone. The `*_ask` and `*_tell` functions post to
+ * by the hash of its key, which decides for it alone. The `*_tell` functions post to
  * that home from anywhere; those that take mail run there. */
 #pragma once
 

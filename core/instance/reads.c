@@ -48,6 +48,8 @@ static void sector_read(struct realm *realm, struct store_request *request)
         if (request->status == STORE_OK) {
             add_rows(realm, sector->instance, request);
             sector->state = SECTOR_READY;
+            sector->unusable =
+                request->rows.count + request->damaged_rows - sector->counts[ENTITY_ITEM];
             if (request->more)
                 realm_log(realm, LOG_WARNING,
                           "sector %d,%d of \"%s\" has over %d rows; the rest stay stored, unseen",

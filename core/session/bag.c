@@ -105,7 +105,8 @@ static void dropped(struct realm *realm, struct store_request *request)
 
 static bool has_room(struct realm *realm, const struct sector *sector)
 {
-    bool room = sector->counts[ENTITY_ITEM] + sector->incoming < realm->settings->sector_items;
+    bool room = sector->counts[ENTITY_ITEM] + sector->incoming + sector->unusable <
+                realm->settings->sector_items;
     realm->stats.sectors_full += !room;
     return room;
 }

@@ -43,7 +43,6 @@ struct session {
     struct player player;
 
     uint32_t awaited; /* Answers from the store, the hashing threads and other shards. */
-    uint32_t hops;
     enum close_reason end_reason;
     struct timer
         timer; /* Autosave while connected, and after that the end of the time to resume. */
@@ -94,6 +93,7 @@ void login_resume(struct realm *realm, struct session *session, const struct req
 void login_attempted(struct realm *realm, struct session *session, const struct mail *mail);
 void login_hashed(struct realm *realm, struct hash_job *job);
 void login_claimed(struct realm *realm, struct session *session, const struct mail *mail);
+void login_abandon(struct login *login);
 void login_free(struct login *login);
 
 /* lobby.c */

@@ -57,11 +57,6 @@ void journey_request(struct realm *realm, struct session *session, const char *m
     session_settle(realm, session);
 }
 
-static void plan_start_of(struct realm *realm, struct session *session, const struct map *map)
-{
-    session->journey.to = (struct whereabouts){.map = map, .at = map_spawn(map, &realm->random)};
-}
-
 void journey_reserved(struct realm *realm, struct session *session, const struct mail *mail)
 {
     struct journey *journey = &session->journey;
@@ -70,11 +65,9 @@ void journey_reserved(struct realm *realm, struct session *session, const struct
     if (mail->result == RESULT_OK) {
         journey->seat = mail->seat;
         journey->stage = JOURNEY_SEATED;
-        /* A position deep in a dungeon means nothing in a fresh one. */
-        if (logging_in && mail->seat.first && mail->seat.blank && map->group->kind == MAP_PRIVATE)
-            plan_start_of(realm, session, map);
     } else if (logging_in && mail->result == RESULT_FULL && map != fallback) {
-        plan_start_of(realm, session, fallback);
+        journey->to =
+            (struct whereabouts){.map = fallback, .at = map_spawn(fallback, &realm->random)};
     } else {
         refuse(realm, session, mail->result);
     }
@@ -184,8 +177,8 @@ void journey_land(struct realm *realm, struct session *session)
     table_put(&realm->sessions, session->id, session);
     accounts_tell(realm, (struct mail){.type = MAIL_MOVED,
                                        .account = session->account,
-                                       .session = session_ref(realm, session),
-                                       .hops = ++session->hops});
+                                       .session = session_ref(realm, session)});
+    session->awaited++;
     if (realm->stopping)
         session_end(realm, session, CLOSE_SHUTDOWN);
     else

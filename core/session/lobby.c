@@ -58,7 +58,8 @@ static void created(struct realm *realm, struct store_request *request)
 /* The name, the character and its first items exist together or not at all. */
 static void commit_character(struct realm *realm, struct session *session)
 {
-    const struct character_record *character = &session->character;
+    struct character_record *character = &session->character;
+    character->id = id_next(&realm->ids);
     struct store_request *batch = realm_batch(realm);
 
     struct record record = {.kind = RECORD_NAME,
@@ -81,6 +82,25 @@ static void commit_character(struct realm *realm, struct session *session)
     session_store(realm, session, batch, created);
 }
 
+/* The commit would find a taken name too, but only after using up ids. */
+static void name_read(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    if (request->status == STORE_NOT_FOUND)
+        commit_character(realm, session);
+    else
+        answer(realm, session, MESSAGE_CREATED,
+               request->status == STORE_OK ? RESULT_NAME_TAKEN : result_of(request->status));
+    session_answered(realm, session);
+}
+
+static void read_name(struct realm *realm, struct session *session)
+{
+    char folded[FOLDED_BYTES_MAX + 1];
+    CHECK(name_fold(NAME_OF_CHARACTER, session->character.name, folded));
+    session_store(realm, session, store_get(key_name(folded)), name_read);
+}
+
 static void counted(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
@@ -89,7 +109,7 @@ static void counted(struct realm *realm, struct store_request *request)
     else if (request->rows.count + request->damaged_rows >= realm->settings->characters_per_account)
         answer(realm, session, MESSAGE_CREATED, RESULT_FULL);
     else
-        commit_character(realm, session);
+        read_name(realm, session);
     session_answered(realm, session);
 }
 
@@ -103,7 +123,6 @@ void lobby_create(struct realm *realm, struct session *session, const char *name
     const struct map *map = realm->world->default_map;
     session->character = (struct character_record){
         .account = session->account,
-        .id = id_next(&realm->ids),
         .level = realm->world->starting_level,
         .location.at = map_spawn(map, &realm->random),
     };

@@ -4,6 +4,9 @@
  *   REGISTER  address throttle, get, hash the password, put, claim
  *   vouched   get, put if absent, claim
  *   RESUME    claim
+ *
+ * A throttle is charged beforehand and refunded on success, so attempts made in parallel count too,
+ * and no one address can fill the hashing queue.
  */
 #include <string.h>
 #include <xxhash.h>
@@ -15,12 +18,17 @@ struct login {
     struct session *session;
     struct account_record account;
     bool by_password, registers;
-    bool name_charged;    /* Charged beforehand, so that guesses made in parallel count too. */
+    bool name_charged;
     struct secret secret; /* What the session has if its claim is granted. */
     struct hash_job job;
 };
 
 static void get_account(struct realm *realm, struct session *session);
+
+void login_abandon(struct login *login)
+{
+    atomic_store(&login->job.abandoned, true);
+}
 
 void login_free(struct login *login)
 {
@@ -49,6 +57,7 @@ static void conclude(struct realm *realm, struct session *session, enum stage st
 static void refuse(struct realm *realm, struct session *session, enum result result)
 {
     realm->stats.logins_refused++;
+    realm_log(realm, LOG_DEBUG, "a login was refused: %s", result_name(result));
     if (!session->ending) session_reply(realm, session, MESSAGE_LOGGED_IN, result);
     conclude(realm, session, STAGE_GREETED);
 }
@@ -68,17 +77,17 @@ static void throttle(struct realm *realm, struct session *session, enum mail_typ
     throttles_tell(realm, mail);
 }
 
-/* Refuses credentials, and counts that against whoever gave them. */
-static void fail(struct realm *realm, struct session *session, enum result result)
+static void refund(struct realm *realm, struct session *session)
 {
-    throttle(realm, session, MAIL_CHARGE, BY_ADDRESS, 1);
-    refuse(realm, session, result);
+    if (!session->login->by_password) return;
+    throttle(realm, session, MAIL_CHARGE, BY_ADDRESS, -1);
+    if (session->login->name_charged) throttle(realm, session, MAIL_CHARGE, BY_NAME, -1);
 }
 
-/* Refuses for a cause of the server's own, which counts against nobody. */
+/* Refuses for a cause other than the credentials. It counts only against a client that left. */
 static void give_up(struct realm *realm, struct session *session, enum result result)
 {
-    if (session->login->name_charged) throttle(realm, session, MAIL_CHARGE, BY_NAME, -1);
+    if (!session->ending) refund(realm, session);
     refuse(realm, session, result);
 }
 
@@ -88,6 +97,7 @@ static void claim(struct realm *realm, struct session *session, struct secret se
         conclude(realm, session, STAGE_GREETED);
         return;
     }
+    refund(realm, session);
     session->login->secret = secret;
     session->awaited++;
     accounts_tell(realm, (struct mail){.type = MAIL_CLAIM,
@@ -149,14 +159,13 @@ void login_hashed(struct realm *realm, struct hash_job *job)
     struct login *login = CONTAINER_OF(job, struct login, job);
     struct session *session = login->session;
     if (job->result == RESULT_BAD_CREDENTIALS) {
-        fail(realm, session, job->result);
-    } else if (job->result != RESULT_OK) {
+        refuse(realm, session, job->result);
+    } else if (job->result != RESULT_OK || session->ending) {
         give_up(realm, session, job->result);
     } else if (login->registers) {
         TEXT_COPY(login->account.password_hash, job->hash);
         put_account(realm, session);
     } else {
-        throttle(realm, session, MAIL_CHARGE, BY_NAME, -1);
         claim(realm, session, session->secret);
     }
     session_answered(realm, session);
@@ -181,7 +190,7 @@ static void account_got(struct realm *realm, struct store_request *request)
     if (session->ending || (!exists && request->status != STORE_NOT_FOUND))
         give_up(realm, session, result_of(request->status));
     else if (exists && login->registers)
-        fail(realm, session, RESULT_NAME_TAKEN);
+        refuse(realm, session, RESULT_NAME_TAKEN);
     else if (login->by_password)
         hash_password(realm, session);
     else if (exists)
@@ -242,7 +251,7 @@ void login_by_password(struct realm *realm, struct session *session, const struc
     login->by_password = true;
     realm->password_logins++;
     TEXT_COPY(login->job.password, request->login.password);
-    throttle(realm, session, MAIL_ATTEMPT, BY_ADDRESS, 0);
+    throttle(realm, session, MAIL_ATTEMPT, BY_ADDRESS, 1);
 }
 
 void login_vouched(struct realm *realm, struct session *session, enum result verdict,

@@ -8,7 +8,7 @@ struct session *session_open(struct realm *realm, struct conn *conn, struct secr
 {
     CHECK(!realm->stopping);
     struct session *session = NEW(struct session);
-    session->id = id_next(&realm->ids);
+    session->id = realm_serial(realm);
     session->conn = conn;
     session->secret = secret;
     session->address = address;
@@ -103,8 +103,10 @@ void session_arm_timer(struct realm *realm, struct session *session)
 /* The account is released only now that every commit is durable, so the next login sees them. */
 static void finish(struct realm *realm, struct session *session)
 {
+    bool resumable = session->end_reason == CLOSE_REPLACED;
     if (session->account)
         accounts_tell(realm, (struct mail){.type = MAIL_RELEASE,
+                                           .result = resumable ? RESULT_OK : RESULT_EXPIRED,
                                            .account = session->account,
                                            .session = session_ref(realm, session),
                                            .bequest = {.seat = session->seat,
@@ -148,6 +150,7 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
     if (session->ending) return;
     session->ending = true;
     session->end_reason = reason;
+    if (session->login) login_abandon(session->login);
     timer_cancel(&session->timer);
     session_withdraw(realm, session);
     session_settle(realm, session);

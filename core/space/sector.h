@@ -34,6 +34,7 @@ struct sector {
     uint32_t watchers; /* Players who have it within their load radius. */
     uint32_t holds;    /* Unfinished moves of items to or from it. */
     uint32_t incoming; /* Items on their way to it, which count against its limit. */
+    uint32_t unusable; /* Stored rows that its read passed over, which do too. */
     struct store_request *read;
     struct list in_queue, waiters;
     struct timer timer; /* Retries a failed read while watched, and evicts while not. */

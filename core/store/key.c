@@ -85,10 +85,10 @@ static struct key key_item(const struct item_record *item)
     return key;
 }
 
-static struct key key_name(const struct name_record *name)
+struct key key_name(const char *folded)
 {
     struct key key = start('N');
-    add_text(&key, name->folded);
+    add_text(&key, folded);
     return key;
 }
 
@@ -106,7 +106,7 @@ struct key key_of(const struct record *record)
     switch (record->kind) {
     case RECORD_SERVER: return key_server();
     case RECORD_ACCOUNT: return key_account(record->account.kind, record->account.name);
-    case RECORD_NAME: return key_name(&record->name);
+    case RECORD_NAME: return key_name(record->name.folded);
     case RECORD_CHARACTER: return key_character(record->character.account, record->character.id);
     case RECORD_ITEM: return key_item(&record->item);
     case RECORD_RUN: return key_run(&record->run);

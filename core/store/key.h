@@ -16,6 +16,7 @@ struct key key_of(const struct record *record);
 
 struct key key_server(void);
 struct key key_account(enum account_kind kind, const char *name);
+struct key key_name(const char *folded);
 struct key key_character(uint64_t account, uint64_t character);
 
 /* Prefixes, for scans. */

@@ -40,7 +40,7 @@ struct store_request {
     struct key key;    /* Get: the key. Scan: the prefix. */
     struct key after;  /* Scan: only keys above this one. Empty starts at the beginning. */
     uint32_t rows_max; /* Scan: visit at most this many rows, damaged ones included. */
-    uint64_t batch_id;
+    uint64_t batch_id; /* Commit: unique within an incarnation. */
     bool uses_reserve; /* Commit: a final save or a deletion, let through when space is short. */
     ARRAY(struct store_op) ops; /* Commit. No key twice. */
 

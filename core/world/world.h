@@ -51,8 +51,8 @@ struct map {
     struct rect start;          /* Tiles, inside the bounds. */
     struct position safe_start; /* On an open tile of `start`. Its z is the whole area's. */
     uint16_t level_min, level_max;
-    int32_t view_radius; /* In sectors, up to RADIUS_SECTORS_MAX; or VIEW_RADIUS_DEFAULT. */
-    enum map_login login;
+    int32_t view_radius;  /* In sectors, up to RADIUS_SECTORS_MAX; or VIEW_RADIUS_DEFAULT. */
+    enum map_login login; /* On a private map without `keep`, never LOGIN_AT_LAST or _START. */
     const struct map *return_map; /* Not private. Set wherever `login` is LOGIN_AT_RETURN_MAP. */
     struct portal *portals;
     uint32_t portal_count;

@@ -37,7 +37,7 @@ TEST(a_ticket_is_good_only_for_a_limited_time_before_its_expiry)
 {
     assert_int_equal(verify(vector, EXPIRY), RESULT_EXPIRED);
     assert_int_equal(verify(vector, EXPIRY - LIFE_S), RESULT_OK);
-    assert_int_equal(verify(vector, EXPIRY - LIFE_S - 1), RESULT_BAD_CREDENTIALS);
+    assert_int_equal(verify(vector, EXPIRY - LIFE_S - 1), RESULT_NOT_ALLOWED);
 }
 
 TEST(any_change_or_cut_spoils_a_ticket_even_an_expired_one)
@@ -73,7 +73,8 @@ TEST(a_right_signature_does_not_excuse_a_wrong_form)
         "v2.1800000000.ann.0bb552b12deeca6871b171b70f08e0b886c9e5b89dd6439841edc3715a7c81a0",
     };
     for (size_t i = 0; i < COUNT_OF(tickets); i++)
-        assert_int_equal(verify(tickets[i], EXPIRY - 1), RESULT_BAD_CREDENTIALS);
+        assert_int_equal(verify(tickets[i], EXPIRY - 1),
+                         tickets[i][1] == '1' ? RESULT_NOT_ALLOWED : RESULT_BAD_CREDENTIALS);
 }
 
 TEST(an_account_is_up_to_64_plain_characters)

@@ -154,6 +154,36 @@ TEST(a_reset_ends_every_floor_but_not_while_someone_is_inside)
     rig_free(rig);
 }
 
+TEST(a_reset_that_cannot_be_stored_says_so_and_changes_nothing)
+{
+    struct rig *rig = scene_start();
+    struct bot *ann = bot_join(rig, "Ann");
+    uint64_t run, sword = leave_item(ann, "dungeon", &run);
+    fake_faults(rig->store)->commit_status = STORE_DISK_FULL;
+    assert_int_equal(bot_ask(ann, wr_reset_map(ann->client, "cellar"), WR_EVENT_OUTCOME),
+                     WR_DISK_FULL);
+    fake_faults(rig->store)->commit_status = STORE_OK;
+    assert_int_equal(visit(ann, "dungeon"), run);
+    assert_int_equal(rig_find_item(rig, sword, NULL), 1);
+    rig_free(rig);
+}
+
+TEST(a_member_who_enters_during_a_reset_keeps_the_run)
+{
+    struct rig *rig = scene_start();
+    struct bot *ann = bot_join(rig, "Ann"), *bob = bot_join(rig, "Bob");
+    session_set_party(session_of(ann, NULL), 77);
+    session_set_party(session_of(bob, NULL), 77);
+    uint64_t run = visit(ann, "dungeon");
+    fake_faults(rig->store)->commit_delay_ms = SECOND_MS;
+    wr_reset_map(ann->client, "dungeon");
+    rig_run(rig, 100);
+    assert_int_equal(bot_enter(bob, "dungeon"), WR_OK);
+    assert_int_equal(bot_instance(bob), run);
+    assert_int_equal(ann->results[WR_EVENT_OUTCOME], WR_BUSY);
+    rig_free(rig);
+}
+
 TEST(a_run_outlives_a_restart_on_other_cores_and_expires_by_the_wall_clock)
 {
     struct rig *rig = scene_start();
@@ -313,6 +343,8 @@ int main(void)
         cmocka_unit_test(an_arena_vanishes_as_soon_as_it_is_empty),
         cmocka_unit_test(a_house_keeps_its_contents_after_its_instance_and_only_for_its_account),
         cmocka_unit_test(a_reset_ends_every_floor_but_not_while_someone_is_inside),
+        cmocka_unit_test(a_reset_that_cannot_be_stored_says_so_and_changes_nothing),
+        cmocka_unit_test(a_member_who_enters_during_a_reset_keeps_the_run),
         cmocka_unit_test(a_run_outlives_a_restart_on_other_cores_and_expires_by_the_wall_clock),
         cmocka_unit_test(a_run_that_expired_while_the_server_was_down_is_swept_at_start_up),
         cmocka_unit_test(seventy_thousand_instances_reuse_no_id_and_leave_nothing_behind),

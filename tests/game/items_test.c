@@ -57,7 +57,7 @@ TEST(of_twenty_who_grab_at_once_one_gets_it)
         holders += bot_carries(rig->bots.items[i], 1);
     }
     assert_int_equal(holders, 1);
-    assert_int_equal(rig_stats(rig).commits_refused, 0);
+    assert_int_equal(rig->bots.items[19]->results[WR_EVENT_OUTCOME], WR_BUSY);
     rig_free(rig);
 }
 
@@ -169,7 +169,7 @@ TEST(a_login_right_after_a_disconnect_waits_for_slow_writes_and_shows_them)
     }
     rig_run(rig, 5 * SECOND_MS);
     assert_int_not_equal(stored_character(ann).owner_incarnation, 0);
-    assert_int_equal(rig_stats(rig).commits_refused, 0);
+    assert_int_equal(rig->complaints, 0);
     rig_free(rig);
 }
 
@@ -238,6 +238,18 @@ TEST(an_item_whose_type_left_the_world_is_kept_for_its_return)
     rig_free(rig);
 }
 
+TEST(rows_that_cannot_be_shown_still_count_against_their_sector)
+{
+    struct rig *rig =
+        rig_new("{\"item_types\": {\"gem\": {}}, \"starting_items\": [{\"type\": \"gem\"}], "
+                "\"maps\": {\"town\": {\"kind\": \"town\", \"width\": 9, \"height\": 9}}}");
+    store_coins(rig, "town", (struct cell){1, 1}, 1, SECTOR_ITEMS_MAX);
+    rig_start(rig);
+    struct bot *ann = bot_join(rig, "Ann");
+    assert_int_equal(bot_drop(ann, bot_item(ann, 0)), WR_FULL);
+    rig_free(rig);
+}
+
 TEST(a_shutdown_at_any_moment_of_a_transfer_saves_everyone_and_ends_in_time)
 {
     for (uint64_t into_ms = 0; into_ms <= 120; into_ms += SLICE_MS) {
@@ -291,6 +303,7 @@ int main(void)
         cmocka_unit_test(a_journey_waits_for_the_moves_before_it_and_refuses_those_after),
         cmocka_unit_test(the_games_own_fields_travel_with_an_item),
         cmocka_unit_test(an_item_whose_type_left_the_world_is_kept_for_its_return),
+        cmocka_unit_test(rows_that_cannot_be_shown_still_count_against_their_sector),
         cmocka_unit_test(a_shutdown_at_any_moment_of_a_transfer_saves_everyone_and_ends_in_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

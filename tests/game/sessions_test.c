@@ -107,6 +107,47 @@ TEST(failures_from_one_address_are_throttled_whatever_the_names)
     rig_free(rig);
 }
 
+TEST(one_address_cannot_fill_the_hashing_queue_but_successes_cost_it_nothing)
+{
+    struct rig *rig = scene_start();
+    char name[32];
+    fake_faults(rig->store)->read_delay_ms = 100;
+    for (int i = 0; i < 100; i++) {
+        struct bot *bot = bot_new(rig, "Crowd");
+        bot->address = 1000;
+        snprintf(name, sizeof name, "crowd%d", i);
+        bot_connect(bot);
+        wr_register(bot->client, name, "password");
+    }
+    rig_run(rig, SECOND_MS);
+    assert_int_equal(rig_stats(rig).logins, 30);
+    assert_int_equal(rig_stats(rig).logins_throttled, 70);
+
+    for (int i = 0; i < 100; i++) {
+        snprintf(name, sizeof name, "patient%d", i);
+        assert_int_equal(try_register(rig->bots.items[0], name, "password"), WR_OK);
+    }
+    rig_free(rig);
+}
+
+TEST(a_password_whose_client_has_left_is_not_hashed_and_makes_no_account)
+{
+    struct rig *rig = scene_start();
+    struct bot *ann = bot_new(rig, "Ann");
+    rig->hasher_stalled = true;
+    bot_connect(ann);
+    wr_register(ann->client, "ann", "password");
+    rig_run(rig, 200);
+    assert_false(rig->shards[0].jobs.items[0]->abandoned);
+    bot_hang_up(ann);
+    rig_run(rig, 200);
+    assert_true(rig->shards[0].jobs.items[0]->abandoned);
+    rig->hasher_stalled = false;
+    rig_run(rig, 200);
+    assert_int_equal(try_register(ann, "ann", "another one"), WR_OK);
+    rig_free(rig);
+}
+
 TEST(password_checks_beyond_the_limit_are_told_to_try_again)
 {
     struct rig *rig = rig_new(SCENE);
@@ -132,7 +173,7 @@ TEST(a_ticket_opens_its_own_account_and_not_a_registered_namesake)
     try_register(ann, "ann", "password");
     uint64_t registered = account_of(ann);
     assert_int_equal(try_ticket(ann, KEY "x", "ann", 60), WR_BAD_CREDENTIALS);
-    assert_int_equal(try_ticket(ann, KEY, "ann", 3600), WR_BAD_CREDENTIALS);
+    assert_int_equal(try_ticket(ann, KEY, "ann", 3600), WR_NOT_ALLOWED);
     assert_int_equal(try_ticket(ann, KEY, "ann", -1), WR_EXPIRED);
     assert_int_equal(try_ticket(ann, KEY, "ann", 60), WR_OK);
     uint64_t vouched = account_of(ann);
@@ -316,6 +357,21 @@ TEST(a_client_that_drops_at_any_moment_of_a_journey_or_a_resume_can_still_resume
     }
 }
 
+TEST(a_session_that_was_thrown_out_cannot_be_resumed_during_its_last_save)
+{
+    struct rig *rig = scene_start();
+    struct bot *ann = bot_join(rig, "Ann");
+    bot_enter(ann, "arena");
+    fake_faults(rig->store)->commit_delay_ms = SECOND_MS;
+    bot_send_raw(ann, "", 1);
+    assert_int_equal(bot_await_close(ann), WR_CLOSE_MALFORMED);
+    assert_int_equal(bot_resume(ann), WR_EXPIRED);
+    rig_run(rig, 100);
+    assert_int_equal(rig_stats(rig).accounts, 0);
+    assert_int_equal(rig_stats(rig).copies, 6);
+    rig_free(rig);
+}
+
 TEST(the_servers_seats_are_exact_however_accounts_hash_and_a_resume_keeps_its_own)
 {
     struct rig *rig = rig_new(SCENE);
@@ -341,6 +397,8 @@ int main(void)
         cmocka_unit_test(of_two_who_register_one_name_at_once_one_gets_it),
         cmocka_unit_test(guesses_at_one_name_are_throttled_from_any_address_and_in_parallel),
         cmocka_unit_test(failures_from_one_address_are_throttled_whatever_the_names),
+        cmocka_unit_test(one_address_cannot_fill_the_hashing_queue_but_successes_cost_it_nothing),
+        cmocka_unit_test(a_password_whose_client_has_left_is_not_hashed_and_makes_no_account),
         cmocka_unit_test(password_checks_beyond_the_limit_are_told_to_try_again),
         cmocka_unit_test(a_ticket_opens_its_own_account_and_not_a_registered_namesake),
         cmocka_unit_test(a_way_in_that_is_off_is_neither_offered_nor_allowed),
@@ -356,6 +414,7 @@ int main(void)
             a_resume_needs_the_secret_and_takes_over_from_a_connection_that_still_looks_open),
         cmocka_unit_test(
             a_client_that_drops_at_any_moment_of_a_journey_or_a_resume_can_still_resume),
+        cmocka_unit_test(a_session_that_was_thrown_out_cannot_be_resumed_during_its_last_save),
         cmocka_unit_test(
             the_servers_seats_are_exact_however_accounts_hash_and_a_resume_keeps_its_own),
     };

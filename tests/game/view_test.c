@@ -266,6 +266,32 @@ TEST(a_client_that_falls_behind_gets_one_fresh_snapshot_when_it_catches_up)
     rig_free(rig);
 }
 
+TEST(a_client_that_always_has_an_answer_queued_still_catches_up)
+{
+    struct rig *rig = busy_town();
+    struct bot *slow = rig->bots.items[0];
+    mill_about(rig, 3 * SECOND_MS);
+    slow->deaf = false;
+    slow->wire->window = 1 << 20;
+    for (int slice = 0; slice < 250; slice++) {
+        wr_ping(slow->client, 0);
+        rig_run(rig, SLICE_MS);
+    }
+    assert_int_equal(slow->resets, 2);
+    rig_free(rig);
+}
+
+TEST(the_servers_own_burst_does_not_make_a_slow_reader)
+{
+    struct rig *rig = rig_new(SCENE);
+    rig->net.lag_bytes = 32;
+    rig->net.send_queue_bytes = 64;
+    rig_start(rig);
+    struct bot *ann = bot_join(rig, "Ann");
+    assert_int_equal(bot_check(ann), 0);
+    rig_free(rig);
+}
+
 TEST(one_who_stops_reading_is_saved_and_dropped_while_a_newcomer_gets_its_whole_snapshot)
 {
     struct rig *rig = busy_town();
@@ -317,6 +343,8 @@ int main(void)
         cmocka_unit_test(a_lower_send_rate_sends_less_often_and_loses_nothing),
         cmocka_unit_test(a_large_instance_spreads_its_sends_over_slices),
         cmocka_unit_test(a_client_that_falls_behind_gets_one_fresh_snapshot_when_it_catches_up),
+        cmocka_unit_test(a_client_that_always_has_an_answer_queued_still_catches_up),
+        cmocka_unit_test(the_servers_own_burst_does_not_make_a_slow_reader),
         cmocka_unit_test(
             one_who_stops_reading_is_saved_and_dropped_while_a_newcomer_gets_its_whole_snapshot),
         cmocka_unit_test(one_who_keeps_asking_without_reading_is_dropped_at_the_byte_limit),

@@ -42,7 +42,7 @@ static void open_post(void)
 
 static void send_to(struct office *office, uint32_t shard, uint32_t hops)
 {
-    struct mail mail = {.session = {office->sent[shard]++, office->shard}, .hops = hops};
+    struct mail mail = {.session = {office->sent[shard]++, office->shard}, .account = hops};
     mailbox_send(office->mailbox, shard, &(struct envelope){.mail = mail});
 }
 
@@ -51,7 +51,8 @@ static void deliver(void *context, const struct envelope *envelope)
     struct office *office = context;
     const struct mail *mail = &envelope->mail;
     office->disordered |= mail->session.id != office->received[mail->session.shard]++;
-    if (mail->hops > 0) send_to(office, (office->shard + mail->hops) % SHARDS, mail->hops - 1);
+    uint32_t hops = (uint32_t)mail->account;
+    if (hops > 0) send_to(office, (office->shard + hops) % SHARDS, hops - 1);
 }
 
 static uint32_t receive(struct office *office)

@@ -68,7 +68,7 @@ static void submit_job(struct hash_port *port, struct hash_job *job)
 static struct hash_job *poll_job(struct hash_port *port)
 {
     struct rig_shard *shard = CONTAINER_OF(port, struct rig_shard, hasher);
-    if (shard->jobs.count == 0) return NULL;
+    if (shard->jobs.count == 0 || shard->rig->hasher_stalled) return NULL;
     struct hash_job *job = shard->jobs.items[--shard->jobs.count];
     char hash[sizeof job->hash];
     snprintf(hash, sizeof hash, "$fake$%" PRIx64,
@@ -103,6 +103,7 @@ static struct store_request *poll_request(struct store_port *port)
 static void start_shard(struct rig *rig, uint32_t index, const struct boot *boot)
 {
     struct rig_shard *shard = &rig->shards[index];
+    shard->rig = rig;
     shard->hasher = (struct hash_port){submit_job, poll_job};
     shard->store = (struct store_port){submit_request, flush_requests, poll_request};
     shard->real_store = rig->store->port(rig->store, index);

@@ -9,6 +9,7 @@
 struct bot;
 
 struct rig_shard {
+    struct rig *rig;
     struct shard *shard;
     struct shard_wait wait;
     bool frozen; /* Set it to stall this shard alone. */
@@ -31,6 +32,7 @@ struct rig {
     struct admission admission;
     struct post *post;
     struct rig_shard *shards; /* NULL while the server is down. */
+    bool hasher_stalled;
     struct log_port log;
     uint32_t complaints; /* Warnings and errors logged. */
     ARRAY(struct bot *) bots;
