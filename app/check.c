@@ -9,6 +9,7 @@ static const char usage[] =
     "Usage: worldring check WORLD_DIR\n"
     "\n"
     "Lists every problem in WORLD_DIR/world.json, one a line, and exits with 1 if there are any.\n"
+    "A check that depends on a faulty value waits until that is mended.\n"
     "docs/worlds.md has the format.\n";
 
 static const char *plural(uint32_t count)

@@ -63,15 +63,28 @@ static bool is_assignment(const char *text)
     return text[strcspn(text, ".=")] == '.' && strchr(text, '=');
 }
 
+static void refuse_assignment(struct problems *problems, const char *text)
+{
+    char key[FLAG_BYTES_MAX + 1] = "";
+    memcpy(key, text, MIN(strcspn(text, "="), FLAG_BYTES_MAX));
+    const struct setting *near = strchr(key, '.') ? NULL : config_nearest(key);
+    if (near)
+        problems_add(problems, "%s takes SECTION.KEY=VALUE; did you mean '%s.%s'?", set_flag,
+                     near->section, near->key);
+    else
+        problems_add(problems, "%s takes SECTION.KEY=VALUE", set_flag);
+}
+
 static void check_usage(struct problems *problems, const struct flag *flag)
 {
     bool is_set = strcmp(flag->name, set_flag) == 0;
     if (!flag->setting && !is_set && strcmp(flag->name, config_flag) != 0)
-        problems_add(problems, "unknown option '%s'", config_shown(flag->name));
+        problems_add(problems, "unknown option '%s'%s", config_shown(flag->name),
+                     strcmp(flag->name, "--port") == 0 ? "; did you mean '--listen'?" : "");
     else if (!flag->value)
         problems_add(problems, "%s needs a value", flag->name);
     else if (is_set && !is_assignment(flag->value))
-        problems_add(problems, "%s takes SECTION.KEY=VALUE", flag->name);
+        refuse_assignment(problems, flag->value);
 }
 
 static void apply_assignment(struct config_draft *draft, const char *text)
@@ -140,6 +153,7 @@ int config_load(struct config *config, int argc, char **argv)
     }
 
     if (file) apply_file(&draft, file);
+    config_check_environment(&(struct problems){.report = print_problem});
     config_draft_read_environment(&draft);
     apply_flags(&draft, argv + 1, argv + argc);
     config_draft_read_key_file(&draft);

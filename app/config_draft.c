@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/base/check.h"
 #include "storage/text_file.h"
@@ -13,6 +14,7 @@ enum { KEY_FILE_BYTES_MAX = 4096 };
 #define SETTING_OF(field) setting_at(offsetof(struct config, field))
 
 const char origin_environment[] = "environment";
+static const char variable_prefix[] = "WORLDRING_";
 
 void config_draft_init(struct config_draft *draft, struct config *config, problem_reporter *report,
                        void *context)
@@ -41,7 +43,7 @@ static struct origin *origin_of(struct config_draft *draft, const struct setting
 
 static void name_variable(const struct setting *setting, char out[ORIGIN_BYTES_MAX + 1])
 {
-    snprintf(out, ORIGIN_BYTES_MAX + 1, "WORLDRING_%s_%s", setting->section, setting->key);
+    snprintf(out, ORIGIN_BYTES_MAX + 1, "%s%s_%s", variable_prefix, setting->section, setting->key);
     for (; *out; out++) *out = (char)toupper((uint8_t)*out);
 }
 
@@ -77,18 +79,50 @@ static bool same_name(const char *given, const char *name)
     return *given == '\0';
 }
 
+const struct setting *config_nearest(const char *key)
+{
+    if (same_name(key, "port")) return SETTING_OF(listen);
+    struct guess guess = {.given = key};
+    const struct setting *nearest = NULL;
+    for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++) {
+        if (same_name(key, each->key)) return each;
+        guess_offer(&guess, each->key);
+        if (guess.nearest == each->key) nearest = each;
+    }
+    return nearest;
+}
+
+static bool is_section(const char *name)
+{
+    for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++)
+        if (same_name(name, each->section)) return true;
+    return false;
+}
+
 const struct setting *config_draft_find(struct config_draft *draft, struct origin origin,
                                         const char *section, const char *key)
 {
-    struct guess guess = {.given = key};
-    for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++) {
-        guess_offer(&guess, each->key);
-        if (!same_name(key, each->key)) continue;
-        if (same_name(section, each->section)) return each;
-        complain(draft, origin, NULL, "%s belongs in the section [%s]", each->key, each->section);
-        return NULL;
+    const struct setting *near = config_nearest(key);
+    bool exact = near && same_name(key, near->key);
+    if (exact && same_name(section, near->section)) return near;
+
+    bool bad_section = section[0] && !is_section(section);
+    if (bad_section && exact) {
+        complain(draft, origin, NULL, "no section is called '%s'; %s belongs in [%s]",
+                 config_shown(section), near->key, near->section);
+    } else if (bad_section) {
+        struct guess guess = {.given = section};
+        for (size_t i = 0; i < SETTING_COUNT; i++) guess_offer(&guess, config_table[i].section);
+        complain(draft, origin, NULL, "no section is called '%s'%s", config_shown(section),
+                 guess.hint);
+    } else if (exact) {
+        complain(draft, origin, NULL, "%s belongs in the section [%s]", near->key, near->section);
+    } else if (near) {
+        complain(draft, origin, NULL, "no setting is called '%s'; did you mean '%s'?",
+                 config_shown(key), near->key);
+    } else {
+        complain(draft, origin, NULL, "no setting is called '%s'", config_shown(key));
     }
-    complain(draft, origin, NULL, "no setting is called '%s'%s", config_shown(key), guess.hint);
     return NULL;
 }
 
@@ -150,6 +184,39 @@ void config_draft_read_environment(struct config_draft *draft)
     }
 }
 
+/* `name` has the prefix. */
+static void check_variable(struct problems *warnings, const char *name)
+{
+    const char *key = name + strlen(variable_prefix);
+    char word[ORIGIN_BYTES_MAX + 1], meant[ORIGIN_BYTES_MAX + 1];
+    size_t size = strcspn(key, "_");
+    snprintf(word, sizeof word, "%.*s", (int)size, key);
+    bool has_section = is_section(word);
+    if (has_section) key += size + (key[size] == '_');
+
+    const struct setting *near = config_nearest(key);
+    if (!has_section && !(near && same_name(key, near->key))) return;
+    if (!near) {
+        problems_add(warnings, "warning: %s names no setting", name);
+        return;
+    }
+    name_variable(near, meant);
+    if (strcmp(name, meant) != 0)
+        problems_add(warnings, "warning: %s names no setting; did you mean '%s'?", name, meant);
+}
+
+void config_check_environment(struct problems *warnings)
+{
+    for (char **each = environ; each && *each; each++) {
+        const char *equals = strchr(*each, '=');
+        if (!equals || !equals[1] || strncmp(*each, variable_prefix, strlen(variable_prefix)) != 0)
+            continue;
+        char name[ORIGIN_BYTES_MAX + 1] = "";
+        memcpy(name, *each, MIN((size_t)(equals - *each), ORIGIN_BYTES_MAX));
+        check_variable(warnings, name);
+    }
+}
+
 /* Returns NULL, or the cause. */
 static const char *take_key(struct config *config, const char *text, size_t size)
 {
@@ -167,19 +234,32 @@ static const char *take_key(struct config *config, const char *text, size_t size
     return NULL;
 }
 
+/* A key in place of its path is a long last part or, if it is base64 and has slashes, a long run of
+ * letters and digits with capitals among them. */
+static bool may_be_key(const char *path)
+{
+    const char *end = path + strlen(path), *run = end;
+    bool capitals = false;
+    while (run > path && (isalnum((uint8_t)run[-1]) || strchr("+/=", run[-1])))
+        capitals |= isupper((uint8_t) * --run) != 0;
+    return strlen(basename(path)) >= TICKET_KEY_BYTES_MIN ||
+           (capitals && end - run >= TICKET_KEY_BYTES_MIN);
+}
+
 void config_draft_read_key_file(struct config_draft *draft)
 {
-    if (!draft->config->ticket_key_file[0]) return;
+    const char *path = draft->config->ticket_key_file;
+    if (!path[0]) return;
     struct buffer file = {0};
-    int error = text_file_read(draft->config->ticket_key_file, KEY_FILE_BYTES_MAX, &file);
+    int error = text_file_read(path, KEY_FILE_BYTES_MAX, &file);
     const char *cause =
         error ? strerror(error) : take_key(draft->config, (const char *)file.bytes, file.size);
     memory_wipe(file.bytes, file.size);
     buffer_free(&file);
 
-    /* Not naming the path, which may be the key itself by mistake. */
     const struct setting *setting = SETTING_OF(ticket_key_file);
-    if (cause) complain(draft, *origin_of(draft, setting), setting, "%s", cause);
+    if (may_be_key(path)) path = "(not shown, as it looks like a key)";
+    if (cause) complain(draft, *origin_of(draft, setting), setting, "%s: %s", path, cause);
 }
 
 void config_draft_finish(struct config_draft *draft)

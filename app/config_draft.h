@@ -24,6 +24,9 @@ extern const char origin_environment[];
 void config_draft_init(struct config_draft *draft, struct config *config, problem_reporter *report,
                        void *context);
 
+/* The setting that `key` names or most likely means, whatever the section; or NULL. */
+const struct setting *config_nearest(const char *key);
+
 /* Names ignore case, and take - for _. Reports a name that is not known. */
 const struct setting *config_draft_find(struct config_draft *draft, struct origin origin,
                                         const char *section, const char *key);
@@ -36,6 +39,11 @@ void config_draft_read_ini(struct config_draft *draft, const char *path, const c
                            size_t size);
 
 void config_draft_read_environment(struct config_draft *draft);
+
+/* Reports the variables that look like settings but are none. They are not the draft's problems,
+ * since other programs may share the prefix. */
+void config_check_environment(struct problems *warnings);
+
 void config_draft_read_key_file(struct config_draft *draft);
 
 /* Checks the settings that depend on one another. */

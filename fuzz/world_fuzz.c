@@ -36,6 +36,8 @@ static void check_map(const struct world *world, const struct map *map)
     CHECK(map->level_min <= map->level_max);
     CHECK(map->view_radius >= VIEW_RADIUS_DEFAULT && map->view_radius <= RADIUS_SECTORS_MAX);
     CHECK(map->return_map->group->kind != MAP_PRIVATE);
+    if (map->group->kind == MAP_PRIVATE && !map->group->keep)
+        CHECK(map->login == LOGIN_AT_PREVIOUS || map->login == LOGIN_AT_RETURN_MAP);
 
     CHECK(map->portal_count <= MAP_PORTALS_MAX);
     for (uint32_t i = 0; i < map->portal_count; i++) {

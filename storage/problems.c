@@ -83,6 +83,7 @@ bool guess_offer(struct guess *guess, const char *name)
     bool part = MIN(given_size, size) >= 4 &&
                 (strcasestr(name, guess->given) || strcasestr(guess->given, name));
     if ((near || part) && (!guess->hint[0] || edits < guess->edits)) {
+        guess->nearest = name;
         guess->edits = edits;
         snprintf(guess->hint, sizeof guess->hint, "; did you mean '%s'?", name);
     }

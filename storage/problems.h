@@ -29,6 +29,7 @@ bool text_printable(const char *text);
 /* Finds what a misspelt name was meant to be. Set `given`, and offer each right name. */
 struct guess {
     const char *given;
+    const char *nearest; /* As it was offered. NULL if no name is near. */
     uint32_t offers, edits;
     char hint[LABEL_BYTES_MAX + 32]; /* To end a message with. Empty if no name is near. */
 };

@@ -26,6 +26,26 @@ static const struct rule {
     {"group", FOR_PRIVATE, false},
 };
 
+/* What people call a map, and how the format says it. */
+static const struct {
+    const char *name, *advice;
+} nicknames[] = {
+    {"dungeon", "\"private\""},
+    {"house", "\"private\" with \"keep\": true"},
+    {"arena", "\"town\" with \"standing\": false"},
+};
+
+static int read_kind(struct node kind)
+{
+    const char *given = json_string_value(kind.json);
+    for (size_t i = 0; given && i < COUNT_OF(nicknames); i++) {
+        if (strcasecmp(given, nicknames[i].name) != 0) continue;
+        node_problem(kind, "\"%s\" is not a kind; use %s", given, nicknames[i].advice);
+        return KIND_UNKNOWN;
+    }
+    return node_choice(kind, kind_names, KIND_UNKNOWN);
+}
+
 static void check_rules_apply(const struct node *map, enum map_kind kind)
 {
     bool grouped = node_member(map, "group").json;
@@ -74,7 +94,7 @@ static struct labelled read_declared(struct node groups)
 static bool read_map_group(struct world *world, struct labelled declared, struct map *map,
                            struct node node)
 {
-    int kind = node_choice(node_required(&node, "kind"), kind_names, KIND_UNKNOWN);
+    int kind = read_kind(node_required(&node, "kind"));
     if (kind != KIND_UNKNOWN) check_rules_apply(&node, (enum map_kind)kind);
 
     struct node named = node_member(&node, "group");

@@ -55,8 +55,12 @@ static void read_levels(struct map *map, const struct node *node)
 static void read_login(const struct world *world, struct map *map, const struct node *node)
 {
     bool fleeting = map->group->kind == MAP_PRIVATE && !map->group->keep;
-    map->login = (enum map_login)node_choice(node_member(node, "login"), login_names,
+    struct node login = node_member(node, "login");
+    map->login = (enum map_login)node_choice(login, login_names,
                                              fleeting ? LOGIN_AT_RETURN_MAP : LOGIN_AT_LAST);
+    if (fleeting && (map->login == LOGIN_AT_LAST || map->login == LOGIN_AT_START))
+        node_problem(login, "must be \"previous\" or \"return_map\" on a private map without "
+                            "\"keep\": a position there means nothing once its copy has expired");
     map->return_map = read_shared_map(world, node_member(node, "return_map"));
     if (!map->return_map) map->return_map = world->default_map;
 }

@@ -99,10 +99,14 @@ static void check_key(const struct node *object, const char *key, const char *co
         if (strcmp(key, keys[i]) == 0) return;
 
     struct guess guess = {.given = key};
-    if (object->problems->count < PROBLEMS_REPORTED_MAX)
-        for (size_t i = 0; keys[i]; i++) guess_offer(&guess, keys[i]);
+    struct line advice = {""};
+    for (size_t i = 0; keys[i] && object->problems->count < PROBLEMS_REPORTED_MAX; i++) {
+        guess_offer(&guess, keys[i]);
+        append(&advice, "%s%s", i == 0 ? "; the keys here are " : ", ", keys[i]);
+    }
+    append(&advice, "; start keys of your own with x_");
     node_problem(node_member(object, key), "unknown key%s",
-                 guess.hint[0] ? guess.hint : "; start keys of your own with x_");
+                 guess.nearest ? guess.hint : advice.text);
 }
 
 bool node_object(struct node node, const char *const keys[])

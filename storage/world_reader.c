@@ -91,6 +91,9 @@ struct world *world_read(const char *folder, problem_reporter *report, void *con
     int error = fits ? text_file_read(path, WORLD_FILE_BYTES_MAX, &text) : ENAMETOOLONG;
     if (error == ENOTDIR)
         problems_add(&problems, "%s: not a folder; name the one that holds world.json", folder);
+    else if (error == ENOENT)
+        problems_add(&problems, "%s: %s; name the folder that holds it (for serve, with --world)",
+                     path, strerror(error));
     else if (error)
         problems_add(&problems, "%s: %s", path, strerror(error));
     else

@@ -1,4 +1,4 @@
-/* From text to a tree, with problems placed by line. */
+/* From text to a tree, with problems placed by line and column. */
 #include <stdio.h>
 
 #include "core/base/check.h"
@@ -10,6 +10,13 @@ enum { DUPLICATES_REPORTED_MAX = 16 };
 /* As reals, integers of any size reach the range checks, which know their key. */
 enum { LOAD_FLAGS = JSON_DECODE_INT_AS_REAL | JSON_DECODE_ANY };
 
+static bool lacks_comma(const json_error_t *error)
+{
+    bool unclosed = strstr(error->text, "'}' expected") == error->text ||
+                    strstr(error->text, "']' expected") == error->text;
+    return unclosed && json_error_code(error) != json_error_premature_end_of_input;
+}
+
 /* jansson says what it expected. These are the usual reasons why that was not there. */
 static const char *syntax_hint(const json_error_t *error, const char *text, size_t size)
 {
@@ -20,7 +27,8 @@ static const char *syntax_hint(const json_error_t *error, const char *text, size
     if (*last == '/' || *last == '#')
         return "; JSON has no comments, but a \"$comment\" key will do";
     if (*last == '\'') return "; JSON takes only double quotes";
-    if (*last != '}' && *last != ']') return "";
+    if (*last != '}' && *last != ']')
+        return lacks_comma(error) ? "; is a comma missing before it?" : "";
     while (last > text && strchr(" \t\r\n", last[-1])) last--;
     return last > text && last[-1] == ',' ? "; JSON allows no comma after the last entry" : "";
 }
@@ -73,7 +81,7 @@ struct node node_parse(struct problems *problems, const char *path, const char *
     if (root.json)
         report_duplicates(root, text, size);
     else
-        problems_add(problems, "%s:%d: %s%s", path, error.line, error.text,
+        problems_add(problems, "%s:%d:%d: %s%s", path, error.line, error.column, error.text,
                      syntax_hint(&error, text, size));
     return root;
 }

@@ -76,8 +76,10 @@ static bool check_writable(const struct folder *folder, const char *path, uint64
         return refuse_errno(why, "write to", path);
     uint64_t free_bytes = folder_free_bytes(folder);
     if (free_bytes >= free_bytes_min) return true;
-    return refuse(why, "the data folder %s has %" PRIu64 " MiB free, and needs %" PRIu64, path,
-                  free_bytes >> 20, free_bytes_min >> 20);
+    return refuse(why,
+                  "the data folder %s has %" PRIu64 " MiB free, and needs %" PRIu64
+                  ", a quarter of storage.reserve_mib",
+                  path, free_bytes >> 20, free_bytes_min >> 20);
 }
 
 static int is_content(const struct dirent *entry)

@@ -132,6 +132,54 @@ TEST(wrong_usage_exits_with_2_and_help_with_0)
     assert_contains(printed, "kernel_send_bytes");
 }
 
+TEST(a_variable_that_looks_like_a_setting_draws_a_warning)
+{
+    setenv("WORLDRING_WERROR", "1", 1);
+    setenv("WORLDRING_SERVERLESS", "1", 1);
+    setenv("WORLDRING_SERVER_CORES", "1", 1);
+    setenv("WORLDRING_SERVER_EMPTY", "", 1);
+    assert_true(load(ARGUMENTS("serve")) == CONFIG_READY);
+    assert_string_equal(printed, "");
+
+    const char *cases[][2] = {
+        {"WORLDRING_SERVER_TICKHZ", "; did you mean 'WORLDRING_SERVER_TICK_HZ'?"},
+        {"WORLDRING_GUESTS", "; did you mean 'WORLDRING_ACCOUNTS_GUESTS'?"},
+        {"WORLDRING_SERVER_GUESTS", "; did you mean 'WORLDRING_ACCOUNTS_GUESTS'?"},
+        {"WORLDRING_SERVER_PORT", "; did you mean 'WORLDRING_SERVER_LISTEN'?"},
+        {"WORLDRING_server_cores", "; did you mean 'WORLDRING_SERVER_CORES'?"},
+        {"WORLDRING_LIMITS_ZZZ", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char line[256];
+        snprintf(line, sizeof line, "worldring: warning: %s names no setting%s\n", cases[i][0],
+                 cases[i][1]);
+        setenv(cases[i][0], "1", 1);
+        assert_true(load(ARGUMENTS("serve")) == CONFIG_READY);
+        assert_string_equal(printed, line);
+        unsetenv(cases[i][0]);
+    }
+}
+
+TEST(a_wrong_name_points_to_the_right_one)
+{
+    assert_int_equal(LOAD("--set", "guests=on"), EXIT_USAGE);
+    assert_contains(printed, "--set takes SECTION.KEY=VALUE; did you mean 'accounts.guests'?");
+    assert_int_equal(LOAD("--port", "1"), EXIT_USAGE);
+    assert_contains(printed, "did you mean '--listen'?");
+    assert_int_equal(load_ini("guests = on\n[sever]\ncores = 1\n[server]\nport = 1\n"), 1);
+    assert_contains(printed, "a.ini:1: guests belongs in the section [accounts]");
+    assert_contains(printed, "a.ini:3: no section is called 'sever'; cores belongs in [server]");
+    assert_contains(printed, "a.ini:5: no setting is called 'port'; did you mean 'listen'?");
+    assert_int_equal(LOAD("--set", "limit.zzz=1"), EXIT_BAD_INPUT);
+    assert_contains(printed, "no section is called 'limit'; did you mean 'limits'?");
+}
+
+TEST(an_unreadable_key_file_is_named)
+{
+    assert_int_equal(load_ini("[accounts]\nticket_key_file = secrets/of/the/game/server/key"), 1);
+    assert_contains(printed, "ticket_key_file: etc/secrets/of/the/game/server/key: No such file");
+}
+
 TEST(an_address_is_ipv4_ipv6_or_localhost_with_a_port)
 {
     assert_true(LOAD("--listen", "[::1]:0") == CONFIG_READY);
@@ -175,10 +223,15 @@ TEST(a_key_is_never_echoed_wherever_it_was_put)
 {
     write_file("etc/key", "0123\n");
     const char *files[] = {
-        "[accounts]\nticket_key = 0123\n",         "[accounts]\nticket_key = \"" KEY "\n",
-        "[accounts]\nticket_key " KEY "=\n",       "[accounts]\nticket_kay = " KEY "\n",
-        "[accounts]\nticket_key_file = " KEY "\n", "[accounts]\nticket_key_file = key\n",
+        "[accounts]\nticket_key = 0123\n",
+        "[accounts]\nticket_key = \"" KEY "\n",
+        "[accounts]\nticket_key " KEY "=\n",
+        "[accounts]\nticket_kay = " KEY "\n",
+        "[accounts]\nticket_key_file = " KEY "\n",
+        "[accounts]\nticket_key_file = key\n",
         "[accounts]\nguests = " KEY "\n",
+        "[accounts]\nticket_key_file = 0123Zm9vYmFy+Zm9v/YmFyZm9vYmFyZm9vYmFy0123A=\n",
+        "[" KEY "]\nguests = on\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_int_equal(load_ini(files[i]), EXIT_BAD_INPUT);
@@ -258,6 +311,9 @@ int main(void)
         CASE(every_problem_in_a_file_is_reported_with_its_line),
         CASE(a_bad_value_names_its_variable_or_flag),
         CASE(wrong_usage_exits_with_2_and_help_with_0),
+        CASE(a_variable_that_looks_like_a_setting_draws_a_warning),
+        CASE(a_wrong_name_points_to_the_right_one),
+        CASE(an_unreadable_key_file_is_named),
         CASE(an_address_is_ipv4_ipv6_or_localhost_with_a_port),
         CASE(settings_must_agree_with_each_other),
         CASE(the_key_comes_from_the_last_source_that_gives_it_or_its_file),

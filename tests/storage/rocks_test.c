@@ -169,7 +169,7 @@ RIG_TEST(a_server_starts_inside_the_reserve_but_not_once_it_is_used_up)
     rig->options.reserve_mib = 400;
     disk.free_mib = 99;
     assert_null(rocks_open(&rig->options, error, sizeof error));
-    assert_contains(error, "has 99 MiB free, and needs 100");
+    assert_contains(error, "has 99 MiB free, and needs 100, a quarter of storage.reserve_mib");
 
     disk.free_mib = 100;
     rig_open(rig);

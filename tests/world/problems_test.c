@@ -13,9 +13,11 @@ TEST(every_problem_is_reported_with_its_key_path)
                    "maps.town.portals[0].to: no map is called 'towm'; did you mean 'town'?");
 }
 
-TEST(a_syntax_error_names_its_line_and_the_likely_cause)
+TEST(a_syntax_error_names_its_place_and_the_likely_cause)
 {
-    assert_refused("{\n'maps': {},\n}", "world.json:3: ");
+    assert_refused("{\n'maps': {},\n}", "world.json:3:1: ");
+    assert_refused("{'a': 1\n  'b': 2}", "2:5: '}' expected near '\"b\"'; is a comma missing");
+    assert_refused("{'a': [{} {}]}", "1:11: ']' expected near '{'; is a comma missing");
     assert_refused("{'maps': {},\n}", "no comma after the last entry");
     assert_refused("{// maps\n}", "JSON has no comments");
     assert_refused("{'title': 'caf\xe9'}", "save the file as UTF-8");
@@ -35,6 +37,35 @@ TEST(an_unknown_key_gets_the_nearest_name)
     assert_refused(TOWN_WITH("'maxPlayers': 3, 'expiry': 1, 'music': 1"),
                    "maps.town.maxPlayers: unknown key; did you mean 'max_players'?",
                    "did you mean 'expiry_seconds'?", "start keys of your own with x_");
+}
+
+TEST(an_unknown_key_with_no_near_name_gets_the_valid_ones)
+{
+    assert_refused(WORLD_WITH("'groups': {'g': {'music': 1}}, 'item_types': {'a': {'icon': 1}}"),
+                   "item_types.a.icon: unknown key; start keys of your own with x_",
+                   "groups.g.music: unknown key; the keys here are max_players, expiry_seconds, "
+                   "keep, resettable; start keys of your own with x_");
+}
+
+TEST(a_dungeon_a_house_and_an_arena_are_told_their_kind)
+{
+    assert_refused("{'maps': {'a': {'kind': 'dungeon', 'width': 1, 'height': 1},"
+                   "'b': {'kind': 'House', 'width': 1, 'height': 1},"
+                   "'c': {'kind': 'arena', 'width': 1, 'height': 1}}}",
+                   "maps.a.kind: \"dungeon\" is not a kind; use \"private\"",
+                   "use \"private\" with \"keep\": true", "use \"town\" with \"standing\": false");
+}
+
+TEST(nobody_logs_back_in_to_a_private_map_that_is_not_kept)
+{
+    assert_refused("{'groups': {'g': {}}, 'maps': {'town': {" TOWN "},"
+                   "'a': {" PRIVATE ", 'login': 'last'},"
+                   "'b': {" PRIVATE ", 'group': 'g', 'login': 'start'}}}",
+                   "maps.a.login: must be \"previous\" or \"return_map\" on a private map without",
+                   "maps.b.login: must be \"previous\" or \"return_map\"");
+    world_free(accepted("{'groups': {'g': {'keep': true}}, 'maps': {'town': {" TOWN "},"
+                        "'a': {" PRIVATE ", 'login': 'previous'},"
+                        "'b': {" PRIVATE ", 'group': 'g', 'login': 'start'}}}"));
 }
 
 TEST(a_key_must_suit_the_kind)
@@ -135,6 +166,7 @@ TEST(a_wrong_folder_is_named)
     assert_null(world_read(SOURCE_DIR "/tests/", collect_problem, &lines));
     assert_null(world_read(SOURCE_DIR "/examples/world/world.json", collect_problem, &lines));
     assert_non_null(strstr((char *)lines.bytes, "/tests/world.json: No such file"));
+    assert_non_null(strstr((char *)lines.bytes, "--world"));
     assert_non_null(strstr((char *)lines.bytes, "name the one that holds world.json"));
     buffer_free(&lines);
 }
@@ -143,9 +175,12 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_problem_is_reported_with_its_key_path),
-        cmocka_unit_test(a_syntax_error_names_its_line_and_the_likely_cause),
+        cmocka_unit_test(a_syntax_error_names_its_place_and_the_likely_cause),
         cmocka_unit_test(each_duplicate_key_is_reported_beside_other_problems),
         cmocka_unit_test(an_unknown_key_gets_the_nearest_name),
+        cmocka_unit_test(an_unknown_key_with_no_near_name_gets_the_valid_ones),
+        cmocka_unit_test(a_dungeon_a_house_and_an_arena_are_told_their_kind),
+        cmocka_unit_test(nobody_logs_back_in_to_a_private_map_that_is_not_kept),
         cmocka_unit_test(a_key_must_suit_the_kind),
         cmocka_unit_test(a_group_is_declared_once_and_holds_the_rules_of_its_floors),
         cmocka_unit_test(nobody_starts_in_or_returns_to_a_private_map),
