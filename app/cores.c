@@ -80,7 +80,7 @@ static struct shard *serve(struct core *core, struct io *io)
     struct shard *shard = shard_new(&core->options);
     while (!post_quiet(core->cores->post)) {
         obey(core, shard);
-        uring_wait(io, shard_run(shard));
+        shard_charge_kernel(shard, uring_wait(io, shard_run(shard)));
     }
     return shard;
 }

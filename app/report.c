@@ -14,7 +14,9 @@ static void add_sector(void *context, const struct sector_stats *sector)
 
 void report_take(struct report *report, const struct shard *shard, bool with_sectors)
 {
-    *report = (struct report){.game = realm_stats(shard_realm(shard)), .net = shard_stats(shard)};
+    *report = (struct report){.game = realm_stats(shard_realm(shard)),
+                              .net = shard_stats(shard),
+                              .phases = *shard_phases(shard)};
     if (with_sectors) realm_each_sector(shard_realm(shard), add_sector, report);
 }
 
@@ -76,6 +78,30 @@ static json_t *figures_of(const struct report *reports, uint32_t count)
     return figures;
 }
 
+static json_t *phase_json(const struct report *reports, uint32_t count, enum phase phase)
+{
+    struct phase_histogram all = {0};
+    for (uint32_t i = 0; i < count; i++) phase_merge(&all, &reports[i].phases.histograms[phase]);
+    json_t *buckets = json_array();
+    for (uint32_t i = 0; i < PHASE_BUCKETS; i++)
+        if (all.counts[i] > 0)
+            json_array_append_new(buckets, json_pack("[II]", (json_int_t)phase_bucket_us(i),
+                                                     (json_int_t)all.counts[i]));
+    return json_pack("{sI sI sI sI sI so}", "ticks", (json_int_t)all.ticks, "sum_us",
+                     (json_int_t)all.sum_us, "p50_us", (json_int_t)phase_percentile_us(&all, 50),
+                     "p99_us", (json_int_t)phase_percentile_us(&all, 99), "max_us",
+                     (json_int_t)all.max_us, "buckets", buckets);
+}
+
+static json_t *phases_of(const struct report *reports, uint32_t count)
+{
+    json_t *phases = json_object();
+#define X(name, text) json_object_set_new(phases, text, phase_json(reports, count, PHASE_##name));
+    PHASES(X)
+#undef X
+    return phases;
+}
+
 void report_print(FILE *out, struct report *reports, uint32_t shards)
 {
     json_t *each = json_array();
@@ -84,10 +110,13 @@ void report_print(FILE *out, struct report *reports, uint32_t shards)
         for (uint32_t i = 0; i < report->sectors.count; i++)
             print_line(out, sector_json(&report->sectors.items[i], shard));
         free(report->sectors.items);
-        json_array_append_new(each, figures_of(report, 1));
+        json_t *figures = figures_of(report, 1);
+        json_object_set_new(figures, "phases", phases_of(report, 1));
+        json_array_append_new(each, figures);
     }
-    print_line(out, json_pack("{ss sI so so}", "event", "stats", "heap_bytes",
-                              (json_int_t)allocator_live_bytes(), "total",
-                              figures_of(reports, shards), "shards", each));
+    print_line(out,
+               json_pack("{ss sI so so so}", "event", "stats", "heap_bytes",
+                         (json_int_t)allocator_live_bytes(), "total", figures_of(reports, shards),
+                         "phases", phases_of(reports, shards), "shards", each));
     fflush(out);
 }

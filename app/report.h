@@ -9,6 +9,7 @@
 struct report {
     struct realm_stats game;
     struct net_stats net;
+    struct phases phases;
     ARRAY(struct sector_stats) sectors;
 };
 

@@ -32,7 +32,11 @@ static void apply(struct shard *shard, const struct effect *effect)
     switch (effect->type) {
     case EFFECT_SEND: conn_send(shard, effect->conn, &effect->message); break;
     case EFFECT_BROADCAST: broadcast(shard, effect); break;
-    case EFFECT_STEPPED: delivery_step(shard, effect->instance); break;
+    case EFFECT_STEPPED:
+        shard_enter(shard, PHASE_FRAMES);
+        delivery_step(shard, effect->instance);
+        shard_enter(shard, PHASE_STEP);
+        break;
     case EFFECT_CLOSE:
         effect->conn->session = NULL;
         conn_close(shard, effect->conn, effect->reason);

@@ -41,4 +41,5 @@ struct io {
     bool (*next)(struct io *io, struct completion *completion);
     void (*wake)(struct io *io, uint32_t shard);
     struct moment (*now)(struct io *io);
+    uint64_t (*now_ns)(struct io *io); /* Monotonic, and only for measuring. */
 };

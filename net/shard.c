@@ -1,3 +1,4 @@
+#include "core/base/tick.h"
 #include "net/conn.h"
 
 enum {
@@ -147,19 +148,30 @@ struct shard_wait shard_run(struct shard *shard)
     read_clock(shard);
     measure_stall(shard, last_wake_ms);
     shard->stats.wakes++;
+    phases_wake(&shard->phases, tick_at(shard->now.ms, shard->game->tick_hz),
+                shard->io->now_ns(shard->io));
 
     /* Input comes before timers, so that after a stall nobody is timed out with a request unread.
      */
     take_completions(shard);
+    shard_enter(shard, PHASE_STORE);
     take_answers(shard);
+    shard_enter(shard, PHASE_STEP);
     settle(shard);
     while (realm_run_timer(shard->realm)) effects_apply(shard);
+    shard_enter(shard, PHASE_OUTPUT);
     bool mail_left = exchange_mail(shard);
 
     shard->store->flush(shard->store);
     struct shard_wait wait = plan_wait(shard, mail_left, acceptor_arm(shard));
     shard->due_ms = wait.until_ms;
+    shard_enter(shard, PHASE_KERNEL);
     return wait;
+}
+
+void shard_charge_kernel(struct shard *shard, uint64_t ns)
+{
+    shard->phases.spent_ns[PHASE_KERNEL] += ns;
 }
 
 void shard_stop(struct shard *shard)
@@ -177,6 +189,11 @@ void shard_stop(struct shard *shard)
 struct realm *shard_realm(const struct shard *shard)
 {
     return shard->realm;
+}
+
+const struct phases *shard_phases(const struct shard *shard)
+{
+    return &shard->phases;
 }
 
 struct net_stats shard_stats(const struct shard *shard)

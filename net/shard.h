@@ -7,6 +7,7 @@
 #include "core/realm.h"
 #include "net/io.h"
 #include "net/mailbox.h"
+#include "net/phases.h"
 #include "net/settings.h"
 #include "net/stats.h"
 
@@ -48,11 +49,15 @@ void shard_free(struct shard *shard);
 /* One wake: takes in what has arrived, runs what is due, and starts the sends. */
 struct shard_wait shard_run(struct shard *shard);
 
+/* Counts CPU time that the back end spent between wakes, sending and receiving. */
+void shard_charge_kernel(struct shard *shard, uint64_t ns);
+
 /* Stops accepting, and saves and closes every session. Run all shards until post_quiet(). */
 void shard_stop(struct shard *shard);
 
 struct realm *shard_realm(const struct shard *shard);
 struct net_stats shard_stats(const struct shard *shard);
+const struct phases *shard_phases(const struct shard *shard);
 
 /* For post_free(). */
 void shard_discard(const struct envelope *envelope);

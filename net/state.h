@@ -34,6 +34,7 @@ struct shard {
     struct list unsettled; /* Connections with something to do at the next safe point. */
     struct frames frames;
     struct net_stats stats;
+    struct phases phases;
     uint64_t due_ms;     /* When this wake should have come at the latest. */
     uint64_t stalled_ms; /* How much later it did. */
 
@@ -41,6 +42,11 @@ struct shard {
     uint64_t secrets_drawn;
     struct wheel wheel; /* Its timers are called with the shard. */
 };
+
+static inline void shard_enter(struct shard *shard, enum phase phase)
+{
+    phases_enter(&shard->phases, phase, shard->io->now_ns(shard->io));
+}
 
 /* effects.c. Call after every call into the core. It makes no such call, and frees no connection.
  */

@@ -141,6 +141,11 @@ static struct moment uring_now(struct io *io)
                            wall.tv_sec * 1000 + wall.tv_nsec / NS_PER_MS};
 }
 
+static uint64_t uring_now_ns(struct io *io)
+{
+    return (uint64_t)elapsed_ns(uring_of(io));
+}
+
 static uint8_t *buffer_at(const struct uring *uring, int id)
 {
     return uring->buffers + (size_t)id * BUFFER_BYTES;
@@ -192,9 +197,17 @@ static bool uring_next(struct io *io, struct completion *completion)
     return found;
 }
 
-void uring_wait(struct io *io, struct shard_wait wait)
+static int64_t thread_cpu_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * NS_PER_S + used.tv_nsec;
+}
+
+uint64_t uring_wait(struct io *io, struct shard_wait wait)
 {
     struct uring *uring = uring_of(io);
+    int64_t before_ns = thread_cpu_ns();
     if (!uring->bell_armed) {
         /* Edge-triggered, so the count is never read. At 64 bits it never fills. */
         struct io_uring_sqe *sqe = submission(uring);
@@ -213,6 +226,7 @@ void uring_wait(struct io *io, struct shard_wait wait)
     CHECK(result >= 0 || result == -ETIME || result == -EINTR || result == -EAGAIN ||
           result == -EBUSY);
     uring->unread = io_uring_cq_ready(&uring->ring);
+    return (uint64_t)(thread_cpu_ns() - before_ns);
 }
 
 static size_t buffer_ring_bytes(const struct uring *uring)
@@ -257,7 +271,7 @@ struct io *uring_open(const struct uring_options *options, char *error, size_t e
     struct uring *uring = NEW(struct uring);
     uring->io =
         (struct io){uring_accept,       uring_receive, uring_send, uring_cancel, uring_finish,
-                    uring_close_socket, uring_next,    uring_wake, uring_now};
+                    uring_close_socket, uring_next,    uring_wake, uring_now,    uring_now_ns};
     uring->options = *options;
     uring->completions_max = submissions * COMPLETIONS_PER_SUBMISSION;
     uring->buffer_count = submissions * BUFFERS_PER_SUBMISSION;

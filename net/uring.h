@@ -23,8 +23,8 @@ struct uring_options {
 struct io *uring_open(const struct uring_options *options, char *error, size_t error_size);
 void uring_close(struct io *io);
 
-/* Submits what was asked for, and waits. */
-void uring_wait(struct io *io, struct shard_wait wait);
+/* Submits what was asked for, and waits. Returns the CPU time that took, in nanoseconds. */
+uint64_t uring_wait(struct io *io, struct shard_wait wait);
 
 /* From any thread. */
 void uring_ring_bell(const struct uring_address *address);

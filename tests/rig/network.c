@@ -99,6 +99,11 @@ static struct moment fake_now(struct io *io)
     return endpoint_of(io)->network->now;
 }
 
+static uint64_t fake_now_ns(struct io *io)
+{
+    return fake_now(io).ms * 1000000;
+}
+
 void network_open(struct network *network, uint32_t shards)
 {
     network->shards = shards;
@@ -106,7 +111,7 @@ void network_open(struct network *network, uint32_t shards)
     for (uint32_t shard = 0; shard < shards; shard++)
         network->endpoints[shard] = (struct endpoint){
             .io = {fake_accept, fake_receive, fake_send, fake_cancel, fake_finish, fake_close,
-                   fake_next, fake_wake, fake_now},
+                   fake_next, fake_wake, fake_now, fake_now_ns},
             .network = network,
             .shard = shard,
         };

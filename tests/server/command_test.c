@@ -113,6 +113,23 @@ TEST(the_lines_of_the_sectors_add_up_to_the_totals)
     assert_int_equal(items, 1);
 }
 
+TEST(the_time_of_a_tick_is_reported_by_phase)
+{
+    struct player *players[3];
+    start_with_three(players);
+    const json_t *phases = json_object_get(json_array_get(server_report(SIGUSR1), 0), "phases");
+    const json_t *total = json_object_get(phases, "total");
+    json_int_t sum_us = 0, ticks = figure(total, "ticks");
+    for (const char *const *name = WORDS("input", "store", "step", "frames", "output", "kernel");
+         *name; name++) {
+        const json_t *phase = json_object_get(phases, *name);
+        assert_int_equal(figure(phase, "ticks"), ticks);
+        sum_us += figure(phase, "sum_us");
+    }
+    assert_true(ticks > 0 && figure(json_object_get(phases, "kernel"), "sum_us") > 0);
+    assert_in_range(figure(total, "sum_us"), sum_us, sum_us + 6 * ticks);
+}
+
 TEST(a_piped_script_plays_the_sample_world)
 {
     TEXT_COPY(server.world, SOURCE_DIR "/examples/world");
@@ -144,6 +161,7 @@ int main(void)
         SERVER_TEST(wrong_usage_exits_with_two_and_explains_on_standard_error),
         SERVER_TEST(the_totals_are_the_sums_of_the_shards_and_match_what_clients_did),
         SERVER_TEST(the_lines_of_the_sectors_add_up_to_the_totals),
+        SERVER_TEST(the_time_of_a_tick_is_reported_by_phase),
         SERVER_TEST(a_piped_script_plays_the_sample_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
