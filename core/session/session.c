@@ -1,7 +1,7 @@
 #include "core/instance/broadcast.h"
 #include "core/session/flow.h"
 
-enum { EMOTE_INTERVAL_MS = 1000 };
+enum { EMOTE_INTERVAL_MS = 1000, AUTOSAVE_BEAT_MS = 500 };
 
 struct session *session_open(struct realm *realm, struct conn *conn, struct secret secret,
                              uint64_t address)
@@ -77,27 +77,40 @@ void session_withdraw(struct realm *realm, struct session *session)
     instance_leave(realm, &session->player);
 }
 
-static void timer_fired(void *context, struct timer *timer)
+static void time_to_resume_passed(void *context, struct timer *timer)
+{
+    session_end(context, CONTAINER_OF(timer, struct session, timer), CLOSE_IDLE_TIMEOUT);
+}
+
+static void autosave(void *context, struct timer *timer);
+
+/* Autosaves fall on a coarse beat, so that many share one sync of the disk. */
+static void arm_autosave(struct realm *realm, struct session *session, uint64_t within_ms)
+{
+    uint64_t latest_ms = realm->now.ms + within_ms;
+    session->timer.fire = autosave;
+    wheel_arm(&realm->wheel, &session->timer, latest_ms - latest_ms % AUTOSAVE_BEAT_MS);
+}
+
+static void autosave(void *context, struct timer *timer)
 {
     struct realm *realm = context;
     struct session *session = CONTAINER_OF(timer, struct session, timer);
-    if (!session->conn) {
-        session_end(realm, session, CLOSE_IDLE_TIMEOUT);
-        return;
-    }
-    realm_arm(realm, timer, (uint64_t)realm->settings->autosave_s * 1000, timer_fired);
+    arm_autosave(realm, session, (uint64_t)realm->settings->autosave_s * 1000);
     if (!session->saving && !session->journey.stage) save_character(realm, session, SAVE_PROGRESS);
 }
 
 void session_arm_timer(struct realm *realm, struct session *session)
 {
     const struct settings *settings = realm->settings;
-    session->timer.fire = timer_fired;
-    /* The first autosave comes at a random point, so that a wave of logins is not one of saves. */
-    uint64_t due_ms =
-        session->conn ? realm->now.ms + random_below(&realm->random, settings->autosave_s * 1000)
-                      : session->disconnected_ms + (uint64_t)settings->resume_s * 1000;
-    wheel_arm(&realm->wheel, &session->timer, due_ms);
+    if (session->conn) {
+        /* The first comes at a random point, so that a wave of logins is not one of saves. */
+        arm_autosave(realm, session, random_below(&realm->random, settings->autosave_s * 1000));
+        return;
+    }
+    session->timer.fire = time_to_resume_passed;
+    wheel_arm(&realm->wheel, &session->timer,
+              session->disconnected_ms + (uint64_t)settings->resume_s * 1000);
 }
 
 /* The account is released only now that every commit is durable, so the next login sees them. */
