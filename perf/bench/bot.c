@@ -85,11 +85,27 @@ static uint32_t settle_inputs(struct bot *bot, uint32_t until)
     return measured;
 }
 
+static void time_acks(struct bot *bot, uint32_t until)
+{
+    struct swarm *swarm = bot->swarm;
+    for (uint32_t i = bot->inputs.settled; i < until; i++) {
+        uint64_t due_us = inputs_at(&bot->inputs, i)->due_us;
+        if (window_contains(swarm->window, due_us))
+            histogram_add(&swarm->tally.ack_us, wr_now_us() - due_us);
+    }
+}
+
+void bot_time_unacknowledged(struct bot *bot)
+{
+    time_acks(bot, bot->inputs.count);
+}
+
 static void on_ack(struct bot *bot, uint16_t sequence, uint32_t tick)
 {
     uint32_t until = inputs_acknowledged_by(&bot->inputs, sequence);
     if (until == bot->inputs.settled) return;
     walker_confirm(&bot->walker, inputs_at(&bot->inputs, until - 1)->heading, tick);
+    time_acks(bot, until);
     bot->swarm->tally.inputs_acknowledged += settle_inputs(bot, until);
 }
 

@@ -32,5 +32,8 @@ void bot_log_out(struct bot *bot);
 /* For an observer: from `from_us` on, has its view checked at random times. */
 void bot_start_checks(struct bot *bot, uint64_t from_us);
 
+/* Counts each input that has yet to be acknowledged, with its age so far. */
+void bot_time_unacknowledged(struct bot *bot);
+
 /* Does every chore that is due, however late. */
 void bot_act(struct bot *bot, uint64_t now_us);

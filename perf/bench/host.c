@@ -1,7 +1,11 @@
 #include "perf/bench/host.h"
 
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "core/base/check.h"
 #include "perf/bench/say.h"
@@ -25,10 +29,20 @@ bool host_raise_descriptors(uint32_t players, uint32_t cores)
                 players, needed, (unsigned long long)limit.rlim_max);
 }
 
+uint32_t host_players_max(uint32_t cores)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    rlim_t spare = DESCRIPTORS_SPARE + cores * DESCRIPTORS_PER_CORE;
+    return (uint32_t)MIN(limit.rlim_max - MIN(limit.rlim_max, spare), UINT32_MAX);
+}
+
 /* The server gets the last ones, since interrupts favour the first. */
 bool host_divide_cpus(uint32_t cores, cpu_set_t *server)
 {
-    CHECK(sched_getaffinity(0, sizeof *server, server) == 0);
+    static cpu_set_t given; /* An earlier run has left this process with fewer. */
+    if (CPU_COUNT(&given) == 0) CHECK(sched_getaffinity(0, sizeof given, &given) == 0);
+    *server = given;
     if ((uint32_t)CPU_COUNT(server) <= cores) return false;
 
     cpu_set_t bots;
@@ -39,6 +53,20 @@ bool host_divide_cpus(uint32_t cores, cpu_set_t *server)
         CPU_SET(cpu, &bots);
     }
     return sched_setaffinity(0, sizeof bots, &bots) == 0;
+}
+
+bool host_socket_bytes(uint64_t *bytes)
+{
+    static const char label[] = " mem ";
+    FILE *file = fopen("/proc/net/sockstat", "re");
+    if (!file) return false;
+    char line[256];
+    const char *pages = NULL;
+    while (!pages && fgets(line, sizeof line, file))
+        if (strncmp(line, "TCP:", strlen("TCP:")) == 0) pages = strstr(line, label);
+    fclose(file);
+    if (pages) *bytes = strtoul(pages + strlen(label), NULL, 10) * (uint64_t)getpagesize();
+    return pages != NULL;
 }
 
 uint64_t host_cpu_us(clockid_t clock)

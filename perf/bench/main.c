@@ -4,6 +4,7 @@
 
 #include "core/base/check.h"
 #include "perf/bench/host.h"
+#include "perf/bench/ramp.h"
 #include "perf/bench/report.h"
 #include "perf/bench/run.h"
 #include "perf/bench/say.h"
@@ -43,11 +44,12 @@ static bool bench(const struct options *options)
         return false;
     if (!host_raise_descriptors(options->players, options->cores)) return false;
     host_catch_signals();
+    if (options->ramp_p99_ms) return ramp_run(options, key);
 
     struct result *result = NEW(struct result);
     bool passed = run_workload(options, key, result) && report_print(options, result) &&
                   result_passes(result, options->untimed);
-    free(result);
+    result_free(result);
     return passed;
 }
 

@@ -9,10 +9,11 @@
 
 enum {
     PLAYERS_DEFAULT = 1000,
-    PLAYERS_MAX = 50000,
     SECONDS_DEFAULT = 10,
     SECONDS_MAX = 86400,
     TICK_HZ = 20,
+    RAMP_MS_MAX = 60000,
+    FRAME_BYTES_MAX = 1 << 20,
 };
 
 static const char usage[] =
@@ -26,6 +27,12 @@ static const char usage[] =
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
     "  --cores N               The server's event loops (1)\n"
     "  --portals S             Go to a private dungeon, or back, about every S seconds\n"
+    "  --ramp P99_MS           Find the most players that hold with that p99, from --players\n"
+    "  --floor                 Measure worldring-floor, which does only the I/O\n"
+    "  --floor-frame-hz F      Frames a second that the floor sends each bot (20)\n"
+    "  --floor-frame-bytes B   The size of each (86)\n"
+    "  --world DIR             Serve this world instead of the workload's\n"
+    "  --source ADDR           Connect from this local address; repeat it to use several\n"
     "  --connect HOST:PORT     Use a running server of yours instead of starting one\n"
     "  --ticket-key-file FILE  That server's ticket key\n"
     "  --print-world           Print the workload's world.json, and stop\n"
@@ -43,6 +50,12 @@ static const struct option known[] = {
     {"send-hz", required_argument, NULL, 'z'},
     {"cores", required_argument, NULL, 'c'},
     {"portals", required_argument, NULL, 'p'},
+    {"ramp", required_argument, NULL, 'r'},
+    {"floor", no_argument, NULL, 'f'},
+    {"floor-frame-hz", required_argument, NULL, 'F'},
+    {"floor-frame-bytes", required_argument, NULL, 'B'},
+    {"world", required_argument, NULL, 'W'},
+    {"source", required_argument, NULL, 'S'},
     {"connect", required_argument, NULL, 'a'},
     {"ticket-key-file", required_argument, NULL, 'k'},
     {"print-world", no_argument, NULL, 'w'},
@@ -74,6 +87,24 @@ static bool take_steer(const char *text, enum steer *steer)
     return FAIL("--steer: must be natural or always, not '%s'", text);
 }
 
+static bool take_frame_hz(struct options *options, const char *text)
+{
+    char *end;
+    double hz = strtod(text, &end);
+    options->floor_frame_hz = text;
+    return (!*end && hz > 0 && hz <= TICK_HZ) ||
+           FAIL("--floor-frame-hz: must be above 0 and at most %d, not '%s'", TICK_HZ, text);
+}
+
+static bool take_source(struct options *options, const char *address)
+{
+    size_t count = 0;
+    while (options->sources[count]) count++;
+    if (count == SOURCES_MAX) return FAIL("--source: at most %d", SOURCES_MAX);
+    options->sources[count] = address;
+    return true;
+}
+
 static bool take_option(struct options *options, int letter, const char *value)
 {
     switch (letter) {
@@ -83,6 +114,14 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'c': return take_number("--cores", value, SHARDS_MAX, &options->cores);
     case 'p': return take_number("--portals", value, SECONDS_MAX, &options->portal_s);
     case 't': return take_steer(value, &options->steer);
+    case 'r': return take_number("--ramp", value, RAMP_MS_MAX, &options->ramp_p99_ms);
+    case 'F': return take_frame_hz(options, value);
+    case 'B':
+        options->floor_frame_bytes = value;
+        return take_number("--floor-frame-bytes", value, FRAME_BYTES_MAX, &(uint32_t){0});
+    case 'S': return take_source(options, value);
+    case 'f': options->floor = true; break;
+    case 'W': options->world = value; break;
     case 'a': options->connect = value; break;
     case 'k': options->ticket_key_file = value; break;
     case 'w': options->print_world = true; break;
@@ -108,6 +147,12 @@ static bool consistent(const struct options *options)
         return FAIL("--connect and --ticket-key-file go together");
     if (options->connect && (options->cores || options->send_hz))
         return FAIL("with --connect, --cores and --send-hz are that server's to set");
+    if (!!options->connect + !!options->world + options->floor > 1)
+        return FAIL("choose one of --connect, --world and --floor");
+    if (options->floor && (options->portal_s || options->cores > 1))
+        return FAIL("the floor has one core and no portals");
+    if (!options->floor && (options->floor_frame_hz || options->floor_frame_bytes))
+        return FAIL("--floor-frame-hz and --floor-frame-bytes need --floor");
     return true;
 }
 
@@ -131,5 +176,8 @@ int options_parse(struct options *options, int argc, char **argv)
     if (!take_workload(options, argc - optind, argv + optind) || !consistent(options))
         return wrong_usage();
     if (options->cores == 0) options->cores = 1;
+    if (!options->floor_frame_hz) options->floor_frame_hz = "20";
+    if (!options->floor_frame_bytes) options->floor_frame_bytes = "86";
+    if (options->floor && options->send_hz == 0) options->send_hz = TICK_HZ;
     return OPTIONS_READY;
 }

@@ -3,7 +3,7 @@
 
 #include "perf/bench/workload.h"
 
-enum { OPTIONS_READY = -1, EXIT_USAGE = 2 };
+enum { OPTIONS_READY = -1, EXIT_USAGE = 2, PLAYERS_MAX = 50000, SOURCES_MAX = 64 };
 
 enum steer { STEER_NATURAL, STEER_ALWAYS };
 
@@ -11,9 +11,13 @@ struct options {
     const struct workload *workload;
     enum steer steer;
     uint32_t players, seconds, cores;
-    uint32_t send_hz;  /* 0 is every tick. */
-    uint32_t portal_s; /* 0 is never. */
-    const char *connect, *ticket_key_file;
+    uint32_t send_hz;     /* 0 is every tick. */
+    uint32_t portal_s;    /* 0 is never. */
+    uint32_t ramp_p99_ms; /* 0 is a single run. */
+    const char *connect, *ticket_key_file, *world;
+    const char *sources[SOURCES_MAX + 1]; /* Ends with NULL. */
+    bool floor;
+    const char *floor_frame_hz, *floor_frame_bytes;
     bool json, untimed, print_world;
 };
 

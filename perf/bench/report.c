@@ -75,12 +75,23 @@ static double percentile_ms(const struct histogram *us, uint32_t per_mille)
     return us->count ? (double)histogram_percentile(us, per_mille) / MS : NAN;
 }
 
+static double mib_if(bool known, uint64_t bytes)
+{
+    return known_if(known, bytes) / (1 << 20);
+}
+
+static bool has_game_counters(const struct result *result)
+{
+    return result->own_server && !result->floor;
+}
+
 static void put_setup(struct sheet *sheet, const struct options *options,
                       const struct result *result)
 {
     bool own = result->own_server;
     put_heading(sheet, "Run");
     put_word(sheet, "workload", "Workload", options->workload->name);
+    put_flag(sheet, "floor", "The floor, not the server", true, options->floor);
     put_count(sheet, "players", "Players", options->players);
     put_word(sheet, "steer", "Steering", options_steer_name(options->steer));
     put_count(sheet, "seconds", "Seconds", options->seconds);
@@ -109,18 +120,32 @@ static void put_cost(struct sheet *sheet, const struct options *options,
     put_number(sheet, "frames_per_player_s", "Frames a player-second", 2,
                (double)used->frames / player_s);
     put_number(sheet, "rss_mib", "Server memory, MiB", 1,
-               known_if(result->rss_bytes, result->rss_bytes) / (1 << 20));
+               mib_if(result->rss_bytes, result->rss_bytes));
+    put_number(sheet, "heap_mib_start", "Live heap at the start, MiB", 2,
+               mib_if(result->heap_bytes_start, result->heap_bytes_start));
+    put_number(sheet, "heap_mib_end", "Live heap at the end, MiB", 2,
+               mib_if(result->heap_bytes_end, result->heap_bytes_end));
+    put_number(sheet, "socket_mib", "Kernel TCP memory, both ends, MiB", 1,
+               mib_if(result->sockets_known, result->socket_bytes));
+    put_number(sheet, "mail_per_player_s", "Mail between cores a player-second", 3,
+               known_if(has_game_counters(result), result->server.mail_out) / player_s);
 }
 
-static void put_latency(struct sheet *sheet, const struct tally *tally)
+static void put_latency(struct sheet *sheet, const struct result *result)
 {
-    const struct histogram *latency = &tally->latency_us;
-    put_heading(sheet, "Latency, from an input being due until another bot has decoded it");
+    const struct tally *tally = &result->tally;
+    const struct histogram *latency = result_latency(result);
+    put_heading(sheet, result->floor
+                           ? "Latency, from an input being due until it is acknowledged"
+                           : "Latency, from an input being due until another bot has decoded it");
     put_number(sheet, "latency_p50_ms", "Median, ms", 1, percentile_ms(latency, 500));
     put_number(sheet, "latency_p99_ms", "99th percentile, ms", 1, percentile_ms(latency, 990));
     put_number(sheet, "latency_max_ms", "Worst, ms", 1, percentile_ms(latency, 1000));
     put_count(sheet, "latency_samples", "Samples", latency->count);
-    put_count(sheet, "latency_unseen", "Of those, never seen", tally->latency_unseen);
+    put_number(sheet, "latency_unseen", "Of those, never seen", 0,
+               known_if(!result->floor, tally->latency_unseen));
+    put_number(sheet, "ack_p99_ms", "Until acknowledged, 99th, ms", 1,
+               percentile_ms(&tally->ack_us, 990));
 }
 
 static void put_correctness(struct sheet *sheet, const struct result *result)
@@ -130,14 +155,16 @@ static void put_correctness(struct sheet *sheet, const struct result *result)
     put_heading(sheet, "Correctness");
     put_number(sheet, "view_errors", "View errors", 0,
                known_if(checked || tally->view_errors, tally->view_errors));
-    put_count(sheet, "views_checked", "Views checked", tally->views_checked);
-    put_count(sheet, "views_silent", "Of those, at a tick with no frame", tally->views_silent);
+    put_number(sheet, "views_checked", "Views checked", 0,
+               known_if(!result->floor, tally->views_checked));
+    put_number(sheet, "views_silent", "Of those, at a tick with no frame", 0,
+               known_if(!result->floor, tally->views_silent));
     put_number(sheet, "view_entities_mean", "Entities in a view", 1,
                known_if(checked, tally->view_entities) / (double)tally->views_checked);
     put_count(sheet, "transitions", "Portals used", tally->transitions);
     put_count(sheet, "transition_errors", "Portals failed", tally->transition_errors);
     put_number(sheet, "handovers", "Sockets that changed core", 0,
-               known_if(result->own_server, result->server.handovers_in));
+               known_if(has_game_counters(result), result->server.handovers_in));
 }
 
 static void put_bots(struct sheet *sheet, const struct result *result)
@@ -161,9 +188,19 @@ static void put_verdict(struct sheet *sheet, const struct result *result)
     put_share(sheet, "inputs_acknowledged_share", "Inputs acknowledged",
               result_inputs_acknowledged(result));
     put_number(sheet, "lags", "Times that a bot's frames were paused", 0,
-               known_if(result->own_server, result->server.lags));
+               known_if(has_game_counters(result), result->server.lags));
     put_count(sheet, "disconnects", "Disconnects", result->tally.disconnects);
     put_flag(sheet, "held", "Held", held != HELD_UNKNOWN, held == HELD_YES);
+}
+
+static void put_ramp(struct sheet *sheet, const struct result *result)
+{
+    put_heading(sheet, "Ramp");
+    put_count(sheet, "ramp_players", "Most players that held", result->ramp.players);
+    if (result->ramp.limit)
+        put_word(sheet, "ramp_limit", "Limited by", result->ramp.limit);
+    else
+        put(sheet, "ramp_limit", "Limited by", "null", "-");
 }
 
 bool report_print(const struct options *options, const struct result *result)
@@ -171,10 +208,11 @@ bool report_print(const struct options *options, const struct result *result)
     struct sheet sheet = {.json = options->json};
     put_setup(&sheet, options, result);
     put_cost(&sheet, options, result);
-    put_latency(&sheet, &result->tally);
+    put_latency(&sheet, result);
     put_correctness(&sheet, result);
     put_bots(&sheet, result);
     put_verdict(&sheet, result);
-    if (sheet.json) puts("}");
+    if (options->ramp_p99_ms) put_ramp(&sheet, result);
+    if (sheet.json) printf(",\"phases\":%s}\n", result->phases ? result->phases : "null");
     return fflush(stdout) == 0 || FAIL("cannot write the report");
 }

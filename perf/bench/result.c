@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 #include "perf/bench/say.h"
 #include "perf/bench/units.h"
@@ -11,6 +12,17 @@
 #define WALKING_MIN 0.95
 #define BOTS_CPU_MAX 0.95
 #define SEND_DELAY_P99_US_MAX (10 * MS)
+
+void result_free(struct result *result)
+{
+    if (result) free(result->phases);
+    free(result);
+}
+
+const struct histogram *result_latency(const struct result *result)
+{
+    return result->floor ? &result->tally.ack_us : &result->tally.latency_us;
+}
 
 static double share(uint64_t part, uint64_t whole)
 {
@@ -66,6 +78,7 @@ static bool is_correct(const struct result *result)
     bool correct = none_of("view errors", tally->view_errors);
     correct &= none_of("disconnects", tally->disconnects);
     correct &= none_of("transition errors", tally->transition_errors);
+    if (result->floor) return correct;
 
     bool checks_off = !result->own_server && tally->views_checked == 0;
     if (checks_off) say("no view was checked: the server needs server.view_checks=on for that");

@@ -15,12 +15,25 @@ struct result {
     uint8_t tick_hz, send_hz;
     struct meters used;
     struct tally tally;
+    bool sockets_known;
+    uint64_t socket_bytes;
+    struct {
+        uint32_t players;
+        const char *limit; /* NULL if none was met. */
+    } ramp;
 
     bool own_server; /* Without it the rest is unknown. */
-    bool cpus_apart;
+    bool floor, cpus_apart;
     struct server_counters server;
-    uint64_t rss_bytes;
+    uint64_t rss_bytes, heap_bytes_start, heap_bytes_end;
+    char *phases; /* JSON, or NULL. */
 };
+
+/* NULL is allowed. */
+void result_free(struct result *result);
+
+/* What `latency_*` reports: on the floor, where nobody is seen, the time until acknowledged. */
+const struct histogram *result_latency(const struct result *result);
 
 enum held { HELD_NO, HELD_YES, HELD_UNKNOWN };
 

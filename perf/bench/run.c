@@ -113,6 +113,7 @@ static bool measure(struct run *run)
     struct meters after = read_meters(run);
 
     if (result->own_server) result->rss_bytes = child_rss_bytes(&run->server.child);
+    result->sockets_known = host_socket_bytes(&result->socket_bytes);
     result->used = (struct meters){
         .elapsed_us = after.elapsed_us - before.elapsed_us,
         .server_cpu_us = after.server_cpu_us - before.server_cpu_us,
@@ -140,7 +141,8 @@ static bool has_reported(const struct run *run)
 static bool nothing_is_owed(const struct run *run)
 {
     const struct tally *tally = &run->swarm->tally;
-    bool checks_off = !run->result->own_server && tally->views_checked == 0;
+    bool checks_off =
+        run->options->floor || (!run->result->own_server && tally->views_checked == 0);
     bool checks_over = tally->views_checked >= VIEWS_MIN || checks_off || tally->disconnects > 0;
     return checks_over && run->swarm->travelling == 0;
 }
@@ -150,7 +152,7 @@ static bool finish(struct run *run)
 {
     struct swarm *swarm = run->swarm;
     uint64_t missing = VIEWS_MIN - MIN(swarm->tally.views_checked, VIEWS_MIN);
-    uint64_t checks_us = 2 * missing * swarm->check_every_us / swarm->observers;
+    uint64_t checks_us = 2 * missing * swarm->check_every_us / MAX(swarm->observers, 1);
     if (!nothing_is_owed(run)) say("waiting for the last view checks and portals");
     if (!play(run, nothing_is_owed, wr_now_us() + FINISH_US_MAX + checks_us)) return false;
     swarm->tally.transition_errors += swarm->travelling;
@@ -169,18 +171,27 @@ static bool log_out(struct run *run)
     return await(run, all_have_left, door_patience_us(run), "the bots to log out");
 }
 
+static void collect(struct run *run)
+{
+    struct result *result = run->result;
+    result->tick_hz = run->swarm->tick_hz;
+    result->send_hz = run->swarm->send_hz;
+    result->tally = run->swarm->tally;
+    result->server = run->server.counted;
+    result->heap_bytes_start = run->server.heap_bytes_before;
+    result->heap_bytes_end = run->server.heap_bytes;
+    result->phases = run->server.phases;
+    run->server.phases = NULL;
+}
+
 bool run_workload(const struct options *options, const char *ticket_key, struct result *result)
 {
     struct run run = {.options = options, .ticket_key = ticket_key, .result = result};
     result->own_server = !options->connect;
+    result->floor = options->floor;
     bool finished = (options->connect || start_server(&run)) && log_in(&run) && measure(&run) &&
                     drain(&run) && finish(&run) && log_out(&run);
-    if (finished) {
-        result->tick_hz = run.swarm->tick_hz;
-        result->send_hz = run.swarm->send_hz;
-        result->tally = run.swarm->tally;
-        result->server = run.server.counted;
-    }
+    if (finished) collect(&run);
     swarm_close(run.swarm);
     return server_stop(&run.server) && finished;
 }

@@ -14,13 +14,13 @@
 
 enum { SETTING_BYTES_MAX = PATH_MAX + 64 };
 
-static bool find_program(char path[PATH_MAX])
+static bool find_program(char path[PATH_MAX], const char *name)
 {
-    static const char name[] = "/worldring";
-    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - sizeof name);
+    size_t name_size = strlen(name) + 1;
+    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - name_size);
     char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
     if (!slash) return FAIL("cannot find this program's folder in /proc");
-    memcpy(slash, name, sizeof name);
+    memcpy(slash, name, name_size);
     return true;
 }
 
@@ -47,27 +47,52 @@ static const char **environment_with(const char *setting)
     return kept.items;
 }
 
-bool server_start(struct server *server, const struct options *options, const char *ticket_key,
-                  const cpu_set_t *cpus)
+static bool launch(struct server *server, const char *const *arguments, const char *ticket_key,
+                   const cpu_set_t *cpus)
+{
+    char key[SETTING_BYTES_MAX];
+    snprintf(key, sizeof key, "WORLDRING_ACCOUNTS_TICKET_KEY=%s", ticket_key);
+    const char **environment = environment_with(key);
+    bool started = child_start(&server->child, arguments, environment, cpus);
+    free(environment);
+    return started && (clock_getcpuclockid(server->child.pid, &server->cpu_clock) == 0 ||
+                       FAIL("cannot read the server's CPU time"));
+}
+
+static bool start_floor(struct server *server, const struct options *options, const cpu_set_t *cpus)
+{
+    char program[PATH_MAX], send_hz[sizeof "4294967295"];
+    snprintf(send_hz, sizeof send_hz, "%u", options->send_hz);
+    const char *arguments[] = {
+        program,
+        "--listen",
+        "127.0.0.1:0",
+        "--frame-hz",
+        options->floor_frame_hz,
+        "--frame-bytes",
+        options->floor_frame_bytes,
+        "--send-hz",
+        send_hz,
+        NULL,
+    };
+    return find_program(program, "/worldring-floor") && launch(server, arguments, "", cpus);
+}
+
+static bool start_worldring(struct server *server, const struct options *options,
+                            const char *ticket_key, const cpu_set_t *cpus)
 {
     const char *folder = server->scratch.path;
-    char program[PATH_MAX];
-    if (!find_program(program) || !scratch_open(&server->scratch) ||
-        !write_world(folder, options->workload))
-        return false;
-
-    char data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX], send_hz[SETTING_BYTES_MAX],
-        key[SETTING_BYTES_MAX];
+    char program[PATH_MAX], data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX],
+        send_hz[SETTING_BYTES_MAX];
     snprintf(data, sizeof data, "--data=%s/data", folder);
     snprintf(cores, sizeof cores, "--cores=%u", options->cores);
     snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
-    snprintf(key, sizeof key, "WORLDRING_ACCOUNTS_TICKET_KEY=%s", ticket_key);
     const char *arguments[] = {
         program,
         "serve",
         "--listen=127.0.0.1:0",
         "--world",
-        folder,
+        options->world ? options->world : folder,
         data,
         cores,
         send_hz,
@@ -75,11 +100,16 @@ bool server_start(struct server *server, const struct options *options, const ch
         "--set=server.log_level=warning",
         NULL,
     };
-    const char **environment = environment_with(key);
-    bool started = child_start(&server->child, arguments, environment, cpus);
-    free(environment);
-    return started && (clock_getcpuclockid(server->child.pid, &server->cpu_clock) == 0 ||
-                       FAIL("cannot read the server's CPU time"));
+    return find_program(program, "/worldring") && launch(server, arguments, ticket_key, cpus);
+}
+
+bool server_start(struct server *server, const struct options *options, const char *ticket_key,
+                  const cpu_set_t *cpus)
+{
+    server->floor = options->floor;
+    if (options->floor) return start_floor(server, options, cpus);
+    return scratch_open(&server->scratch) && write_world(server->scratch.path, options->workload) &&
+           start_worldring(server, options, ticket_key, cpus);
 }
 
 static bool take_counter(const json_t *figures, const char *name, uint64_t *total,
@@ -92,6 +122,24 @@ static bool take_counter(const json_t *figures, const char *name, uint64_t *tota
     return true;
 }
 
+static bool take_report(struct server *server, const json_t *event)
+{
+    const json_t *figures = json_object_get(event, "total");
+    bool valid = true;
+#define X(name) valid &= take_counter(figures, #name, &server->total.name, &server->counted.name);
+    STEP_COUNTERS(X)
+    if (!server->floor) {
+        GAME_COUNTERS(X)
+    }
+#undef X
+    server->heap_bytes_before = server->heap_bytes;
+    server->heap_bytes = (uint64_t)json_integer_value(json_object_get(event, "heap_bytes"));
+    free(server->phases);
+    server->phases = json_dumps(json_object_get(event, "phases"), JSON_COMPACT);
+    server->reports++;
+    return valid;
+}
+
 static bool take_line(struct server *server, const char *line)
 {
     static const char listening[] = "listening on ";
@@ -100,14 +148,7 @@ static bool take_line(struct server *server, const char *line)
         return true;
     }
     json_t *event = json_loads(line, 0, NULL);
-    const json_t *figures = json_object_get(event, "total");
-    bool valid = true;
-    if (figures) {
-#define X(name) valid &= take_counter(figures, #name, &server->total.name, &server->counted.name);
-        SERVER_COUNTERS(X)
-#undef X
-        server->reports++;
-    }
+    bool valid = !json_object_get(event, "total") || take_report(server, event);
     json_decref(event);
     return valid;
 }
@@ -129,5 +170,7 @@ bool server_stop(struct server *server)
 {
     bool clean = child_stop(&server->child, "the server", STOP_US_MAX);
     scratch_close(&server->scratch);
+    free(server->phases);
+    server->phases = NULL;
     return clean;
 }

@@ -7,7 +7,9 @@
 #include "perf/bench/scratch.h"
 
 /* The counters of its statistics that a run reads. */
-#define SERVER_COUNTERS(X) X(steps) X(steps_late) X(ticks_skipped) X(handovers_in) X(lags)
+#define STEP_COUNTERS(X) X(steps) X(steps_late) X(ticks_skipped)
+#define GAME_COUNTERS(X) X(handovers_in) X(lags) X(mail_out) /* The floor has none of these. */
+#define SERVER_COUNTERS(X) STEP_COUNTERS(X) GAME_COUNTERS(X)
 
 struct server_counters {
 #define X(name) uint64_t name;
@@ -23,6 +25,9 @@ struct server {
     uint32_t reports;                 /* How many it has given. */
     struct server_counters counted;   /* Between the last two. */
     struct server_counters total;
+    uint64_t heap_bytes_before, heap_bytes; /* In the last two. 0 is unknown. */
+    char *phases;                           /* The last one's, as JSON, or NULL. */
+    bool floor;
 };
 
 /* Returns at once: poll until there is an address. Stop it even if this fails. */

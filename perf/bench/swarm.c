@@ -31,7 +31,7 @@ static void make_bots(struct swarm *swarm)
 
 struct swarm *swarm_open(const struct options *options, const char *address, const char *ticket_key)
 {
-    struct wire *wire = wire_open(address);
+    struct wire *wire = wire_open(address, options->sources);
     if (!wire) return NULL;
     struct swarm *swarm = NEW(struct swarm);
     swarm->options = options;
@@ -41,7 +41,7 @@ struct swarm *swarm_open(const struct options *options, const char *address, con
     swarm->wire = wire;
     swarm->bots = memory_new(options->players, sizeof *swarm->bots);
     swarm->due_us = memory_new(options->players, sizeof *swarm->due_us);
-    swarm->observers = MIN(options->players, options->workload->observers);
+    swarm->observers = options->floor ? 0 : MIN(options->players, options->workload->observers);
     make_bots(swarm);
     return swarm;
 }
@@ -82,8 +82,10 @@ void swarm_measure(struct swarm *swarm, struct window window)
 
 void swarm_stop_timing(struct swarm *swarm)
 {
-    for (uint32_t i = 0; i < swarm->options->players; i++)
+    for (uint32_t i = 0; i < swarm->options->players; i++) {
+        bot_time_unacknowledged(&swarm->bots[i]);
         if (swarm->bots[i].observer) observer_time_unseen(swarm->bots[i].observer);
+    }
     swarm->window.from_us = swarm->window.to_us;
 }
 

@@ -18,7 +18,7 @@ static inline bool window_contains(struct window window, uint64_t us)
 struct tally {
     /* Of inputs that were due in the measured window, whenever their fate was learnt. */
     uint64_t inputs_due, inputs_acknowledged, inputs_stale;
-    struct histogram latency_us, send_delay_us;
+    struct histogram latency_us, ack_us, send_delay_us;
     uint64_t latency_unseen;
 
     /* Of the views checked, which begin with the window and may outlast it. */

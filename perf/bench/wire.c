@@ -24,6 +24,8 @@ enum {
 
 struct wire {
     struct addrinfo *server;
+    ARRAY(struct addrinfo *) sources;
+    uint32_t connects;
     struct io_uring ring;
     struct io_uring_buf_ring *buffer_ring;
     struct list unsent;
@@ -45,6 +47,17 @@ static struct addrinfo *resolve(const char *address)
     int error = getaddrinfo(host, colon + 1, &hints, &found);
     if (error) say("cannot resolve %s: %s", address, gai_strerror(error));
     return error ? NULL : found;
+}
+
+static bool add_source(struct wire *wire, const char *address)
+{
+    struct addrinfo *found, hints = {.ai_family = wire->server->ai_family,
+                                     .ai_socktype = SOCK_STREAM,
+                                     .ai_flags = AI_NUMERICHOST};
+    int error = getaddrinfo(address, NULL, &hints, &found);
+    if (error) return FAIL("--source %s: %s", address, gai_strerror(error));
+    *ARRAY_PUSH(&wire->sources) = found;
+    return true;
 }
 
 static void provide_buffer(struct wire *wire, uint16_t id)
@@ -77,10 +90,12 @@ static void free_wire(struct wire *wire)
 {
     munmap(wire->buffer_ring, BUFFER_RING_BYTES);
     freeaddrinfo(wire->server);
+    for (uint32_t i = 0; i < wire->sources.count; i++) freeaddrinfo(wire->sources.items[i]);
+    free(wire->sources.items);
     free(wire);
 }
 
-struct wire *wire_open(const char *address)
+struct wire *wire_open(const char *address, const char *const *sources)
 {
     struct addrinfo *server = resolve(address);
     if (!server) return NULL;
@@ -91,9 +106,12 @@ struct wire *wire_open(const char *address)
         mmap(NULL, BUFFER_RING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(wire->buffer_ring != MAP_FAILED);
 
-    int result = open_ring(wire);
-    if (result == 0) return wire;
-    say("the kernel refuses io_uring: %s", strerror(-result));
+    while (*sources && add_source(wire, *sources)) sources++;
+    if (!*sources) {
+        int result = open_ring(wire);
+        if (result == 0) return wire;
+        say("the kernel refuses io_uring: %s", strerror(-result));
+    }
     free_wire(wire);
     return NULL;
 }
@@ -118,13 +136,22 @@ static void arm_receive(struct wire *wire, struct link *link)
     io_uring_sqe_set_data(sqe, link);
 }
 
+/* The port is left to connect(), which can share one between servers and searches far faster. */
+static bool bind_source(struct wire *wire, int socket)
+{
+    if (wire->sources.count == 0) return true;
+    const struct addrinfo *source = wire->sources.items[wire->connects++ % wire->sources.count];
+    return setsockopt(socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &(int){1}, sizeof(int)) == 0 &&
+           bind(socket, source->ai_addr, source->ai_addrlen) == 0;
+}
+
 void wire_connect(struct wire *wire, struct link *link)
 {
     const struct addrinfo *server = wire->server;
     wr_client_open(link->client);
     link->socket = socket(server->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     link->has_socket = link->socket >= 0;
-    if (link->has_socket &&
+    if (link->has_socket && bind_source(wire, link->socket) &&
         setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
         (connect(link->socket, server->ai_addr, server->ai_addrlen) == 0 || errno == EINPROGRESS))
         arm_receive(wire, link);

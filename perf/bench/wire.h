@@ -16,8 +16,9 @@ struct link {
     struct list in_unsent;
 };
 
-/* For connections to "HOST:PORT" or "[IPV6]:PORT". NULL on failure. */
-struct wire *wire_open(const char *address);
+/* For connections to "HOST:PORT" or "[IPV6]:PORT", from each of the local addresses in
+ * `sources` in turn. That list ends with NULL, and may be empty. NULL on failure. */
+struct wire *wire_open(const char *address, const char *const *sources);
 
 /* Release the links afterwards. */
 void wire_close(struct wire *wire);

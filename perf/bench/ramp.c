@@ -1,0 +1,81 @@
+#include "perf/bench/ramp.h"
+
+#include <math.h>
+
+#include "core/base/check.h"
+#include "core/base/memory.h"
+#include "perf/bench/host.h"
+#include "perf/bench/report.h"
+#include "perf/bench/run.h"
+#include "perf/bench/say.h"
+#include "perf/bench/units.h"
+
+#define CLOSE_ENOUGH 1.05
+
+enum { RUNS_MAX = 7 };
+
+struct ramp {
+    struct bracket bracket;
+    const char *limit;
+    struct options shown; /* The best run, or the last while none has held. */
+    struct result *result;
+};
+
+uint32_t ramp_next(struct bracket bracket, uint32_t players_max)
+{
+    if (!bracket.failed) return bracket.held < players_max ? MIN(2 * bracket.held, players_max) : 0;
+    if (!bracket.held) return bracket.failed / 2;
+    uint32_t middle = (uint32_t)lround(sqrt((double)bracket.held * bracket.failed));
+    return bracket.failed > bracket.held * CLOSE_ENOUGH && middle > bracket.held ? middle : 0;
+}
+
+/* NULL if the run counts. */
+static const char *limit_met(const struct options *options, const struct result *result)
+{
+    const struct histogram *latency = result_latency(result);
+    if (result_bots_limited(result)) return "bots";
+    bool prompt = latency->count && histogram_percentile(latency, 990) <= options->ramp_p99_ms * MS;
+    return prompt && result_held(result) != HELD_NO && result_passes(result, false) ? NULL
+                                                                                    : "server";
+}
+
+/* An overloaded server may not let a run finish, but a wrong view is never a matter of load. */
+static bool attempt(struct ramp *ramp, const struct options *options, const char *ticket_key)
+{
+    struct result *result = NEW(struct result);
+    bool finished = host_raise_descriptors(options->players, options->cores) &&
+                    run_workload(options, ticket_key, result);
+    bool sound = finished ? result->tally.view_errors == 0 || FAIL("failed: view errors")
+                          : ramp->bracket.held > 0 && !host_interrupted();
+    const char *limit = finished ? limit_met(options, result) : "server";
+    say("ramp: %u players %s%s", options->players, limit ? "met a limit: " : "held",
+        limit ? limit : "");
+    *(limit ? &ramp->bracket.failed : &ramp->bracket.held) = options->players;
+    if (limit) ramp->limit = limit;
+    if (limit && ramp->bracket.held) {
+        result_free(result);
+    } else {
+        result_free(ramp->result);
+        ramp->result = result;
+        ramp->shown = *options;
+    }
+    return sound;
+}
+
+bool ramp_run(const struct options *options, const char *ticket_key)
+{
+    uint32_t players_max = MIN(host_players_max(options->cores), PLAYERS_MAX);
+    struct options trial = *options;
+    struct ramp ramp = {0};
+    bool sound = true;
+    for (int runs = 0; sound && trial.players && runs < RUNS_MAX; runs++) {
+        sound = attempt(&ramp, &trial, ticket_key);
+        trial.players = ramp_next(ramp.bracket, players_max);
+    }
+    ramp.result->ramp.players = ramp.bracket.held;
+    ramp.result->ramp.limit = ramp.bracket.held == players_max ? "descriptors" : ramp.limit;
+    bool passed = sound && report_print(&ramp.shown, ramp.result) &&
+                  (ramp.bracket.held > 0 || FAIL("failed: no run held"));
+    result_free(ramp.result);
+    return passed;
+}

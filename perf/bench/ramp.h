@@ -1,0 +1,15 @@
+/* The search for the most players that hold a given p99. */
+#pragma once
+
+#include "perf/bench/options.h"
+
+/* Zero is unknown for both bounds. */
+struct bracket {
+    uint32_t held, failed;
+};
+
+/* The next number of players to try, at most `players_max`, or 0 when the search is over. */
+uint32_t ramp_next(struct bracket bracket, uint32_t players_max);
+
+/* Prints the best run. False if none held, or if one found an error. */
+bool ramp_run(const struct options *options, const char *ticket_key);

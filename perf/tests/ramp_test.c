@@ -1,0 +1,33 @@
+#include "perf/bench/ramp.h"
+
+#include "tests/support/test.h"
+
+static uint32_t search(uint32_t players, uint32_t capacity, uint32_t players_max)
+{
+    struct bracket bracket = {0};
+    for (int runs = 0; players && runs < 7; runs++) {
+        *(players <= capacity ? &bracket.held : &bracket.failed) = players;
+        players = ramp_next(bracket, players_max);
+    }
+    return bracket.held;
+}
+
+TEST(seven_runs_come_within_a_twentieth_from_a_fourfold_guess)
+{
+    for (uint32_t capacity = 250; capacity < 4000; capacity += 7)
+        assert_in_range(search(1000, capacity, 20000), capacity * 95 / 100, capacity);
+}
+
+TEST(the_search_stops_at_the_most_players_allowed)
+{
+    assert_int_equal(search(1000, 9000, 3000), 3000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(seven_runs_come_within_a_twentieth_from_a_fourfold_guess),
+        cmocka_unit_test(the_search_stops_at_the_most_players_allowed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
