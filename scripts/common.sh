@@ -24,6 +24,8 @@ declare -A needs=(
     [test]='
         libcmocka-dev       pkg-config cmocka
         binutils            command -v nm'
+    [python]='
+        python3             has_python'
     [sanitize]='
         clang               command -v clang
         libclang-rt-dev     has_sanitizers
@@ -33,6 +35,8 @@ declare -A needs=(
         clang               command -v clang
         clang-format        command -v clang-format
         clang-tidy          command -v clang-tidy
+        flake8              command -v flake8
+        mypy                command -v mypy
         shellcheck          command -v shellcheck'
 )
 
@@ -67,6 +71,10 @@ wrong_usage() {
 
 has_header() {
     cc -E -x c - <<<"#include <$1>"
+}
+
+has_python() {
+    python3 -c 'import statistics, sys; sys.exit(sys.version_info < (3, 11))'
 }
 
 has_sanitizers() {

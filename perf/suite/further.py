@@ -1,0 +1,92 @@
+"""The measures that have no target."""
+
+from collections.abc import Iterator
+
+from .figures import BYTES, CPU, P99, RAMP, Figure, measured, ratio
+from .plan import PEER_PLAYERS, SWEEP
+from .results import Contender, Results
+from .rows import Better, Row
+from .targets import versus
+
+# A field of a report: its name for readers, its unit, and which way is better.
+FIELDS = {
+    CPU: ("CPU per player-second", " µs", Better.LOWER),
+    BYTES: ("bytes per player-second", "", Better.LOWER),
+    P99: ("p99", " ms", Better.LOWER),
+    RAMP: ("most players", "", Better.HIGHER),
+    "rss_mib": ("RSS", " MiB", Better.LOWER),
+    "socket_mib": ("socket memory", " MiB", Better.NEITHER),
+    "heap_mib_start": ("live heap before", " MiB", Better.LOWER),
+    "heap_mib_end": ("live heap after", " MiB", Better.LOWER),
+    "mail_per_player_s": ("messages between shards per player-second", "", Better.LOWER),
+    "confirm_p50_ms": ("confirmation p50", " ms", Better.LOWER),
+    "arrival_seconds": ("time to arrive", " s", Better.LOWER),
+    "stalled": ("stopped reading", "", Better.NEITHER),
+    "stalled_dropped": ("of those, dropped", "", Better.NEITHER),
+    "instances": ("instances", "", Better.NEITHER),
+    "transitions": ("portals used", "", Better.NEITHER),
+    "handovers": ("sockets that changed core", "", Better.NEITHER),
+    "transition_p99_ms": ("portal p99", " ms", Better.LOWER),
+    "sector_reads": ("sector reads", "", Better.NEITHER),
+    "sector_reads_shared": ("reads saved by sharing", "", Better.NEITHER),
+    "sector_evictions": ("sectors evicted", "", Better.NEITHER),
+    "load_p50_ms": ("load p50", " ms", Better.LOWER),
+    "load_p99_ms": ("load p99", " ms", Better.LOWER),
+}
+
+# The fields shown for each label of a section.
+SHOWN = {
+    "floor": (CPU,),
+    "peer-towns": (CPU,),
+    "peer-field": (CPU,),
+    "peer-crowd": (CPU, BYTES),
+    "peer-natural": (CPU,),
+    "towns-6000": (CPU, BYTES, "socket_mib"),
+    "towns-10000": (CPU, "rss_mib", "socket_mib"),
+    "crowd-3000": (CPU, BYTES, "rss_mib"),
+    "memory": ("rss_mib", "socket_mib"),
+    "churn": ("heap_mib_start", "heap_mib_end"),
+    "growth": (CPU,),
+    "ramp": (RAMP,),
+    "loot": ("confirm_p50_ms",),
+    "stampede": ("arrival_seconds", "stalled", "stalled_dropped"),
+    "cores": (CPU, "mail_per_player_s"),
+    "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),
+    "explore": ("sector_reads", "sector_reads_shared", "sector_evictions", "load_p50_ms",
+                "load_p99_ms"),
+    SWEEP: (CPU, BYTES, P99, "rss_mib", "mail_per_player_s"),
+}
+SLACK = {"mail_per_player_s": 0.05, "load_p50_ms": 1, "load_p99_ms": 1}
+
+
+def rows(results: Results) -> list[Row]:
+    every = (*_ratios(results), *_fields(results), *_micro(results))
+    return [row for row in every if row.figure.samples or row.figure.failed]
+
+
+def _ratios(results: Results) -> Iterator[Row]:
+    for workload, players in PEER_PLAYERS.items():
+        for what, name in (("CPU", CPU), ("bytes", BYTES)):
+            yield Row("peer-natural", f"`{workload}` {players:,}: {what} against Colyseus",
+                      versus(results, "peer-natural", workload, Contender.COLYSEUS, name), "x")
+    one, two = (results.runs("cores", f"cores {count}") for count in (1, 2))
+    yield Row("cores", "`towns` 1,000: CPU per player on two cores against one",
+              ratio(two, one, CPU), "x")
+
+
+def _fields(results: Results) -> Iterator[Row]:
+    for section, record in results.sections.items():
+        for label, contender in {run.label: run.contender for run in record.runs}.items():
+            for name in SHOWN.get(section, ()):
+                what, unit, better = FIELDS[name]
+                yield Row(section, what if label == section else f"{label}: {what}",
+                          measured(results.runs(section, label), name), unit,
+                          better=better if contender is Contender.WORLDRING else Better.NEITHER,
+                          slack=SLACK.get(name, 0))
+
+
+def _micro(results: Results) -> Iterator[Row]:
+    for run in results.runs("micro", "micro"):
+        for case in run.report.get("micro", []) if run.outcome.usable else []:
+            size = f", {case['entities']:,} entities" if case["entities"] else ""
+            yield Row("micro", case["name"] + size, Figure((case["ns_per_op"],)), " ns", slack=1)

@@ -1,0 +1,157 @@
+"""What the suite runs, and in which order."""
+
+from dataclasses import dataclass, replace
+
+from .results import Contender
+
+PAIRS = 7
+FURTHER_PAIRS = 3
+PAIR_S = 4
+BURST_S = 10
+LONG_S = 60
+CHURN_S = 300
+QUICK_S = 3
+QUICK_SECTIONS = ("floor", "peer-towns", "towns-6000", "crowd-3000", "loot", "micro")
+SWEEP = "sweep"
+
+# Only for the time left, which the progress display corrects as it goes.
+OVERHEAD_S = 3.5
+OVERHEAD_S_PER_PLAYER = 0.0002
+PEER_START_S = 1.5
+RAMP_RUNS = 6
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One way to run one contender. Its label is unique in its section."""
+
+    label: str
+    workload: str
+    players: int
+    seconds: int = PAIR_S
+    steer: str = "natural"
+    options: tuple[str, ...] = ()
+    contender: Contender = Contender.WORLDRING
+    area_scale: int = 1
+
+    @property
+    def expected_s(self) -> float:
+        runs = RAMP_RUNS if "--ramp" in self.options else 1
+        start = PEER_START_S if self.contender is Contender.COLYSEUS else 0
+        return runs * (self.seconds + start + OVERHEAD_S + OVERHEAD_S_PER_PLAYER * self.players)
+
+
+@dataclass(frozen=True)
+class Series:
+    """Trials that are compared with each other, so they take turns."""
+
+    trials: tuple[Trial, ...]
+    pairs: int = 1
+
+    def steps(self) -> list[tuple[int, Trial]]:
+        """Every other pair runs backwards, so that a drifting machine favours neither side."""
+        return [
+            (pair, trial)
+            for pair in range(self.pairs)
+            for trial in (self.trials[::-1] if pair % 2 else self.trials)
+        ]
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    series: tuple[Series, ...]
+    reuses: str | None = None
+
+    @property
+    def trials(self) -> list[Trial]:
+        return [trial for series in self.series for _, trial in series.steps()]
+
+    @property
+    def needs_peer(self) -> bool:
+        return any(trial.contender is Contender.COLYSEUS for trial in self.trials)
+
+
+def rival_label(label: str, rival: Contender) -> str:
+    return f"{label}, {rival}"
+
+
+def _against(rival: Contender, ours: Trial, pairs: int = PAIRS) -> Series:
+    theirs = replace(ours, label=rival_label(ours.label, rival), contender=rival)
+    return Series((ours, theirs), pairs)
+
+
+def _versus(name: str, rival: Contender, workload: str, players: int) -> Section:
+    return Section(name, (_against(rival, Trial(workload, workload, players, steer="always")),))
+
+
+def _alone(name: str, workload: str, players: int, seconds: int, *options: str) -> Section:
+    return Section(name, (Series((Trial(name, workload, players, seconds, options=options),)),))
+
+
+def _growth(workload: str, area_scale: int) -> Series:
+    small = Trial(f"{workload} 500", workload, 500)
+    large = Trial(f"{workload} 5000", workload, 5000, area_scale=area_scale)
+    return Series((small, large), PAIRS)
+
+
+def _on_cores(trial: Trial, cores: int) -> Trial:
+    return replace(trial, label=f"cores {cores}", options=(*trial.options, "--cores", str(cores)))
+
+
+PEER_PLAYERS = {"towns": 900, "field": 500, "crowd": 1000}
+
+_NATURAL = tuple(
+    _against(Contender.COLYSEUS, Trial(workload, workload, players), FURTHER_PAIRS)
+    for workload, players in PEER_PLAYERS.items()
+)
+_CORES = Series(tuple(_on_cores(Trial("", "towns", 1000), n) for n in (1, 2)), FURTHER_PAIRS)
+_MICRO = Trial("micro", "", 0, BURST_S, contender=Contender.MICRO)
+_RAMP = Trial("ramp", "towns", 6000, options=("--ramp", "100"))
+# A ramp ends in overload, so the floor takes its traffic from a steady run.
+_RAMP_TRAFFIC = Trial("traffic", "towns", 3000)
+
+# The longest come last, so that an interrupted suite has the most to show.
+SECTIONS = (
+    _versus("floor", Contender.FLOOR, "towns", 3000),
+    *(_versus(f"peer-{name}", Contender.COLYSEUS, name, n) for name, n in PEER_PLAYERS.items()),
+    _alone("towns-6000", "towns", 6000, LONG_S),
+    _alone("towns-10000", "towns", 10000, LONG_S, "--send-hz", "10"),
+    _alone("crowd-3000", "crowd", 3000, LONG_S),
+    # A short run touches no more memory than a long one, so it cannot flatter the slope.
+    replace(_alone("memory", "towns", 1000, BURST_S), reuses="towns-6000"),
+    _alone("loot", "loot", 1000, LONG_S),
+    _alone("login-storm", "login-storm", 1000, BURST_S, "--arrivals", "5000"),
+    _alone("stampede", "stampede", 30, BURST_S, "--arrivals", "1000"),
+    _alone("dungeons", "dungeons", 4000, BURST_S, "--cores", "2"),
+    _alone("explore", "explore", 1000, BURST_S, "--items", "1000000"),
+    Section("micro", (Series((_MICRO,)),)),
+    Section("cores", (_CORES,)),
+    Section("growth", (_growth("towns", 1), _growth("field", 10))),
+    Section("peer-natural", _NATURAL),
+    Section("ramp", (Series((_RAMP_TRAFFIC,)), _against(Contender.FLOOR, _RAMP, pairs=1))),
+    _alone("churn", "towns", 1000, CHURN_S, "--churn", "10"),
+)
+
+
+def select(only: list[str], skip: list[str], present: set[str]) -> list[Section]:
+    """Adds the sections whose runs are reused, unless the results already have them."""
+    names = set(only or (section.name for section in SECTIONS)) - set(skip)
+    reused = {section.reuses for section in SECTIONS if section.name in names and section.reuses}
+    names |= reused - present - set(skip)
+    return [section for section in SECTIONS if section.name in names]
+
+
+def quickened(section: Section) -> Section:
+    def shorten(trial: Trial) -> Trial:
+        options = ("--quick",) if trial.contender is Contender.MICRO else trial.options
+        return replace(trial, seconds=min(trial.seconds, QUICK_S), options=options)
+
+    return replace(section, series=tuple(
+        Series(tuple(map(shorten, series.trials))) for series in section.series))
+
+
+def sweep(trial: Trial, cores: list[int]) -> Section:
+    """The user's own trial, on each number of cores if any is given."""
+    trials = tuple(_on_cores(trial, count) for count in cores) or (trial,)
+    return Section(SWEEP, (Series(trials, FURTHER_PAIRS),))
