@@ -1,7 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS bench/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(worldring_bench STATIC ${sources})
-target_link_libraries(worldring_bench PUBLIC worldring_sdk worldring_net PkgConfig::jansson m)
+target_link_libraries(worldring_bench PUBLIC worldring_sdk worldring_net worldring_storage
+  PkgConfig::jansson m)
 
 add_executable(worldring-bench bench/main.c)
 target_link_libraries(worldring-bench PRIVATE worldring_bench)
@@ -24,7 +25,8 @@ if(WORLDRING_TESTS)
     add_test(NAME bench_${name} COMMAND bench_${name})
   endforeach()
 
-  # A small run. It fails on a view error, too few views, a disconnect or a failed portal.
+  # A small run. It fails on a view error, too few views, a disconnect, a failed portal
+  # or arrival, or an item lost or duplicated.
   function(bench_run name)
     add_test(NAME bench_${name}
       COMMAND worldring-bench ${ARGN} --players 60 --seconds 2 --untimed --json)
@@ -37,4 +39,19 @@ if(WORLDRING_TESTS)
   bench_run(portals towns --steer always --cores 2 --portals 1)
   set_tests_properties(bench_portals PROPERTIES
     FAIL_REGULAR_EXPRESSION "\"(transitions|handovers)\":0")
+  bench_run(floor towns --floor --floor-frame-hz 12.5)
+  bench_run(churn towns --churn 1)
+  bench_run(loot loot)
+  bench_run(login_storm login-storm --arrivals 100)
+  bench_run(stampede stampede)
+  bench_run(dungeons dungeons --portals 1)
+  bench_run(explore explore --items 10000)
+  set_tests_properties(bench_churn PROPERTIES FAIL_REGULAR_EXPRESSION
+    "\"relogins\":0|\"inputs_acknowledged_share\":0.0")
+  set_tests_properties(bench_loot PROPERTIES FAIL_REGULAR_EXPRESSION "\"moves_per_s\":0")
+  set_tests_properties(bench_stampede PROPERTIES FAIL_REGULAR_EXPRESSION "\"stalled\":0")
+  set_tests_properties(bench_dungeons PROPERTIES
+    FAIL_REGULAR_EXPRESSION "\"(transitions|handovers)\":0")
+  set_tests_properties(bench_explore PROPERTIES
+    FAIL_REGULAR_EXPRESSION "\"sector_reads\":0|\"load_p99_ms\":null")
 endif()

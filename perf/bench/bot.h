@@ -5,18 +5,37 @@
 #include "perf/bench/wire.h"
 
 /* What a bot does at a time of its own. */
-enum chore { CHORE_TURN, CHORE_AVOID_EDGE, CHORE_CHECK_VIEW, CHORE_TRAVEL, CHORES };
+enum chore {
+    CHORE_TURN,
+    CHORE_AVOID_EDGE,
+    CHORE_CHECK_VIEW,
+    CHORE_TRAVEL,
+    CHORE_MOVE_ITEM,
+    CHORE_STEP_OUT,
+    CHORE_STEP_IN,
+    CHORES,
+};
+
+enum churn { CHURN_NONE, CHURN_LEAVING, CHURN_RETURNING };
+
+enum { TROUBLES_SAID_MAX = 5 };
 
 struct bot {
     struct swarm *swarm;
     uint32_t index;
     struct link link;
     struct observer *observer; /* NULL unless it keeps a view. */
+    struct ledger *ledger;     /* NULL unless it loots. */
+    uint64_t character;
     struct random random;
     uint64_t due_us[CHORES];
     bool entered, leaving;
+    bool rushing; /* It has yet to arrive in a storm or a stampede. */
+    bool stalls;  /* It stops reading once it has. */
+    enum churn churn;
     struct {
-        bool begun, measured;
+        bool begun, measured, made_one;
+        uint64_t due_us;
         char to[WR_LABEL_BYTES_MAX + 1];
     } journey;
     struct walker walker;
@@ -26,8 +45,16 @@ struct bot {
 void bot_init(struct bot *bot, struct swarm *swarm, uint32_t index, bool observes);
 void bot_free(struct bot *bot);
 
-void bot_log_in(struct bot *bot);
-void bot_log_out(struct bot *bot);
+/* NEVER cancels the chore. */
+void bot_schedule(struct bot *bot, enum chore chore, uint64_t due_us);
+
+void bot_cancel_chores(struct bot *bot);
+
+/* Cancels every chore, and writes off the inputs that are on their way. */
+void bot_rest(struct bot *bot);
+
+/* From half of `mean_us` to one and a half times it. */
+uint64_t bot_draw_around(struct bot *bot, uint64_t mean_us);
 
 /* For an observer: from `from_us` on, has its view checked at random times. */
 void bot_start_checks(struct bot *bot, uint64_t from_us);

@@ -8,6 +8,7 @@
 #include "perf/bench/report.h"
 #include "perf/bench/run.h"
 #include "perf/bench/say.h"
+#include "perf/bench/world.h"
 
 enum {
     KEY_BYTES_MIN = 32,
@@ -42,7 +43,7 @@ static bool bench(const struct options *options)
         draw_key(key);
     else if (!read_key(options->ticket_key_file, key))
         return false;
-    if (!host_raise_descriptors(options->players, options->cores)) return false;
+    if (!host_raise_descriptors(options_bots(options), options->cores)) return false;
     host_catch_signals();
     if (options->ramp_p99_ms) return ramp_run(options, key);
 
@@ -58,7 +59,6 @@ int main(int argc, char **argv)
     struct options options;
     int status = options_parse(&options, argc, argv);
     if (status != OPTIONS_READY) return status;
-    bool done =
-        options.print_world ? workload_print_world(options.workload, stdout) : bench(&options);
+    bool done = options.print_world ? world_print(&options, stdout) : bench(&options);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

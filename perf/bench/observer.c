@@ -5,6 +5,7 @@
 #include "core/base/cursor.h"
 #include "core/base/memory.h"
 #include "net/codec/codec.h"
+#include "perf/bench/horizon.h"
 #include "perf/bench/say.h"
 #include "perf/bench/swarm.h"
 
@@ -12,20 +13,24 @@ enum { ERRORS_SAID_MAX = 5 };
 
 struct observer {
     struct bot *bot;
+    struct horizon *horizon; /* NULL unless it explores. */
     uint64_t anomalies;
     uint32_t seen[]; /* For each bot in view, the number of its first input not yet seen. */
 };
 
 struct observer *observer_new(struct bot *bot)
 {
-    size_t seen_bytes = bot->swarm->options->players * sizeof(uint32_t);
+    size_t seen_bytes = bot->swarm->count * sizeof(uint32_t);
     struct observer *observer = memory_new(1, sizeof *observer + seen_bytes);
     observer->bot = bot;
+    if (bot->swarm->options->workload->plot == PLOT_EXPLORE)
+        observer->horizon = NEW(struct horizon);
     return observer;
 }
 
 void observer_free(struct observer *observer)
 {
+    if (observer) free(observer->horizon);
     free(observer);
 }
 
@@ -42,8 +47,10 @@ static void time_inputs(struct observer *observer, const struct bot *other, uint
     struct swarm *swarm = observer->bot->swarm;
     for (uint32_t *seen = &observer->seen[other->index]; *seen < until; ++*seen) {
         uint64_t due_us = inputs_at(&other->inputs, *seen)->due_us;
-        if (window_contains(swarm->window, due_us))
-            histogram_add(&swarm->tally.latency_us, wr_now_us() - due_us);
+        if (!window_contains(swarm->window, due_us)) continue;
+        uint64_t waited_us = wr_now_us() - due_us;
+        histogram_add(&swarm->tally.latency_us, waited_us);
+        if (window_contains(swarm->rush, due_us)) histogram_add(&swarm->tally.rush_us, waited_us);
     }
 }
 
@@ -52,6 +59,8 @@ static void on_spawn(struct observer *observer, const struct wr_entity *entity)
 {
     const struct bot *other = other_bot(observer, entity);
     if (other) observer->seen[other->index] = other->inputs.count;
+    if (observer->horizon && entity->kind == WR_ENTITY_ITEM)
+        horizon_see_item(observer->horizon, entity);
 }
 
 static void on_change(struct observer *observer, const struct wr_entity *entity)
@@ -66,6 +75,9 @@ void observer_time_unseen(struct observer *observer)
 {
     const struct wr_client *client = observer->bot->link.client;
     struct tally *tally = &observer->bot->swarm->tally;
+    if (wr_client_state(client) != WR_STATE_WORLD) return;
+    if (observer->horizon)
+        horizon_time_awaited(observer->horizon, observer->bot->swarm->window, &tally->load_us);
     uint64_t samples = tally->latency_us.count;
     const struct wr_entity *entity;
     for (uint32_t cursor = 0; (entity = wr_view_next(client, &cursor));) {
@@ -85,6 +97,15 @@ static void count_anomalies(struct observer *observer)
             wr_view_tick(bot->link.client), fresh);
     observer->anomalies += fresh;
     bot->swarm->tally.view_errors += fresh;
+}
+
+static void on_frame(struct observer *observer)
+{
+    const struct bot *bot = observer->bot;
+    count_anomalies(observer);
+    if (observer->horizon)
+        horizon_update(observer->horizon, bot->link.client, bot->swarm->window,
+                       &bot->swarm->tally.load_us);
 }
 
 static void count_walkers(const struct bot *bot)
@@ -132,7 +153,7 @@ void observer_see(struct observer *observer, const struct wr_event *event)
     switch (event->type) {
     case WR_EVENT_SPAWN: on_spawn(observer, event->update.entity); break;
     case WR_EVENT_CHANGE: on_change(observer, event->update.entity); break;
-    case WR_EVENT_FRAME: count_anomalies(observer); break;
+    case WR_EVENT_FRAME: on_frame(observer); break;
     case WR_EVENT_VIEW_CHECKED: on_check(observer->bot, event); break;
     default: break;
     }

@@ -11,6 +11,11 @@ enum {
     PLAYERS_DEFAULT = 1000,
     SECONDS_DEFAULT = 10,
     SECONDS_MAX = 86400,
+    MOVES_DEFAULT = 11,
+    MOVES_MAX = 80, /* With steering, within the server's limit on requests. */
+    ARRIVALS_DEFAULT = 5000,
+    ITEMS_DEFAULT = 1000000,
+    ITEMS_MAX = 16000000,
     TICK_HZ = 20,
     RAMP_MS_MAX = 60000,
     FRAME_BYTES_MAX = 1 << 20,
@@ -21,12 +26,16 @@ static const char usage[] =
     "\n"
     "Starts a server, walks bots around in it over TCP, and reports cost, latency and errors.\n"
     "\n"
-    "  --players N             How many bots (1000)\n"
+    "  --players N             How many bots (1000; dungeons 2000)\n"
     "  --seconds S             How long to measure, after a warm-up (10)\n"
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
-    "  --cores N               The server's event loops (1)\n"
+    "  --cores N               The server's event loops (1; dungeons 2)\n"
     "  --portals S             Go to a private dungeon, or back, about every S seconds\n"
+    "  --churn S               towns: log out and in again about every S seconds\n"
+    "  --moves N               loot: drops and pick-ups a second for each bot (11)\n"
+    "  --arrivals N            login-storm: how many more log in (5000)\n"
+    "  --items N               explore: how many are stored (1000000)\n"
     "  --ramp P99_MS           Find the most players that hold with that p99, from --players\n"
     "  --floor                 Measure worldring-floor, which does only the I/O\n"
     "  --floor-frame-hz F      Frames a second that the floor sends each bot (20)\n"
@@ -50,6 +59,10 @@ static const struct option known[] = {
     {"send-hz", required_argument, NULL, 'z'},
     {"cores", required_argument, NULL, 'c'},
     {"portals", required_argument, NULL, 'p'},
+    {"churn", required_argument, NULL, 'C'},
+    {"moves", required_argument, NULL, 'M'},
+    {"arrivals", required_argument, NULL, 'A'},
+    {"items", required_argument, NULL, 'I'},
     {"ramp", required_argument, NULL, 'r'},
     {"floor", no_argument, NULL, 'f'},
     {"floor-frame-hz", required_argument, NULL, 'F'},
@@ -64,6 +77,12 @@ static const struct option known[] = {
     {"help", no_argument, NULL, 'h'},
     {0},
 };
+
+uint32_t options_bots(const struct options *options)
+{
+    uint32_t town = options->workload->plot == PLOT_STAMPEDE ? TOWN_PLAYERS : 0;
+    return options->players + options->arrivals + town;
+}
 
 const char *options_steer_name(enum steer steer)
 {
@@ -114,6 +133,10 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'c': return take_number("--cores", value, SHARDS_MAX, &options->cores);
     case 'p': return take_number("--portals", value, SECONDS_MAX, &options->portal_s);
     case 't': return take_steer(value, &options->steer);
+    case 'C': return take_number("--churn", value, SECONDS_MAX, &options->churn_s);
+    case 'M': return take_number("--moves", value, MOVES_MAX, &options->moves);
+    case 'A': return take_number("--arrivals", value, PLAYERS_MAX, &options->arrivals);
+    case 'I': return take_number("--items", value, ITEMS_MAX, &options->items);
     case 'r': return take_number("--ramp", value, RAMP_MS_MAX, &options->ramp_p99_ms);
     case 'F': return take_frame_hz(options, value);
     case 'B':
@@ -156,6 +179,39 @@ static bool consistent(const struct options *options)
     return true;
 }
 
+static bool suits_workload(const struct options *options)
+{
+    const char *name = options->workload->name;
+    enum plot plot = options->workload->plot;
+    bool own_world = plot == PLOT_LOOT || plot == PLOT_STAMPEDE || plot == PLOT_EXPLORE;
+    if (options->moves && plot != PLOT_LOOT) return FAIL("--moves is for loot");
+    if (options->arrivals && plot != PLOT_STORM) return FAIL("--arrivals is for login-storm");
+    if (options->items && plot != PLOT_EXPLORE) return FAIL("--items is for explore");
+    if (options->churn_s && (strcmp(name, "towns") != 0 || options->portal_s || options->floor))
+        return FAIL("--churn is for towns, without --portals or --floor");
+    if (options->floor && plot != PLOT_NONE) return FAIL("the floor cannot play %s", name);
+    if (own_world && (options->connect || options->world || options->portal_s))
+        return FAIL("%s takes none of --connect, --world and --portals", name);
+    if (plot == PLOT_STAMPEDE && options->cores > 1) return FAIL("a stampede is on one core");
+    return true;
+}
+
+static void fill_defaults(struct options *options)
+{
+    const struct workload *workload = options->workload;
+    if (!options->players)
+        options->players = workload->players ? workload->players : PLAYERS_DEFAULT;
+    if (!options->cores)
+        options->cores = workload->cores && !options->connect ? workload->cores : 1;
+    if (!options->portal_s) options->portal_s = workload->portal_s;
+    if (!options->moves && workload->plot == PLOT_LOOT) options->moves = MOVES_DEFAULT;
+    if (!options->arrivals && workload->plot == PLOT_STORM) options->arrivals = ARRIVALS_DEFAULT;
+    if (!options->items && workload->plot == PLOT_EXPLORE) options->items = ITEMS_DEFAULT;
+    if (!options->floor_frame_hz) options->floor_frame_hz = "20";
+    if (!options->floor_frame_bytes) options->floor_frame_bytes = "86";
+    if (options->floor && options->send_hz == 0) options->send_hz = TICK_HZ;
+}
+
 static int wrong_usage(void)
 {
     fputs("Try 'worldring-bench --help'.\n", stderr);
@@ -164,7 +220,7 @@ static int wrong_usage(void)
 
 int options_parse(struct options *options, int argc, char **argv)
 {
-    *options = (struct options){.players = PLAYERS_DEFAULT, .seconds = SECONDS_DEFAULT};
+    *options = (struct options){.seconds = SECONDS_DEFAULT};
     for (int letter; (letter = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (letter == 'h') {
             fputs(usage, stdout);
@@ -173,11 +229,9 @@ int options_parse(struct options *options, int argc, char **argv)
         }
         if (!take_option(options, letter, optarg)) return wrong_usage();
     }
-    if (!take_workload(options, argc - optind, argv + optind) || !consistent(options))
+    if (!take_workload(options, argc - optind, argv + optind) || !consistent(options) ||
+        !suits_workload(options))
         return wrong_usage();
-    if (options->cores == 0) options->cores = 1;
-    if (!options->floor_frame_hz) options->floor_frame_hz = "20";
-    if (!options->floor_frame_bytes) options->floor_frame_bytes = "86";
-    if (options->floor && options->send_hz == 0) options->send_hz = TICK_HZ;
+    fill_defaults(options);
     return OPTIONS_READY;
 }

@@ -11,9 +11,11 @@ struct options {
     const struct workload *workload;
     enum steer steer;
     uint32_t players, seconds, cores;
-    uint32_t send_hz;     /* 0 is every tick. */
-    uint32_t portal_s;    /* 0 is never. */
-    uint32_t ramp_p99_ms; /* 0 is a single run. */
+    uint32_t send_hz;                /* 0 is every tick. */
+    uint32_t portal_s;               /* 0 is never. */
+    uint32_t ramp_p99_ms;            /* 0 is a single run. */
+    uint32_t churn_s;                /* 0 is never. */
+    uint32_t moves, arrivals, items; /* Each is 0 outside its workload. */
     const char *connect, *ticket_key_file, *world;
     const char *sources[SOURCES_MAX + 1]; /* Ends with NULL. */
     bool floor;
@@ -23,5 +25,8 @@ struct options {
 
 /* Returns OPTIONS_READY, or an exit status once it has printed the help or the mistake. */
 int options_parse(struct options *options, int argc, char **argv);
+
+/* The players, and any others that the workload brings. */
+uint32_t options_bots(const struct options *options);
 
 const char *options_steer_name(enum steer steer);

@@ -39,14 +39,14 @@ static const char *limit_met(const struct options *options, const struct result 
                                                                                     : "server";
 }
 
-/* An overloaded server may not let a run finish, but a wrong view is never a matter of load. */
+/* An overloaded server may not let a run finish, but a wrong view or a lost item is never a matter
+ * of load. */
 static bool attempt(struct ramp *ramp, const struct options *options, const char *ticket_key)
 {
     struct result *result = NEW(struct result);
-    bool finished = host_raise_descriptors(options->players, options->cores) &&
+    bool finished = host_raise_descriptors(options_bots(options), options->cores) &&
                     run_workload(options, ticket_key, result);
-    bool sound = finished ? result->tally.view_errors == 0 || FAIL("failed: view errors")
-                          : ramp->bracket.held > 0 && !host_interrupted();
+    bool sound = finished ? result_is_sound(result) : ramp->bracket.held > 0 && !host_interrupted();
     const char *limit = finished ? limit_met(options, result) : "server";
     say("ramp: %u players %s%s", options->players, limit ? "met a limit: " : "held",
         limit ? limit : "");
@@ -64,7 +64,8 @@ static bool attempt(struct ramp *ramp, const struct options *options, const char
 
 bool ramp_run(const struct options *options, const char *ticket_key)
 {
-    uint32_t players_max = MIN(host_players_max(options->cores), PLAYERS_MAX);
+    uint32_t others = options_bots(options) - options->players;
+    uint32_t players_max = MIN(host_players_max(options->cores) - others, PLAYERS_MAX);
     struct options trial = *options;
     struct ramp ramp = {0};
     bool sound = true;

@@ -72,10 +72,19 @@ static bool none_of(const char *what, uint64_t count)
     return count == 0 || FAIL("failed: %s: %" PRIu64, what, count);
 }
 
+bool result_is_sound(const struct result *result)
+{
+    bool sound = none_of("view errors", result->tally.view_errors);
+    sound &= none_of("items lost", result->lost);
+    sound &= none_of("items duplicated", result->duplicated);
+    return sound;
+}
+
 static bool is_correct(const struct result *result)
 {
     const struct tally *tally = &result->tally;
-    bool correct = none_of("view errors", tally->view_errors);
+    bool correct = result_is_sound(result);
+    correct &= none_of("arrivals that failed", tally->arrivals_failed);
     correct &= none_of("disconnects", tally->disconnects);
     correct &= none_of("transition errors", tally->transition_errors);
     if (result->floor) return correct;

@@ -15,6 +15,8 @@ struct result {
     uint8_t tick_hz, send_hz;
     struct meters used;
     struct tally tally;
+    uint64_t rush_us; /* How long a storm or a stampede took. 0 if it never ended. */
+    uint64_t lost, duplicated;
     bool sockets_known;
     uint64_t socket_bytes;
     struct {
@@ -25,7 +27,7 @@ struct result {
     bool own_server; /* Without it the rest is unknown. */
     bool floor, cpus_apart;
     struct server_counters server;
-    uint64_t rss_bytes, heap_bytes_start, heap_bytes_end;
+    uint64_t instances, rss_bytes, heap_bytes_start, heap_bytes_end;
     char *phases; /* JSON, or NULL. */
 };
 
@@ -48,6 +50,9 @@ double result_bots_cpu(const struct result *result);
 
 /* Whether the bots fell behind their schedule or ran out of CPU. */
 bool result_bots_limited(const struct result *result);
+
+/* Whether it is free of the errors that no load excuses. Says each. */
+bool result_is_sound(const struct result *result);
 
 /* Says each reason for failing. With `untimed`, being slow is not one. */
 bool result_passes(const struct result *result, bool untimed);

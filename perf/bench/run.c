@@ -2,8 +2,11 @@
 
 #include <unistd.h>
 
+#include "perf/bench/audit.h"
 #include "perf/bench/host.h"
+#include "perf/bench/rush.h"
 #include "perf/bench/say.h"
+#include "perf/bench/stock.h"
 #include "perf/bench/swarm.h"
 #include "perf/bench/units.h"
 
@@ -65,22 +68,36 @@ static bool start_server(struct run *run)
 
 static uint64_t door_patience_us(const struct run *run)
 {
-    return DOOR_US_MAX + run->options->players * DOOR_US_PER_PLAYER;
+    return DOOR_US_MAX + options_bots(run->options) * DOOR_US_PER_PLAYER;
 }
 
 static bool logins_are_over(const struct run *run)
 {
-    return run->swarm->entered == run->options->players || run->swarm->shut_out > 0;
+    return run->swarm->entered == run->swarm->early || run->swarm->shut_out > 0;
 }
 
 static bool log_in(struct run *run)
 {
     const struct options *options = run->options;
     const char *address = options->connect ? options->connect : run->server.address;
-    say("logging %u bots in at %s", options->players, address);
+    say("logging %u bots in at %s", options_bots(options) - options->arrivals, address);
     run->swarm = swarm_open(options, address, run->ticket_key);
     return run->swarm && await(run, logins_are_over, door_patience_us(run), "the bots to log in") &&
            (run->swarm->shut_out == 0 || FAIL("not every bot could log in"));
+}
+
+static bool all_have_travelled(const struct run *run)
+{
+    return run->swarm->travelled == run->swarm->count;
+}
+
+static bool open_dungeons(struct run *run)
+{
+    if (run->options->workload->plot != PLOT_DUNGEONS) return true;
+    say("waiting until every bot has a dungeon");
+    return await(run, all_have_travelled,
+                 door_patience_us(run) + 2 * SECOND * run->options->portal_s,
+                 "every bot to use a portal");
 }
 
 /* The server's counters follow in their own time: the bots must not stop to wait for them. */
@@ -144,7 +161,9 @@ static bool nothing_is_owed(const struct run *run)
     bool checks_off =
         run->options->floor || (!run->result->own_server && tally->views_checked == 0);
     bool checks_over = tally->views_checked >= VIEWS_MIN || checks_off || tally->disconnects > 0;
-    return checks_over && run->swarm->travelling == 0;
+    const struct swarm *swarm = run->swarm;
+    return checks_over &&
+           swarm->travelling + swarm->churning + swarm->moves_pending + rush_left(swarm) == 0;
 }
 
 /* Few bots in a short window cannot have enough views checked, and go on until they have. */
@@ -153,15 +172,20 @@ static bool finish(struct run *run)
     struct swarm *swarm = run->swarm;
     uint64_t missing = VIEWS_MIN - MIN(swarm->tally.views_checked, VIEWS_MIN);
     uint64_t checks_us = 2 * missing * swarm->check_every_us / MAX(swarm->observers, 1);
-    if (!nothing_is_owed(run)) say("waiting for the last view checks and portals");
+    if (!nothing_is_owed(run)) say("waiting for the last view checks and answers");
     if (!play(run, nothing_is_owed, wr_now_us() + FINISH_US_MAX + checks_us)) return false;
     swarm->tally.transition_errors += swarm->travelling;
+    swarm->tally.disconnects += swarm->churning;
+    run->result->rush_us = swarm->rush.to_us == NEVER ? 0 : swarm->rush.to_us - swarm->rush.from_us;
+    for (uint32_t i = swarm->residents; i < swarm->count; i++) rush_fail(&swarm->bots[i]);
+    if (swarm->moves_pending)
+        return FAIL("%u item moves were never answered", swarm->moves_pending);
     return await(run, has_reported, FINISH_US_MAX, "the server's statistics");
 }
 
 static bool all_have_left(const struct run *run)
 {
-    return run->swarm->closed == run->options->players;
+    return run->swarm->closed == run->swarm->connected;
 }
 
 static bool log_out(struct run *run)
@@ -178,10 +202,26 @@ static void collect(struct run *run)
     result->send_hz = run->swarm->send_hz;
     result->tally = run->swarm->tally;
     result->server = run->server.counted;
+    result->instances = run->server.instances;
     result->heap_bytes_start = run->server.heap_bytes_before;
     result->heap_bytes_end = run->server.heap_bytes;
     result->phases = run->server.phases;
     run->server.phases = NULL;
+}
+
+/* The ledgers meet what a second start of the server has recovered, and left in its store. */
+static bool audit(struct run *run)
+{
+    struct result *result = run->result;
+    if (run->options->workload->plot != PLOT_LOOT) return true;
+    say("restarting the server, to audit its items");
+    if (!server_halt(&run->server) || !start_server(run) || !server_halt(&run->server))
+        return false;
+    struct store *store = stock_open(run->server.scratch.path);
+    if (!store) return false;
+    bool read = audit_ledgers(run->swarm, store, &result->lost, &result->duplicated);
+    store->close(store);
+    return read;
 }
 
 bool run_workload(const struct options *options, const char *ticket_key, struct result *result)
@@ -189,8 +229,10 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
     struct run run = {.options = options, .ticket_key = ticket_key, .result = result};
     result->own_server = !options->connect;
     result->floor = options->floor;
-    bool finished = (options->connect || start_server(&run)) && log_in(&run) && measure(&run) &&
-                    drain(&run) && finish(&run) && log_out(&run);
+    bool finished =
+        (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
+        log_in(&run) && open_dungeons(&run) && measure(&run) && drain(&run) && finish(&run) &&
+        log_out(&run) && audit(&run);
     if (finished) collect(&run);
     swarm_close(run.swarm);
     return server_stop(&run.server) && finished;

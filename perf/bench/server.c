@@ -8,7 +8,9 @@
 
 #include "core/base/check.h"
 #include "perf/bench/say.h"
+#include "perf/bench/stock.h"
 #include "perf/bench/units.h"
+#include "perf/bench/world.h"
 
 #define STOP_US_MAX (30 * SECOND)
 
@@ -24,12 +26,12 @@ static bool find_program(char path[PATH_MAX], const char *name)
     return true;
 }
 
-static bool write_world(const char *folder, const struct workload *workload)
+static bool write_world(const char *folder, const struct options *options)
 {
     char path[SETTING_BYTES_MAX];
     snprintf(path, sizeof path, "%s/world.json", folder);
     FILE *file = fopen(path, "we");
-    bool written = file && workload_print_world(workload, file);
+    bool written = file && world_print(options, file);
     if (!written) say("cannot write %s: %s", path, strerror(errno));
     if (file) fclose(file);
     return written;
@@ -84,7 +86,7 @@ static bool start_worldring(struct server *server, const struct options *options
     const char *folder = server->scratch.path;
     char program[PATH_MAX], data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX],
         send_hz[SETTING_BYTES_MAX];
-    snprintf(data, sizeof data, "--data=%s/data", folder);
+    snprintf(data, sizeof data, "--data=%s/" STOCK_FOLDER, folder);
     snprintf(cores, sizeof cores, "--cores=%u", options->cores);
     snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
     const char *arguments[] = {
@@ -98,18 +100,25 @@ static bool start_worldring(struct server *server, const struct options *options
         send_hz,
         "--set=server.view_checks=on",
         "--set=server.log_level=warning",
+        options->workload->plot == PLOT_EXPLORE ? "--set=sectors.evict_seconds=2" : NULL,
         NULL,
     };
     return find_program(program, "/worldring") && launch(server, arguments, ticket_key, cpus);
 }
 
+bool server_prepare(struct server *server, const struct options *options)
+{
+    const char *folder = server->scratch.path;
+    server->floor = options->floor;
+    return options->floor || (scratch_open(&server->scratch) && write_world(folder, options) &&
+                              (!options->items || stock_fill(folder, options)));
+}
+
 bool server_start(struct server *server, const struct options *options, const char *ticket_key,
                   const cpu_set_t *cpus)
 {
-    server->floor = options->floor;
-    if (options->floor) return start_floor(server, options, cpus);
-    return scratch_open(&server->scratch) && write_world(server->scratch.path, options->workload) &&
-           start_worldring(server, options, ticket_key, cpus);
+    return options->floor ? start_floor(server, options, cpus)
+                          : start_worldring(server, options, ticket_key, cpus);
 }
 
 static bool take_counter(const json_t *figures, const char *name, uint64_t *total,
@@ -136,6 +145,7 @@ static bool take_report(struct server *server, const json_t *event)
     server->heap_bytes = (uint64_t)json_integer_value(json_object_get(event, "heap_bytes"));
     free(server->phases);
     server->phases = json_dumps(json_object_get(event, "phases"), JSON_COMPACT);
+    server->instances = (uint64_t)json_integer_value(json_object_get(figures, "instances"));
     server->reports++;
     return valid;
 }
@@ -166,9 +176,15 @@ void server_ask_report(const struct server *server)
     kill(server->child.pid, SIGUSR1);
 }
 
+bool server_halt(struct server *server)
+{
+    server->address[0] = '\0';
+    return child_stop(&server->child, "the server", STOP_US_MAX);
+}
+
 bool server_stop(struct server *server)
 {
-    bool clean = child_stop(&server->child, "the server", STOP_US_MAX);
+    bool clean = server_halt(server);
     scratch_close(&server->scratch);
     free(server->phases);
     server->phases = NULL;

@@ -8,7 +8,9 @@
 
 /* The counters of its statistics that a run reads. */
 #define STEP_COUNTERS(X) X(steps) X(steps_late) X(ticks_skipped)
-#define GAME_COUNTERS(X) X(handovers_in) X(lags) X(mail_out) /* The floor has none of these. */
+/* The floor has none of these. */
+#define GAME_COUNTERS(X)                                                                           \
+    X(handovers_in) X(lags) X(mail_out) X(sector_reads) X(sector_reads_shared) X(sector_evictions)
 #define SERVER_COUNTERS(X) STEP_COUNTERS(X) GAME_COUNTERS(X)
 
 struct server_counters {
@@ -27,10 +29,15 @@ struct server {
     struct server_counters total;
     uint64_t heap_bytes_before, heap_bytes; /* In the last two. 0 is unknown. */
     char *phases;                           /* The last one's, as JSON, or NULL. */
+    uint64_t instances;                     /* In the last. */
     bool floor;
 };
 
-/* Returns at once: poll until there is an address. Stop it even if this fails. */
+/* Makes its folder, with the world and what the workload wants stored. Stop it even if this fails.
+ */
+bool server_prepare(struct server *server, const struct options *options);
+
+/* Returns at once: poll until there is an address. */
 bool server_start(struct server *server, const struct options *options, const char *ticket_key,
                   const cpu_set_t *cpus);
 
@@ -39,6 +46,9 @@ bool server_poll(struct server *server);
 
 /* A later poll brings the answer. */
 void server_ask_report(const struct server *server);
+
+/* Stops it and keeps its store, for another start. True if it exited with 0. */
+bool server_halt(struct server *server);
 
 /* Removes its folder too. True if it exited with 0 or never ran. */
 bool server_stop(struct server *server);

@@ -3,6 +3,7 @@
 #include <sodium.h>
 
 #include "core/base/memory.h"
+#include "perf/bench/door.h"
 #include "perf/bench/observer.h"
 #include "perf/bench/result.h"
 #include "perf/bench/units.h"
@@ -11,6 +12,8 @@ enum {
     /* Shares no factor with the server's 5 ms slice, so no phase between the two can stick. */
     WAKE_EVERY_US = 997,
     LOGINS_AT_ONCE_MAX = 64,
+    /* 16,000 a second. All in one wake would make the other bots late. */
+    STORM_LOGINS_PER_WAKE = 16,
     /* Some checks share an answer, or are cancelled by a portal. */
     CHECKS_PLANNED = VIEWS_MIN * 6 / 5,
     CHECK_EVERY_US_MIN = 50 * MS,
@@ -21,9 +24,9 @@ enum {
  * of sending. */
 static void make_bots(struct swarm *swarm)
 {
-    uint32_t players = swarm->options->players, wanted = swarm->observers;
-    for (uint32_t i = 0; i < players; i++) {
-        bool observes = random_below(&swarm->random, players - i) < wanted;
+    uint32_t residents = swarm->residents, wanted = swarm->observers;
+    for (uint32_t i = 0; i < swarm->count; i++) {
+        bool observes = i < residents && random_below(&swarm->random, residents - i) < wanted;
         wanted -= observes;
         bot_init(&swarm->bots[i], swarm, i, observes);
     }
@@ -39,9 +42,12 @@ struct swarm *swarm_open(const struct options *options, const char *address, con
     swarm->tag = randombytes_random();
     swarm->random.state = SEED;
     swarm->wire = wire;
-    swarm->bots = memory_new(options->players, sizeof *swarm->bots);
-    swarm->due_us = memory_new(options->players, sizeof *swarm->due_us);
-    swarm->observers = options->floor ? 0 : MIN(options->players, options->workload->observers);
+    swarm->count = options_bots(options);
+    swarm->residents = options->workload->plot == PLOT_STAMPEDE ? TOWN_PLAYERS : options->players;
+    swarm->early = swarm->count - options->arrivals;
+    swarm->bots = memory_new(swarm->count, sizeof *swarm->bots);
+    swarm->due_us = memory_new(swarm->count, sizeof *swarm->due_us);
+    swarm->observers = options->floor ? 0 : MIN(swarm->residents, options->workload->observers);
     make_bots(swarm);
     return swarm;
 }
@@ -50,19 +56,28 @@ void swarm_close(struct swarm *swarm)
 {
     if (!swarm) return;
     wire_close(swarm->wire);
-    for (uint32_t i = 0; i < swarm->options->players; i++) bot_free(&swarm->bots[i]);
+    for (uint32_t i = 0; i < swarm->count; i++) bot_free(&swarm->bots[i]);
     table_free(&swarm->by_id);
     free(swarm->due_us);
     free(swarm->bots);
     free(swarm);
 }
 
+/* Residents are all in before anyone else, so that they share their towns with each other. */
+static uint32_t admissible(const struct swarm *swarm)
+{
+    if (window_contains(swarm->rush, wr_now_us()))
+        return MIN(swarm->count, swarm->connected + STORM_LOGINS_PER_WAKE);
+    uint32_t wanted = swarm->entered < swarm->residents ? swarm->residents : swarm->early;
+    return MIN(wanted, swarm->entered + LOGINS_AT_ONCE_MAX);
+}
+
 void swarm_step(struct swarm *swarm)
 {
-    uint32_t players = swarm->options->players;
+    uint32_t players = swarm->count;
     wire_exchange(swarm->wire, swarm->wake_us);
-    while (swarm->connected < MIN(players, swarm->entered + LOGINS_AT_ONCE_MAX))
-        bot_log_in(&swarm->bots[swarm->connected++]);
+    for (uint32_t admitted = admissible(swarm); swarm->connected < admitted;)
+        door_log_in(&swarm->bots[swarm->connected++]);
 
     uint64_t now_us = wr_now_us();
     const uint64_t *due_us = swarm->due_us;
@@ -74,24 +89,28 @@ void swarm_step(struct swarm *swarm)
 void swarm_measure(struct swarm *swarm, struct window window)
 {
     uint64_t every_us = (window.to_us - window.from_us) * swarm->observers / CHECKS_PLANNED;
-    swarm->window = window;
+    swarm->window = swarm->moves_window = window;
+    if (swarm->count > swarm->residents) swarm->rush = (struct window){window.from_us, NEVER};
+    for (uint32_t i = swarm->residents; i < swarm->early; i++)
+        bot_schedule(&swarm->bots[i], CHORE_TRAVEL, window.from_us);
     swarm->check_every_us = MAX(every_us, CHECK_EVERY_US_MIN);
-    for (uint32_t i = 0; i < swarm->options->players; i++)
+    for (uint32_t i = 0; i < swarm->count; i++)
         if (swarm->bots[i].observer) bot_start_checks(&swarm->bots[i], window.from_us);
 }
 
 void swarm_stop_timing(struct swarm *swarm)
 {
-    for (uint32_t i = 0; i < swarm->options->players; i++) {
+    for (uint32_t i = 0; i < swarm->count; i++) {
         bot_time_unacknowledged(&swarm->bots[i]);
         if (swarm->bots[i].observer) observer_time_unseen(swarm->bots[i].observer);
     }
     swarm->window.from_us = swarm->window.to_us;
+    swarm->drained = true;
 }
 
 void swarm_log_out(struct swarm *swarm)
 {
-    for (uint32_t i = 0; i < swarm->connected; i++) bot_log_out(&swarm->bots[i]);
+    for (uint32_t i = 0; i < swarm->connected; i++) door_log_out(&swarm->bots[i]);
 }
 
 struct traffic swarm_traffic(const struct swarm *swarm)

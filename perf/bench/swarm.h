@@ -14,6 +14,9 @@ struct swarm {
     struct wire *wire;
     uint64_t wake_us;
 
+    /* Residents come first: latency is theirs. The rest storm in or stampede. */
+    uint32_t count, residents;
+    uint32_t early; /* Those that log in before the window. */
     struct bot *bots;
     uint64_t *due_us;   /* Each bot's next chore, side by side for a cheap scan. */
     struct table by_id; /* Of its character. */
@@ -21,10 +24,14 @@ struct swarm {
     uint64_t check_every_us; /* For each observer. */
 
     /* How many bots have, or are. */
-    uint32_t connected, entered, shut_out, travelling, closed;
+    uint32_t connected, entered, shut_out, travelling, travelled, churning, closed;
+    uint32_t moves_pending;
 
-    uint8_t tick_hz, send_hz; /* As the server says. */
-    struct window window;     /* Empty until swarm_measure(). */
+    uint8_t tick_hz, send_hz;   /* As the server says. */
+    struct window window;       /* Empty until swarm_measure(). */
+    struct window moves_window; /* The same, but never emptied: every move is awaited. */
+    struct window rush;         /* Open until the last has arrived. */
+    bool drained;
     struct tally tally;
 };
 

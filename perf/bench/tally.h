@@ -15,6 +15,11 @@ static inline bool window_contains(struct window window, uint64_t us)
     return us >= window.from_us && us < window.to_us;
 }
 
+static inline bool window_is_past(struct window window, uint64_t us)
+{
+    return window.to_us && us >= window.to_us;
+}
+
 struct tally {
     /* Of inputs that were due in the measured window, whenever their fate was learnt. */
     uint64_t inputs_due, inputs_acknowledged, inputs_stale;
@@ -25,7 +30,13 @@ struct tally {
     uint64_t views_checked, views_silent, view_errors;
     uint64_t view_entities, view_bots, view_bots_walking;
 
-    uint64_t transitions; /* Begun in the window. */
+    /* Of trips, moves and logouts that were due in the window, and sectors that came into view. */
+    struct histogram transition_us, confirm_us, load_us;
+    uint64_t moves_refused, relogins;
+
+    /* Of a storm or a stampede. */
+    uint64_t arrivals, arrivals_failed, stalled, stalled_dropped;
+    struct histogram rush_us; /* The latency of the inputs that were due while it lasted. */
 
     /* Of the whole run. */
     uint64_t transition_errors, disconnects, check_bytes;

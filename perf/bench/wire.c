@@ -20,6 +20,7 @@ enum {
     BUFFER_BYTES = 4096,
     BUFFER_RING_BYTES = BUFFERS * sizeof(struct io_uring_buf),
     BUFFER_GROUP = 0,
+    NARROW_BYTES = 4096,
 };
 
 struct wire {
@@ -123,13 +124,20 @@ void wire_close(struct wire *wire)
     free_wire(wire);
 }
 
-static void arm_receive(struct wire *wire, struct link *link)
+static struct io_uring_sqe *next_submission(struct wire *wire)
 {
     struct io_uring_sqe *sqe;
     while (!(sqe = io_uring_get_sqe(&wire->ring))) {
         int result = io_uring_submit(&wire->ring);
         CHECK(result >= 0 || result == -EINTR || result == -EAGAIN);
     }
+    return sqe;
+}
+
+static void arm_receive(struct wire *wire, struct link *link)
+{
+    struct io_uring_sqe *sqe = next_submission(wire);
+    link->receiving = true;
     io_uring_prep_recv_multishot(sqe, link->socket, NULL, 0, 0);
     sqe->flags |= IOSQE_BUFFER_SELECT;
     sqe->buf_group = BUFFER_GROUP;
@@ -145,14 +153,23 @@ static bool bind_source(struct wire *wire, int socket)
            bind(socket, source->ai_addr, source->ai_addrlen) == 0;
 }
 
+static bool tune(const struct link *link)
+{
+    int narrow_bytes = NARROW_BYTES;
+    return setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
+           (!link->narrow ||
+            setsockopt(link->socket, SOL_SOCKET, SO_RCVBUF, &narrow_bytes, sizeof(int)) == 0);
+}
+
 void wire_connect(struct wire *wire, struct link *link)
 {
     const struct addrinfo *server = wire->server;
+    CHECK(!link->receiving);
+    wire_release(link);
     wr_client_open(link->client);
     link->socket = socket(server->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     link->has_socket = link->socket >= 0;
-    if (link->has_socket && bind_source(wire, link->socket) &&
-        setsockopt(link->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)) == 0 &&
+    if (link->has_socket && bind_source(wire, link->socket) && tune(link) &&
         (connect(link->socket, server->ai_addr, server->ai_addrlen) == 0 || errno == EINPROGRESS))
         arm_receive(wire, link);
     else
@@ -175,21 +192,37 @@ void wire_send(struct wire *wire, struct link *link)
         list_append(&wire->unsent, &link->in_unsent);
 }
 
+void wire_stop_reading(struct wire *wire, struct link *link)
+{
+    struct io_uring_sqe *sqe = next_submission(wire);
+    io_uring_prep_cancel(sqe, link, 0);
+    io_uring_sqe_set_data(sqe, NULL);
+    link->deaf = true;
+}
+
+void wire_resume_reading(struct wire *wire, struct link *link)
+{
+    link->deaf = false;
+    if (!link->receiving) arm_receive(wire, link);
+}
+
 static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t now_us)
 {
     struct link *link = io_uring_cqe_get_data(cqe);
+    if (!link) return;
+    link->receiving = cqe->flags & IORING_CQE_F_MORE;
     if (cqe->flags & IORING_CQE_F_BUFFER) {
         uint16_t id = (uint16_t)(cqe->flags >> IORING_CQE_BUFFER_SHIFT);
         wr_client_receive(link->client, wire->buffers[id], (size_t)MAX(cqe->res, 0), now_us);
         provide_buffer(wire, id);
         wire_send(wire, link);
     }
-    if (cqe->res <= 0 && cqe->res != -ENOBUFS)
+    if (cqe->res <= 0 && cqe->res != -ENOBUFS && cqe->res != -ECANCELED)
         wr_client_lost(link->client, cqe->res ? strerror(-cqe->res) : "the server hung up");
 
     if (wr_client_state(link->client) == WR_STATE_CLOSED)
         shutdown(link->socket, SHUT_RDWR);
-    else if (!(cqe->flags & IORING_CQE_F_MORE))
+    else if (!link->receiving && !link->deaf)
         arm_receive(wire, link);
 }
 

@@ -13,6 +13,9 @@ struct link {
     struct wr_client *client;
     int socket;
     bool has_socket;
+    bool receiving; /* The ring still holds it, so it cannot connect again yet. */
+    bool narrow;    /* Set before connecting, for a small receive buffer. */
+    bool deaf;
     struct list in_unsent;
 };
 
@@ -28,6 +31,10 @@ void wire_connect(struct wire *wire, struct link *link);
 
 /* Sends what the client has queued. What the kernel will not take is retried in each exchange. */
 void wire_send(struct wire *wire, struct link *link);
+
+/* Stops reading from the socket, or starts again. It still sends. */
+void wire_stop_reading(struct wire *wire, struct link *link);
+void wire_resume_reading(struct wire *wire, struct link *link);
 
 /* Sleeps until then, gives the clients what has arrived, and sends their replies. */
 void wire_exchange(struct wire *wire, uint64_t until_us);

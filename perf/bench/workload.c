@@ -1,18 +1,15 @@
 #include "perf/bench/workload.h"
 
-#include <jansson.h>
 #include <string.h>
 
 #include "core/base/check.h"
-
-enum { WALK_TILES_PER_S = 10, VIEW_RADIUS_SECTORS = 3, DUNGEON_SIDE_TILES = 64 };
 
 static const struct workload workloads[] = {
     {.name = "towns",
      .summary = "30 players a town of 128x128 tiles, everyone in view of everyone",
      .map_kind = "town",
      .side_tiles = 128,
-     .copy_players = 30,
+     .copy_players = TOWN_PLAYERS,
      .observers = 64},
     {.name = "field",
      .summary = "One open map of 1024x1024 tiles, players spread evenly",
@@ -24,6 +21,41 @@ static const struct workload workloads[] = {
      .map_kind = "open",
      .side_tiles = 128,
      .observers = 16},
+    {.name = "loot",
+     .summary = "As field, while dropping items and picking them up; audited",
+     .plot = PLOT_LOOT,
+     .map_kind = "open",
+     .side_tiles = 1024,
+     .observers = 64},
+    {.name = "login-storm",
+     .summary = "As towns, while --arrivals more log in at once",
+     .plot = PLOT_STORM,
+     .map_kind = "town",
+     .side_tiles = 128,
+     .copy_players = TOWN_PLAYERS,
+     .observers = 64},
+    {.name = "stampede",
+     .summary = "One town, while --players rush to one spot and half stop reading",
+     .plot = PLOT_STAMPEDE,
+     .map_kind = "town",
+     .side_tiles = 128,
+     .copy_players = TOWN_PLAYERS,
+     .observers = 64},
+    {.name = "dungeons",
+     .summary = "Portals between towns and a private dungeon each, on two cores",
+     .plot = PLOT_DUNGEONS,
+     .map_kind = "town",
+     .side_tiles = 128,
+     .copy_players = TOWN_PLAYERS,
+     .observers = 64,
+     .players = 2000,
+     .cores = 2,
+     .portal_s = 10},
+    {.name = "explore",
+     .summary = "Walking into the cold sectors of a map with --items stored",
+     .plot = PLOT_EXPLORE,
+     .map_kind = "open",
+     .observers = 64},
 };
 
 const struct workload *workload_find(const char *name)
@@ -36,28 +68,5 @@ const struct workload *workload_find(const char *name)
 void workload_list(FILE *out)
 {
     for (size_t i = 0; i < COUNT_OF(workloads); i++)
-        fprintf(out, "  %-7s%s\n", workloads[i].name, workloads[i].summary);
-}
-
-/* Players appear all over it, and its portal reaches all of it, so that travel bends no paths. */
-static json_t *square_map(const char *kind, int side, const char *portal_to)
-{
-    return json_pack("{ss si si si s{si si si si} s[{ss si si si}]}", "kind", kind, "width", side,
-                     "height", side, "view_radius", VIEW_RADIUS_SECTORS, "start", "x", 0, "y", 0,
-                     "width", side, "height", side, "portals", "to", portal_to, "x", side / 2, "y",
-                     side / 2, "radius", side);
-}
-
-bool workload_print_world(const struct workload *workload, FILE *out)
-{
-    const char *name = workload->name;
-    json_t *home = square_map(workload->map_kind, workload->side_tiles, "dungeon");
-    if (workload->copy_players)
-        json_object_set_new(home, "max_players", json_integer(workload->copy_players));
-    json_t *world =
-        json_pack("{ss si s{so so}}", "title", name, "walk_speed", WALK_TILES_PER_S, "maps", name,
-                  home, "dungeon", square_map("private", DUNGEON_SIDE_TILES, name));
-    bool written = json_dumpf(world, out, JSON_INDENT(2)) == 0 && fputc('\n', out) != EOF;
-    json_decref(world);
-    return written && fflush(out) == 0;
+        fprintf(out, "  %-13s%s\n", workloads[i].name, workloads[i].summary);
 }

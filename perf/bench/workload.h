@@ -1,16 +1,23 @@
-/* The workloads, and the world that each is played in. */
+/* The workloads. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
+/* What happens besides walking. */
+enum plot { PLOT_NONE, PLOT_LOOT, PLOT_STORM, PLOT_STAMPEDE, PLOT_DUNGEONS, PLOT_EXPLORE };
+
+enum { TOWN_PLAYERS = 30 };
+
 struct workload {
     const char *name, *summary;
+    enum plot plot;
     const char *map_kind;
-    int side_tiles;
+    int side_tiles;     /* 0 for a map that grows with --items. */
     int copy_players;   /* 0 for a map with one copy. */
     uint32_t observers; /* Fewer where views are large, or decoding them would delay the bots. */
+    uint32_t players, cores, portal_s; /* Defaults for the options. 0 is the usual one. */
 };
 
 /* NULL if there is none of that name. */
@@ -18,6 +25,3 @@ const struct workload *workload_find(const char *name);
 
 /* A line for each. */
 void workload_list(FILE *out);
-
-/* Writes the text of world.json. */
-bool workload_print_world(const struct workload *workload, FILE *out);

@@ -1,0 +1,68 @@
+#include "perf/bench/journey.h"
+
+#include <string.h>
+
+#include "core/base/text.h"
+#include "perf/bench/rush.h"
+#include "perf/bench/say.h"
+#include "perf/bench/swarm.h"
+#include "perf/bench/units.h"
+
+static void fail(struct bot *bot, const char *cause)
+{
+    rush_fail(bot);
+    if (bot->swarm->tally.transition_errors++ < TROUBLES_SAID_MAX)
+        say("bot %u could not use a portal: %s", bot->index, cause);
+}
+
+void journey_begin(struct bot *bot, uint64_t due_us)
+{
+    struct swarm *swarm = bot->swarm;
+    bot_schedule(bot, CHORE_TRAVEL, NEVER);
+    if (window_is_past(swarm->window, due_us)) return;
+
+    size_t count;
+    const struct wr_portal *portal = wr_client_portals(bot->link.client, &count);
+    int error = portal ? wr_enter_map(bot->link.client, portal->map) : 0;
+    if (!portal || error < 0) {
+        fail(bot, portal ? wr_error_text(error) : "the map has none");
+        return;
+    }
+    bot->journey.begun = true;
+    bot->journey.measured = window_contains(swarm->window, due_us);
+    bot->journey.due_us = due_us;
+    TEXT_COPY(bot->journey.to, portal->map);
+    swarm->travelling++;
+}
+
+static void succeed(struct bot *bot)
+{
+    struct swarm *swarm = bot->swarm;
+    swarm->travelled += !bot->journey.made_one;
+    bot->journey.made_one = true;
+    if (bot->journey.measured)
+        histogram_add(&swarm->tally.transition_us, wr_now_us() - bot->journey.due_us);
+}
+
+void journey_end(struct bot *bot, const struct wr_event *event)
+{
+    struct swarm *swarm = bot->swarm;
+    bot->journey.begun = false;
+    swarm->travelling--;
+    if (event->result != WR_OK)
+        fail(bot, wr_result_name(event->result));
+    else if (strcmp(event->map->name, bot->journey.to) != 0)
+        fail(bot, "it led to another map");
+    else
+        succeed(bot);
+    if (swarm->options->portal_s)
+        bot_schedule(bot, CHORE_TRAVEL,
+                     wr_now_us() + bot_draw_around(bot, swarm->options->portal_s * SECOND));
+}
+
+void journey_abandon(struct bot *bot)
+{
+    bot->journey.begun = false;
+    bot->swarm->travelling--;
+    fail(bot, "it was disconnected on the way");
+}
