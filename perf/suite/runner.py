@@ -24,6 +24,7 @@ class Runner:
     execute: Callable[[list[str], float], programs.Exit] = programs.execute
 
     def run(self, section: Section, record: Record) -> None:
+        self.save()
         for series in section.series:
             for pair, trial in series.steps():
                 lacks_traffic = trial.contender is Contender.FLOOR and not _traffic(record)

@@ -139,7 +139,7 @@ class Running(unittest.TestCase):
         saves = []
         record = carry_out(section_called("loot"), [{}] * 3, lambda: saves.append(None))
         self.assertEqual([one.attempt for one in record.runs], [0, 1])
-        self.assertEqual(len(saves), 3)
+        self.assertEqual(len(saves), 4)
 
     def test_a_hopeless_series_ends_early(self):
         self.assertEqual(len(carry_out(section_called("floor"), [{}] * 99).runs), 4)
