@@ -73,6 +73,7 @@ bool ramp_run(const struct options *options, const char *ticket_key)
         sound = attempt(&ramp, &trial, ticket_key);
         trial.players = ramp_next(ramp.bracket, players_max);
     }
+    CHECK(ramp.result);
     ramp.result->ramp.players = ramp.bracket.held;
     ramp.result->ramp.limit = ramp.bracket.held == players_max ? "descriptors" : ramp.limit;
     bool passed = sound && report_print(&ramp.shown, ramp.result) &&

@@ -17,6 +17,7 @@ enum {
     /* Some checks share an answer, or are cancelled by a portal. */
     CHECKS_PLANNED = VIEWS_MIN * 6 / 5,
     CHECK_EVERY_US_MIN = 50 * MS,
+    LATE_CHECK_US_PER_PLAYER = 10,
     SEED = 1,
 };
 
@@ -86,16 +87,28 @@ void swarm_step(struct swarm *swarm)
     swarm->wake_us = now_us - now_us % WAKE_EVERY_US + WAKE_EVERY_US;
 }
 
+static void start_checks(struct swarm *swarm, uint64_t from_us, uint64_t apart_us)
+{
+    swarm->check_every_us = MAX(apart_us * swarm->observers, CHECK_EVERY_US_MIN);
+    for (uint32_t i = 0; i < swarm->count; i++)
+        if (swarm->bots[i].observer) bot_start_checks(&swarm->bots[i], from_us);
+}
+
+/* A check scans every entity of its instance. Explorers load so many that checks would be most of
+ * what was measured. */
+static bool checks_come_late(const struct swarm *swarm)
+{
+    return swarm->options->workload->plot == PLOT_EXPLORE;
+}
+
 void swarm_measure(struct swarm *swarm, struct window window)
 {
-    uint64_t every_us = (window.to_us - window.from_us) * swarm->observers / CHECKS_PLANNED;
     swarm->window = swarm->moves_window = window;
     if (swarm->count > swarm->residents) swarm->rush = (struct window){window.from_us, NEVER};
     for (uint32_t i = swarm->residents; i < swarm->early; i++)
         bot_schedule(&swarm->bots[i], CHORE_TRAVEL, window.from_us);
-    swarm->check_every_us = MAX(every_us, CHECK_EVERY_US_MIN);
-    for (uint32_t i = 0; i < swarm->count; i++)
-        if (swarm->bots[i].observer) bot_start_checks(&swarm->bots[i], window.from_us);
+    if (!checks_come_late(swarm))
+        start_checks(swarm, window.from_us, (window.to_us - window.from_us) / CHECKS_PLANNED);
 }
 
 void swarm_stop_timing(struct swarm *swarm)
@@ -106,6 +119,8 @@ void swarm_stop_timing(struct swarm *swarm)
     }
     swarm->window.from_us = swarm->window.to_us;
     swarm->drained = true;
+    if (checks_come_late(swarm))
+        start_checks(swarm, wr_now_us(), (uint64_t)swarm->count * LATE_CHECK_US_PER_PLAYER);
 }
 
 void swarm_log_out(struct swarm *swarm)
