@@ -6,7 +6,13 @@
 
 #include "net/conn.h"
 
-enum { ERROR_PAUSE_MS = 100, MULTISHOT_MARGIN = 1024 };
+enum {
+    ERROR_PAUSE_MS = 100,
+    MULTISHOT_MARGIN = 1024,
+    /* Logins that start together go through every step together, and thousands at once would hold
+     * up a tick. This many take about half of a slice. */
+    NEWCOMERS_PER_WAKE = 16,
+};
 
 static void admit(struct shard *shard, int socket, uint64_t address)
 {
@@ -32,6 +38,13 @@ void acceptor_complete(struct shard *shard, const struct completion *completion)
         shard->stats.accept_errors++;
         shard->acceptor.paused_until_ms = shard->now.ms + ERROR_PAUSE_MS;
     }
+}
+
+bool acceptor_let_in(struct shard *shard)
+{
+    for (int i = 0; i < NEWCOMERS_PER_WAKE && !list_empty(&shard->newcomers); i++)
+        conn_unsettle(shard, CONTAINER_OF(shard->newcomers.next, struct conn, in_unsettled));
+    return !list_empty(&shard->newcomers);
 }
 
 bool acceptor_arm(struct shard *shard)

@@ -70,7 +70,6 @@ static void join(struct shard *shard, struct conn *conn)
     shard->stats.connections++;
     conn->checkup.fire = checkup;
     wheel_arm(&shard->wheel, &conn->checkup, shard->now.ms + CHECKUP_MS);
-    conn_unsettle(shard, conn);
 }
 
 static void leave(struct shard *shard, struct conn *conn)
@@ -91,6 +90,7 @@ struct conn *conn_open(struct shard *shard, int socket, uint64_t address, bool a
     conn->opened_ms = conn->heard_ms = conn->allowance_ms = shard->now.ms;
     conn->allowance = (uint64_t)shard->settings->message_burst * 1000;
     join(shard, conn);
+    list_append(&shard->newcomers, &conn->in_unsettled);
     return conn;
 }
 
@@ -104,7 +104,8 @@ void conn_free(struct conn *conn)
 
 void conn_unsettle(struct shard *shard, struct conn *conn)
 {
-    if (!list_linked(&conn->in_unsettled)) list_append(&shard->unsettled, &conn->in_unsettled);
+    list_remove(&conn->in_unsettled);
+    list_append(&shard->unsettled, &conn->in_unsettled);
 }
 
 static void begin_closing(struct shard *shard, struct conn *conn, bool resumable)
@@ -152,6 +153,7 @@ void conn_adopt(struct shard *shard, const struct envelope *envelope)
     conn->session = conn->traveller;
     conn->traveller = NULL;
     join(shard, conn);
+    conn_unsettle(shard, conn);
     conn_flush_at(shard, conn, 0);
 
     realm_mail(shard->realm, &envelope->mail);

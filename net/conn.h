@@ -42,7 +42,7 @@ struct conn {
     struct session *traveller;
 
     struct timer checkup;
-    struct list in_shard, in_unsettled;
+    struct list in_shard, in_unsettled; /* The second also serves for the shard's newcomers. */
 };
 
 /* conn.c */

@@ -6,6 +6,9 @@ enum {
     LATE_MS = 25,
     /* About 3 ms of sends. A larger instance spreads the rest over the slices that follow. */
     SENDS_PER_SLICE = 400,
+    BYTES_PER_SEND = 4096, /* This many more cost about as much as another send. */
+    /* Once a step has built this much of snapshots, other arrivals wait for the next. */
+    SNAPSHOT_BYTES_PER_STEP = 1 << 20,
     CAUGHT_UP_DIVISOR = 8, /* Of the backlog at which a client fell behind. */
     FRAME_OVERHEAD_BYTES_MAX = 32,
 };
@@ -53,12 +56,17 @@ static bool keeps_up(struct shard *shard, struct conn *conn)
 }
 
 /* Returns whether it was a snapshot. */
-static bool deliver(struct shard *shard, struct conn *conn, const struct player *player)
+static bool deliver(struct shard *shard, struct conn *conn, const struct player *player,
+                    uint32_t *snapshot_bytes)
 {
     const struct viewer *viewer = &player->viewer;
     conn->ack_owed = viewer->ack_due || (conn->ack_owed && !viewer->fresh);
     conn->needs_snapshot |= viewer->fresh;
     if (!keeps_up(shard, conn)) return false;
+    if (conn->needs_snapshot && *snapshot_bytes >= SNAPSHOT_BYTES_PER_STEP) {
+        shard->stats.snapshots_deferred++;
+        return false;
+    }
 
     struct frame frame = {
         .tick = (uint32_t)player->instance->tick,
@@ -71,6 +79,7 @@ static bool deliver(struct shard *shard, struct conn *conn, const struct player 
     if (frame.blocks.size > 0 || frame.has_ack) queue_frame(shard, conn, &frame);
     if (frame.reset) {
         conn->snapshot_left = conn_backlog(conn);
+        *snapshot_bytes += frame.blocks.size;
         shard->stats.snapshots++;
     }
     conn->ack_owed = conn->needs_snapshot = false;
@@ -88,19 +97,21 @@ void delivery_step(struct shard *shard, const struct instance *instance)
     uint32_t slices = 1000 / tick_hz / SLICE_MS;
     uint32_t per_slice = MAX(SENDS_PER_SLICE, instance->players.count / slices + 1);
     uint64_t slice_ms = shard->now.ms - shard->now.ms % SLICE_MS;
-    uint32_t sends = 0;
+    uint32_t sends = 0, snapshot_bytes = 0;
 
     frames_begin(&shard->frames, instance);
     for (uint32_t i = 0; i < instance->players.count; i++) {
         const struct player *player = instance->players.items[i];
         struct conn *conn = player->viewer.conn;
         if (conn->closing) continue;
-        bool snapshot = deliver(shard, conn, player);
+        bool snapshot = deliver(shard, conn, player, &snapshot_bytes);
 
         /* When sends are rarer than ticks, clients take turns, which keeps the load level. */
         bool its_turn = shard->ticks_per_send == 1 ||
                         (instance->tick + (uint32_t)conn->socket) % shard->ticks_per_send == 0;
-        if (conn->queued.size > 0 && (its_turn || snapshot))
-            conn_flush_at(shard, conn, slice_ms + (uint64_t)(sends++ / per_slice) * SLICE_MS);
+        if (conn->queued.size == 0 || conn->lagging || !(its_turn || snapshot)) continue;
+        conn_flush_at(shard, conn,
+                      slice_ms + (uint64_t)MIN(sends / per_slice, slices - 1) * SLICE_MS);
+        sends += 1 + conn->queued.size / BYTES_PER_SEND;
     }
 }

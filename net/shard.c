@@ -28,6 +28,7 @@ struct shard *shard_new(const struct shard_options *options)
     shard->now = shard->io->now(shard->io);
     shard->due_ms = shard->now.ms;
     list_init(&shard->conns);
+    list_init(&shard->newcomers);
     list_init(&shard->unsettled);
     wheel_init(&shard->wheel, shard->now.ms);
     shard->realm = realm_new(&options->realm, shard->now, &shard->effects);
@@ -154,6 +155,7 @@ struct shard_wait shard_run(struct shard *shard)
     /* Input comes before timers, so that after a stall nobody is timed out with a request unread.
      */
     take_completions(shard);
+    bool newcomers_left = acceptor_let_in(shard);
     shard_enter(shard, PHASE_STORE);
     take_answers(shard);
     shard_enter(shard, PHASE_STEP);
@@ -163,7 +165,7 @@ struct shard_wait shard_run(struct shard *shard)
     bool mail_left = exchange_mail(shard);
 
     shard->store->flush(shard->store);
-    struct shard_wait wait = plan_wait(shard, mail_left, acceptor_arm(shard));
+    struct shard_wait wait = plan_wait(shard, mail_left || newcomers_left, acceptor_arm(shard));
     shard->due_ms = wait.until_ms;
     shard_enter(shard, PHASE_KERNEL);
     return wait;

@@ -31,6 +31,7 @@ struct shard {
 
     struct acceptor acceptor;
     struct list conns;
+    struct list newcomers; /* Accepted, and waiting for their turn to be read. */
     struct list unsettled; /* Connections with something to do at the next safe point. */
     struct frames frames;
     struct net_stats stats;
@@ -54,6 +55,8 @@ void effects_apply(struct shard *shard);
 
 /* acceptor.c */
 void acceptor_complete(struct shard *shard, const struct completion *completion);
+/* Starts reading from some of the newcomers. Returns whether others are left waiting. */
+bool acceptor_let_in(struct shard *shard);
 /* Returns false if it is paused, and wants to be called again before long. */
 bool acceptor_arm(struct shard *shard);
 

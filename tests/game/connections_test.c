@@ -137,6 +137,19 @@ TEST(past_the_limit_newcomers_are_told_and_never_take_the_stores_descriptors)
     rig_free(rig);
 }
 
+TEST(a_rush_of_newcomers_is_greeted_a_few_at_a_time)
+{
+    struct rig *rig = rig_new(SCENE);
+    rig->shard_count = 1;
+    rig_start(rig);
+    for (int i = 0; i < 160; i++) bot_connect(bot_new(rig, "Newcomer"));
+    RIG_UNTIL(rig, rig_stats(rig).sessions > 0);
+    assert_int_equal(rig_stats(rig).sessions, 16);
+    rig_run(rig, 9 * SLICE_MS);
+    assert_int_equal(rig_stats(rig).sessions, 160);
+    rig_free(rig);
+}
+
 TEST(a_multishot_accept_gives_way_to_single_ones_near_the_limit_and_comes_back)
 {
     struct rig *rig = rig_new(SCENE);
@@ -218,6 +231,7 @@ int main(void)
         cmocka_unit_test(a_silent_client_is_probed_then_closed_and_may_resume),
         cmocka_unit_test(view_checks_are_ignored_unless_the_setting_is_on),
         cmocka_unit_test(past_the_limit_newcomers_are_told_and_never_take_the_stores_descriptors),
+        cmocka_unit_test(a_rush_of_newcomers_is_greeted_a_few_at_a_time),
         cmocka_unit_test(a_multishot_accept_gives_way_to_single_ones_near_the_limit_and_comes_back),
         cmocka_unit_test(a_socket_that_changes_shard_on_a_rough_network_loses_no_byte),
         cmocka_unit_test(a_shard_with_nobody_on_it_sleeps_and_its_instances_do_not_step),

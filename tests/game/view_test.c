@@ -220,6 +220,24 @@ TEST(a_large_instance_spreads_its_sends_over_slices)
     rig_free(rig);
 }
 
+TEST(a_rush_of_arrivals_gets_its_snapshots_over_several_ticks)
+{
+    struct rig *rig = scene_start();
+    store_coins(rig, "field", (struct cell){1, 1}, 1, 1000);
+    crowd_join(rig, 0, 100);
+    uint64_t snapshots = rig_net_stats(rig).snapshots;
+    bot_enter(rig->bots.items[0], "field");
+    RIG_UNTIL(rig, bot_sees(rig->bots.items[0], 1));
+    for (int i = 1; i < 100; i++) wr_enter_map(rig->bots.items[i]->client, "field");
+    RIG_UNTIL(rig, rig_net_stats(rig).snapshots > snapshots + 1);
+    assert_in_range(rig_net_stats(rig).snapshots - snapshots, 30, 60);
+
+    rig_run(rig, 200);
+    for (int i = 0; i < 100; i++) assert_int_equal(wr_view_count(rig->bots.items[i]->client), 1100);
+    assert_int_equal(bot_check(rig->bots.items[99]), 0);
+    rig_free(rig);
+}
+
 /* Thirty who turn every tick in town, where the first has stopped reading. */
 static struct rig *busy_town(void)
 {
@@ -342,6 +360,7 @@ int main(void)
         cmocka_unit_test(after_a_long_stall_ticks_are_skipped_and_views_stay_exact),
         cmocka_unit_test(a_lower_send_rate_sends_less_often_and_loses_nothing),
         cmocka_unit_test(a_large_instance_spreads_its_sends_over_slices),
+        cmocka_unit_test(a_rush_of_arrivals_gets_its_snapshots_over_several_ticks),
         cmocka_unit_test(a_client_that_falls_behind_gets_one_fresh_snapshot_when_it_catches_up),
         cmocka_unit_test(a_client_that_always_has_an_answer_queued_still_catches_up),
         cmocka_unit_test(the_servers_own_burst_does_not_make_a_slow_reader),
