@@ -6,7 +6,7 @@ from .results import Contender
 
 PAIRS = 7
 FURTHER_PAIRS = 3
-PAIR_S = 4
+PAIR_S = 5
 BURST_S = 10
 LONG_S = 60
 CHURN_S = 300
@@ -121,8 +121,8 @@ SECTIONS = (
     # A short run touches no more memory than a long one, so it cannot flatter the slope.
     replace(_alone("memory", "towns", 1000, BURST_S), reuses="towns-6000"),
     _alone("loot", "loot", 1000, LONG_S),
-    _alone("login-storm", "login-storm", 1000, BURST_S, "--arrivals", "5000"),
-    _alone("stampede", "stampede", 1000, BURST_S),
+    _alone("login-storm", "login-storm", 1000, LONG_S, "--arrivals", "5000"),
+    _alone("stampede", "stampede", 1000, LONG_S),
     _alone("dungeons", "dungeons", 2000, BURST_S, "--cores", "2"),
     _alone("explore", "explore", 1000, BURST_S, "--items", "1000000"),
     Section("micro", (Series((_MICRO,)),)),

@@ -59,6 +59,7 @@ def rows(results: Results) -> list[Row]:
         alone("login-storm", "`login-storm`: logins failed", "arrivals_failed", "", 0),
         alone("login-storm", "`login-storm`: p99 of the 1,000 inside", "storm_p99_ms", " ms", 100),
         alone("stampede", "`stampede`: p99 of a town on the same core", P99, " ms", 100),
+        alone("stampede", "`stampede`: the same, while they arrive", "storm_p99_ms", " ms", 100),
     ]
 
 
