@@ -44,7 +44,9 @@ bool acceptor_let_in(struct shard *shard)
 {
     for (int i = 0; i < NEWCOMERS_PER_WAKE && !list_empty(&shard->newcomers); i++)
         conn_unsettle(shard, CONTAINER_OF(shard->newcomers.next, struct conn, in_unsettled));
-    return !list_empty(&shard->newcomers);
+    bool left = !list_empty(&shard->newcomers);
+    shard->stats.newcomer_waits += left;
+    return left;
 }
 
 bool acceptor_arm(struct shard *shard)

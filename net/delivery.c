@@ -110,8 +110,7 @@ void delivery_step(struct shard *shard, const struct instance *instance)
         bool its_turn = shard->ticks_per_send == 1 ||
                         (instance->tick + (uint32_t)conn->socket) % shard->ticks_per_send == 0;
         if (conn->queued.size == 0 || conn->lagging || !(its_turn || snapshot)) continue;
-        conn_flush_at(shard, conn,
-                      slice_ms + (uint64_t)MIN(sends / per_slice, slices - 1) * SLICE_MS);
+        conn_flush_at(shard, conn, slice_ms + (uint64_t)(sends / per_slice % slices) * SLICE_MS);
         sends += 1 + conn->queued.size / BYTES_PER_SEND;
     }
 }

@@ -9,7 +9,7 @@
 #define NET_COUNTERS(X)                                                                            \
     X(wakes) X(steps) X(steps_late) X(accepts) X(accept_errors) X(requests) X(bytes_in)            \
     X(bytes_out) X(sends) X(frames) X(frame_bodies) X(snapshots) X(snapshots_deferred) X(lags)     \
-    X(mail_out) X(handovers_out) X(handovers_in) X(connections_lost)
+    X(mail_out) X(handovers_out) X(handovers_in) X(connections_lost) X(newcomer_waits)
 /* clang-format on */
 
 #define NET_GAUGES(X) X(connections)

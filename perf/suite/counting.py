@@ -2,7 +2,9 @@
 
 from .results import Contender, Outcome, Report
 
-CORRUPTION_FIELDS = ("view_errors", "lost", "duplicated")
+CORRUPTION_FIELDS = ("view_errors", "lost", "duplicated", "arrivals_failed", "transition_errors")
+# A peer that missed its schedule with less of a CPU than this was disturbed, and is run again.
+SATURATED_CPU_SHARE = 0.9
 
 
 def judge(contender: Contender, exit_status: int, report: Report) -> Outcome:
@@ -17,6 +19,7 @@ def judge(contender: Contender, exit_status: int, report: Report) -> Outcome:
         return Outcome.BOTS_LIMITED
     # It is null for a server that the benchmark did not start.
     if report.get("held") is False:
-        bounded = contender is Contender.COLYSEUS and report.get("saturated_cpu_us_per_player_s")
+        bounded = (contender is Contender.COLYSEUS and not report.get("disconnects")
+                   and report.get("server_cpu_share", 0) >= SATURATED_CPU_SHARE)
         return Outcome.SATURATED if bounded else Outcome.NOT_HELD
     return Outcome.COUNTED if exit_status == 0 else Outcome.ERRORS

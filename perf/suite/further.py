@@ -20,6 +20,7 @@ FIELDS = {
     "heap_mib_end": ("live heap after", " MiB", Better.LOWER),
     "mail_per_player_s": ("messages between shards per player-second", "", Better.LOWER),
     "confirm_p50_ms": ("confirmation p50", " ms", Better.LOWER),
+    "moves_refused": ("moves refused", "", Better.LOWER),
     "arrival_seconds": ("time to arrive", " s", Better.LOWER),
     "stalled": ("stopped reading", "", Better.NEITHER),
     "stalled_dropped": ("of those, dropped", "", Better.NEITHER),
@@ -37,7 +38,7 @@ FIELDS = {
 # The fields shown for each label of a section.
 SHOWN = {
     "floor": (CPU,),
-    "peer-towns": (CPU,),
+    "peer-towns": (CPU, P99, "rss_mib"),
     "peer-field": (CPU,),
     "peer-crowd": (CPU, BYTES),
     "peer-natural": (CPU,),
@@ -48,7 +49,7 @@ SHOWN = {
     "churn": ("heap_mib_start", "heap_mib_end"),
     "growth": (CPU,),
     "ramp": (RAMP,),
-    "loot": ("confirm_p50_ms",),
+    "loot": ("confirm_p50_ms", "moves_refused"),
     "stampede": ("arrival_seconds", "stalled", "stalled_dropped"),
     "cores": (CPU, "mail_per_player_s"),
     "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),

@@ -17,7 +17,7 @@ SWEEP = "sweep"
 # Only for the time left, which the progress display corrects as it goes.
 OVERHEAD_S = 3.5
 OVERHEAD_S_PER_PLAYER = 0.0002
-PEER_START_S = 1.5
+PEER_START_S = 4.5
 RAMP_RUNS = 6
 
 
@@ -122,7 +122,8 @@ SECTIONS = (
     replace(_alone("memory", "towns", 1000, BURST_S), reuses="towns-6000"),
     _alone("loot", "loot", 1000, LONG_S),
     _alone("login-storm", "login-storm", 1000, LONG_S, "--arrivals", "5000"),
-    _alone("stampede", "stampede", 1000, LONG_S),
+    # Steering always gives the small town enough inputs for a percentile of the arrival alone.
+    Section("stampede", (Series((Trial("stampede", "stampede", 1000, LONG_S, "always"),)),)),
     _alone("dungeons", "dungeons", 2000, BURST_S, "--cores", "2"),
     _alone("explore", "explore", 1000, BURST_S, "--items", "1000000"),
     Section("micro", (Series((_MICRO,)),)),

@@ -30,6 +30,9 @@ class Exit:
     complaint: str = ""
 
 
+TICK_HZ = 20
+
+
 def command(trial: Trial, traffic: Run | None, scratch: Path) -> list[str]:
     """The floor needs `traffic`: a run of Worldring whose frames it is to match."""
     if trial.contender is Contender.MICRO:
@@ -42,6 +45,8 @@ def command(trial: Trial, traffic: Run | None, scratch: Path) -> list[str]:
         assert traffic
         frame_hz = traffic.report["frames_per_player_s"]
         frame_bytes = round(traffic.report["bytes_per_player_s"] / frame_hz)
+        # The window's edges can catch one frame more than the ticks in it.
+        frame_hz = min(frame_hz, TICK_HZ)
         words += ["--floor", "--floor-frame-hz", f"{frame_hz:g}",
                   "--floor-frame-bytes", str(frame_bytes)]
     if trial.area_scale != 1:

@@ -16,7 +16,7 @@ from suite.runner import Runner
 
 OURS, PEER = Contender.WORLDRING, Contender.COLYSEUS
 HELD = {"held": True, CPU: 100, P99: 50, "frames_per_player_s": 20, "bytes_per_player_s": 1700}
-SATURATED = {"held": False, CPU: None, "saturated_cpu_us_per_player_s": 400}
+SATURATED = {"held": False, CPU: None, "saturated_cpu_us_per_player_s": 400, "server_cpu_share": 1}
 
 
 def run(pair=0, contender=OURS, label="", **fields):
@@ -73,6 +73,10 @@ class Medians(unittest.TestCase):
 
     def test_a_saturated_peer_gives_an_upper_bound(self):
         self.assertEqual(ratio([run()], [run(0, PEER, **SATURATED)], CPU).text(), "≤ 0.25")
+
+    def test_a_peer_that_was_only_disturbed_does_not_count(self):
+        disturbed = run(0, PEER, **{**SATURATED, "server_cpu_share": 0.5})
+        self.assertEqual(ratio([run()], [disturbed], CPU).samples, ())
 
     def test_a_ramp_that_the_server_did_not_end_is_a_lower_bound(self):
         for limit, text in (("server", "8,000"), ("bots", "≥ 8,000"), (None, "≥ 8,000")):

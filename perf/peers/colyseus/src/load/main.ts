@@ -4,7 +4,7 @@ import { report, type Reading } from './report.js';
 import { startServer } from './server-process.js';
 import { Swarm } from './swarm.js';
 
-const WARM_UP_MS = 2000;
+const WARM_UP_MS = 5000;
 const DRAIN_MAX_MS = 1000;
 const OVERTIME_MS = 60_000;
 const LOGIN_MAX_MS = 20;
