@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 static void sync_run(struct realm *realm, struct copy *copy);
-static void end(struct realm *realm, struct copy *copy);
+static void retire(struct realm *realm, struct copy *copy);
 
 static struct table *venues_of(const struct realm *realm, const struct group *group)
 {
@@ -119,17 +119,17 @@ static void sync_run(struct realm *realm, struct copy *copy)
         store_put(batch, &run, copy->stored_version);
         realm_store(realm, batch, run_stored, copy);
         copy->writing = true;
-    } else if (copy->ended) {
+    } else if (copy->ended || copy->reset.session.id) {
+        if (!copy->ended) retire(realm, copy);
         answer_reset(realm, copy, RESULT_OK);
         bury(realm, copy);
-    } else if (copy->reset.session.id) {
-        end(realm, copy);
     } else {
         answer_waiters(realm, copy, RESULT_OK);
     }
 }
 
-static void end(struct realm *realm, struct copy *copy)
+/* Takes the copy out of the directory, and has its instances freed. */
+static void retire(struct realm *realm, struct copy *copy)
 {
     const struct seat *seat = &copy->seat;
     CHECK(copy->seats_taken == 0);
@@ -146,6 +146,11 @@ static void end(struct realm *realm, struct copy *copy)
               seat->group->label);
     realm_post(realm, id_shard(seat->instance, realm->shards),
                (struct mail){.type = MAIL_CLOSE, .seat = *seat});
+}
+
+static void end(struct realm *realm, struct copy *copy)
+{
+    retire(realm, copy);
     sync_run(realm, copy);
 }
 
