@@ -188,11 +188,11 @@ static void give_order(struct cores *cores, enum order order)
     }
 }
 
-void cores_report(struct cores *cores, FILE *out, bool with_sectors)
+void cores_report(struct cores *cores, FILE *out, bool with_sectors, uint64_t store_bytes)
 {
     give_order(cores, with_sectors ? ORDER_REPORT_SECTORS : ORDER_REPORT);
     await(&cores->done, cores->count);
-    report_print(out, cores->reports, cores->count);
+    report_print(out, cores->reports, cores->count, store_bytes);
 }
 
 bool cores_stop(struct cores *cores, uint32_t timeout_s)

@@ -24,7 +24,7 @@ void cores_start(struct cores *cores, const struct shard_options *common, struct
 /* From any thread. `context` is the cores. */
 void cores_wake(void *context, uint32_t shard);
 
-void cores_report(struct cores *cores, FILE *out, bool with_sectors);
+void cores_report(struct cores *cores, FILE *out, bool with_sectors, uint64_t store_bytes);
 
 /* Has every shard save and close its sessions. False if they are not done in time. */
 bool cores_stop(struct cores *cores, uint32_t timeout_s);

@@ -102,7 +102,7 @@ static json_t *phases_of(const struct report *reports, uint32_t count)
     return phases;
 }
 
-void report_print(FILE *out, struct report *reports, uint32_t shards)
+void report_print(FILE *out, struct report *reports, uint32_t shards, uint64_t store_bytes)
 {
     json_t *each = json_array();
     for (uint32_t shard = 0; shard < shards; shard++) {
@@ -114,9 +114,9 @@ void report_print(FILE *out, struct report *reports, uint32_t shards)
         json_object_set_new(figures, "phases", phases_of(report, 1));
         json_array_append_new(each, figures);
     }
-    print_line(out,
-               json_pack("{ss sI so so so}", "event", "stats", "heap_bytes",
-                         (json_int_t)allocator_live_bytes(), "total", figures_of(reports, shards),
-                         "phases", phases_of(reports, shards), "shards", each));
+    print_line(out, json_pack("{ss sI sI so so so}", "event", "stats", "heap_bytes",
+                              (json_int_t)allocator_live_bytes(), "store_bytes",
+                              (json_int_t)store_bytes, "total", figures_of(reports, shards),
+                              "phases", phases_of(reports, shards), "shards", each));
     fflush(out);
 }

@@ -160,7 +160,7 @@ static void run_until_stopped(struct server *server, const sigset_t *signals)
         int signal;
         CHECK(sigwait(signals, &signal) == 0);
         if (signal != SIGUSR1 && signal != SIGUSR2) break;
-        cores_report(server->cores, stdout, signal == SIGUSR2);
+        cores_report(server->cores, stdout, signal == SIGUSR2, rocks_memory_bytes(server->store));
     }
     log_format(&server->log, LOG_INFO, "stopping");
     if (!cores_stop(server->cores, server->config.shutdown_s)) {

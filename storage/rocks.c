@@ -169,3 +169,13 @@ struct store *rocks_open(const struct rocks_options *options, char *error, size_
     rocks_close(&rocks->store);
     return NULL;
 }
+
+uint64_t rocks_memory_bytes(struct store *store)
+{
+    static const char *const parts[] = {"rocksdb.size-all-mem-tables", "rocksdb.block-cache-usage",
+                                        "rocksdb.estimate-table-readers-mem"};
+    uint64_t total = 0, bytes;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (rocksdb_property_int(rocks_of(store)->db, parts[i], &bytes) == 0) total += bytes;
+    return total;
+}

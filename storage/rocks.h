@@ -23,3 +23,6 @@ struct rocks_options {
 
 /* NULL, with one plain line in `error`, when the folder is locked, damaged or unusable. */
 struct store *rocks_open(const struct rocks_options *options, char *error, size_t error_size);
+
+/* What RocksDB holds in its write buffers, block cache and table indexes. For any thread. */
+uint64_t rocks_memory_bytes(struct store *store);

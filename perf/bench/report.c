@@ -34,6 +34,18 @@ static void put_setup(struct sheet *sheet, const struct options *options,
     sheet_flag(sheet, "cpus_apart", "Server and bots on separate CPUs", own, result->cpus_apart);
 }
 
+static void put_heap(struct sheet *sheet, struct heap start, struct heap end)
+{
+    sheet_number(sheet, "heap_mib_start", "Live heap but RocksDB's, at the start, MiB", 2,
+                 mib_if(start.bytes, start.bytes - start.store_bytes));
+    sheet_number(sheet, "heap_mib_end", "Live heap but RocksDB's, at the end, MiB", 2,
+                 mib_if(end.bytes, end.bytes - end.store_bytes));
+    sheet_number(sheet, "store_mib_start", "RocksDB's memory at the start, MiB", 2,
+                 mib_if(start.store_bytes, start.store_bytes));
+    sheet_number(sheet, "store_mib_end", "RocksDB's memory at the end, MiB", 2,
+                 mib_if(end.store_bytes, end.store_bytes));
+}
+
 static void put_cost(struct sheet *sheet, const struct options *options,
                      const struct result *result)
 {
@@ -52,10 +64,7 @@ static void put_cost(struct sheet *sheet, const struct options *options,
                  (double)used->frames / player_s);
     sheet_number(sheet, "rss_mib", "Server memory, MiB", 1,
                  mib_if(result->rss_bytes, result->rss_bytes));
-    sheet_number(sheet, "heap_mib_start", "Live heap at the start, MiB", 2,
-                 mib_if(result->heap_bytes_start, result->heap_bytes_start));
-    sheet_number(sheet, "heap_mib_end", "Live heap at the end, MiB", 2,
-                 mib_if(result->heap_bytes_end, result->heap_bytes_end));
+    put_heap(sheet, result->heap_start, result->heap_end);
     sheet_number(sheet, "socket_mib", "Kernel TCP memory, both ends, MiB", 1,
                  mib_if(result->sockets_known, result->socket_bytes));
     sheet_number(sheet, "mail_per_player_s", "Mail between cores a player-second", 3,

@@ -27,7 +27,8 @@ struct result {
     bool own_server; /* Without it the rest is unknown. */
     bool floor, cpus_apart;
     struct server_counters server;
-    uint64_t instances, rss_bytes, heap_bytes_start, heap_bytes_end;
+    uint64_t instances, rss_bytes;
+    struct heap heap_start, heap_end;
     char *phases; /* JSON, or NULL. */
 };
 
@@ -47,6 +48,9 @@ double result_steps_on_time(const struct result *result);
 double result_inputs_acknowledged(const struct result *result);
 double result_walking(const struct result *result);
 double result_bots_cpu(const struct result *result);
+
+/* Whether the server is known to have missed its own schedule. */
+bool result_server_was_late(const struct result *result);
 
 /* Whether the bots fell behind their schedule or ran out of CPU. */
 bool result_bots_limited(const struct result *result);

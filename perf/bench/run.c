@@ -203,8 +203,8 @@ static void collect(struct run *run)
     result->tally = run->swarm->tally;
     result->server = run->server.counted;
     result->instances = run->server.instances;
-    result->heap_bytes_start = run->server.heap_bytes_before;
-    result->heap_bytes_end = run->server.heap_bytes;
+    result->heap_start = run->server.heap_before;
+    result->heap_end = run->server.heap;
     result->phases = run->server.phases;
     run->server.phases = NULL;
 }

@@ -141,8 +141,11 @@ static bool take_report(struct server *server, const json_t *event)
         GAME_COUNTERS(X)
     }
 #undef X
-    server->heap_bytes_before = server->heap_bytes;
-    server->heap_bytes = (uint64_t)json_integer_value(json_object_get(event, "heap_bytes"));
+    server->heap_before = server->heap;
+    server->heap = (struct heap){
+        .bytes = (uint64_t)json_integer_value(json_object_get(event, "heap_bytes")),
+        .store_bytes = (uint64_t)json_integer_value(json_object_get(event, "store_bytes")),
+    };
     free(server->phases);
     server->phases = json_dumps(json_object_get(event, "phases"), JSON_COMPACT);
     server->instances = (uint64_t)json_integer_value(json_object_get(figures, "instances"));

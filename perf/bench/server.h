@@ -19,6 +19,11 @@ struct server_counters {
 #undef X
 };
 
+struct heap {
+    uint64_t bytes;       /* 0 is unknown. */
+    uint64_t store_bytes; /* RocksDB's share of them. */
+};
+
 struct server {
     struct scratch scratch;
     struct child child;
@@ -27,9 +32,9 @@ struct server {
     uint32_t reports;                 /* How many it has given. */
     struct server_counters counted;   /* Between the last two. */
     struct server_counters total;
-    uint64_t heap_bytes_before, heap_bytes; /* In the last two. 0 is unknown. */
-    char *phases;                           /* The last one's, as JSON, or NULL. */
-    uint64_t instances;                     /* In the last. */
+    struct heap heap_before, heap; /* In the last two. */
+    char *phases;                  /* The last one's, as JSON, or NULL. */
+    uint64_t instances;            /* In the last. */
     bool floor;
 };
 

@@ -6,6 +6,8 @@ enum {
     MIB = 1 << 20,
     WRITE_BUFFER_BYTES = 16 * MIB,
     WRITE_BUFFERS_MAX = 3,
+    /* RocksDB leaves the unused part of a block out of the memory that it reports. */
+    WRITE_BLOCK_BYTES = 64 << 10,
     BACKGROUND_JOBS_MAX = 2,
     BLOOM_BITS_PER_KEY = 10,
     /* RocksDB's own limit leaves out the tables that a scan or a compaction has pinned. */
@@ -38,6 +40,7 @@ static void bound_resources(rocksdb_options_t *tuning)
 {
     rocksdb_options_set_write_buffer_size(tuning, WRITE_BUFFER_BYTES);
     rocksdb_options_set_max_write_buffer_number(tuning, WRITE_BUFFERS_MAX);
+    rocksdb_options_set_arena_block_size(tuning, WRITE_BLOCK_BYTES);
     rocksdb_options_set_max_background_jobs(tuning, BACKGROUND_JOBS_MAX);
     rocksdb_options_set_max_file_opening_threads(tuning, 1);
     rocksdb_options_set_max_open_files(tuning, CACHED_FILES_MAX);
