@@ -29,14 +29,14 @@ uint32_t ramp_next(struct bracket bracket, uint32_t players_max)
     return bracket.failed > bracket.held * CLOSE_ENOUGH && middle > bracket.held ? middle : 0;
 }
 
-/* NULL if the run counts. */
-static const char *limit_met(const struct options *options, const struct result *result)
+/* Latency runs from when an input was due, so late bots can fail a run but never flatter one. They
+ * are to blame only for a run that failed while the server kept its schedule. */
+const char *ramp_limit(const struct result *result, uint32_t p99_ms)
 {
     const struct histogram *latency = result_latency(result);
-    if (result_bots_limited(result)) return "bots";
-    bool prompt = latency->count && histogram_percentile(latency, 990) <= options->ramp_p99_ms * MS;
-    return prompt && result_held(result) != HELD_NO && result_passes(result, false) ? NULL
-                                                                                    : "server";
+    bool prompt = latency->count && histogram_percentile(latency, 990) <= p99_ms * MS;
+    if (prompt && result_held(result) != HELD_NO) return NULL;
+    return result_bots_limited(result) && !result_server_was_late(result) ? "bots" : "server";
 }
 
 /* An overloaded server may not let a run finish, but a wrong view or a lost item is never a matter
@@ -47,7 +47,8 @@ static bool attempt(struct ramp *ramp, const struct options *options, const char
     bool finished = host_raise_descriptors(options_bots(options), options->cores) &&
                     run_workload(options, ticket_key, result);
     bool sound = finished ? result_is_sound(result) : ramp->bracket.held > 0 && !host_interrupted();
-    const char *limit = finished ? limit_met(options, result) : "server";
+    const char *limit = finished ? ramp_limit(result, options->ramp_p99_ms) : "server";
+    if (!limit && !result_passes(result, false)) limit = "server";
     say("ramp: %u players %s%s", options->players, limit ? "met a limit: " : "held",
         limit ? limit : "");
     *(limit ? &ramp->bracket.failed : &ramp->bracket.held) = options->players;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "perf/bench/options.h"
+#include "perf/bench/result.h"
 
 /* Zero is unknown for both bounds. */
 struct bracket {
@@ -10,6 +11,9 @@ struct bracket {
 
 /* The next number of players to try, at most `players_max`, or 0 when the search is over. */
 uint32_t ramp_next(struct bracket bracket, uint32_t players_max);
+
+/* What kept a run from holding that p99: "server", "bots", or NULL if nothing did. */
+const char *ramp_limit(const struct result *result, uint32_t p99_ms);
 
 /* Prints the best run. False if none held, or if one found an error. */
 bool ramp_run(const struct options *options, const char *ticket_key);

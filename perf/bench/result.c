@@ -52,12 +52,17 @@ double result_bots_cpu(const struct result *result)
     return share(result->used.bots_cpu_us, result->used.elapsed_us);
 }
 
+bool result_server_was_late(const struct result *result)
+{
+    return result->own_server && !(result_steps_on_time(result) >= STEPS_ON_TIME_MIN);
+}
+
 enum held result_held(const struct result *result)
 {
     if (result->tally.disconnects > 0) return HELD_NO;
     if (result_inputs_acknowledged(result) < INPUTS_ACKNOWLEDGED_MIN) return HELD_NO;
     if (!result->own_server) return HELD_UNKNOWN;
-    return result_steps_on_time(result) >= STEPS_ON_TIME_MIN ? HELD_YES : HELD_NO;
+    return result_server_was_late(result) ? HELD_NO : HELD_YES;
 }
 
 bool result_bots_limited(const struct result *result)

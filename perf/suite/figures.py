@@ -28,6 +28,8 @@ class Figure:
     why_none: str = ""
     # Worldring itself failed, as opposed to the bots or a rival.
     failed: bool = False
+    # Worldring's runs that did not hold, and so gave no sample.
+    unheld: int = 0
 
     @property
     def value(self) -> float | None:
@@ -54,7 +56,7 @@ def measured(runs: list[Run], name: str) -> Figure:
         return _absent(runs)
     bounded = any(_lower_bound(run, name) for run, _ in good.values())
     return Figure(tuple(value for _, value in good.values()),
-                  Doubt.MAY_BE_HIGHER if bounded else Doubt.NONE)
+                  Doubt.MAY_BE_HIGHER if bounded else Doubt.NONE, unheld=_unheld(runs))
 
 
 def ratio(above: list[Run], below: list[Run], name: str, below_name: str = "") -> Figure:
@@ -72,7 +74,14 @@ def ratio(above: list[Run], below: list[Run], name: str, below_name: str = "") -
             doubt |= Doubt.MAY_BE_LOWER
     if _wrong(above + below):
         return _absent(above + below)
-    return Figure(tuple(samples), doubt) if samples else _absent(below if tops else above or below)
+    if not samples:
+        return _absent(below if tops else above or below)
+    return Figure(tuple(samples), doubt, unheld=_unheld(above if above is below else above + below))
+
+
+def _unheld(runs: list[Run]) -> int:
+    return sum(run.contender is Contender.WORLDRING and run.outcome is Outcome.NOT_HELD
+               for run in runs)
 
 
 def _by_pair(runs: list[Run], name: str) -> dict[int, tuple[Run, float]]:

@@ -18,6 +18,8 @@ FIELDS = {
     "socket_mib": ("socket memory", " MiB", Better.NEITHER),
     "heap_mib_start": ("live heap before", " MiB", Better.LOWER),
     "heap_mib_end": ("live heap after", " MiB", Better.LOWER),
+    "store_mib_start": ("RocksDB's memory before", " MiB", Better.NEITHER),
+    "store_mib_end": ("RocksDB's memory after", " MiB", Better.NEITHER),
     "mail_per_player_s": ("messages between shards per player-second", "", Better.LOWER),
     "confirm_p50_ms": ("confirmation p50", " ms", Better.LOWER),
     "moves_refused": ("moves refused", "", Better.LOWER),
@@ -46,7 +48,7 @@ SHOWN = {
     "towns-10000": (CPU, "rss_mib", "socket_mib"),
     "crowd-3000": (CPU, BYTES, "rss_mib"),
     "memory": ("rss_mib", "socket_mib"),
-    "churn": ("heap_mib_start", "heap_mib_end"),
+    "churn": ("heap_mib_start", "heap_mib_end", "store_mib_start", "store_mib_end"),
     "growth": (CPU,),
     "ramp": (RAMP,),
     "loot": ("confirm_p50_ms", "moves_refused"),
@@ -70,9 +72,10 @@ def _ratios(results: Results) -> Iterator[Row]:
         for what, name in (("CPU", CPU), ("bytes", BYTES)):
             yield Row("peer-natural", f"`{workload}` {players:,}: {what} against Colyseus",
                       versus(results, "peer-natural", workload, Contender.COLYSEUS, name), "x")
-    one, two = (results.runs("cores", f"cores {count}") for count in (1, 2))
-    yield Row("cores", "`towns` 1,000: CPU per player on two cores against one",
-              ratio(two, one, CPU), "x")
+    for players in (2000, 1000):
+        two, one = results.runs("cores", f"{players} on 2"), results.runs("cores", "1000 on 1")
+        yield Row("cores", f"`towns`: CPU per player, {players:,} on two cores against 1,000 on one",
+                  ratio(two, one, CPU), "x")
 
 
 def _fields(results: Results) -> Iterator[Row]:

@@ -56,6 +56,8 @@ def _verdict(results: Results, row: Row) -> str:
     record = results.sections.get(row.section)
     provisional = (record and record.quick) or 0 < len(row.figure.samples) < row.samples_wanted
     word = f"**{row.verdict}**" if row.verdict is Verdict.MISSED else str(row.verdict)
+    if row.figure.unheld:
+        word += f", but {row.figure.unheld} more did not hold"
     return f"{word} (provisional)" if provisional else word
 
 

@@ -7,6 +7,8 @@ from .results import Contender
 PAIRS = 7
 FURTHER_PAIRS = 3
 PAIR_S = 5
+# One room has under 100 steps in 5 s, so that a single late one would fail the run.
+ONE_ROOM_PAIR_S = 6
 BURST_S = 10
 LONG_S = 60
 CHURN_S = 300
@@ -82,7 +84,8 @@ def _against(rival: Contender, ours: Trial, pairs: int = PAIRS) -> Series:
 
 
 def _versus(name: str, rival: Contender, workload: str, players: int) -> Section:
-    return Section(name, (_against(rival, Trial(workload, workload, players, steer="always")),))
+    seconds = ONE_ROOM_PAIR_S if workload == "crowd" else PAIR_S
+    return Section(name, (_against(rival, Trial(workload, workload, players, seconds, "always")),))
 
 
 def _alone(name: str, workload: str, players: int, seconds: int, *options: str) -> Section:
@@ -105,7 +108,10 @@ _NATURAL = tuple(
     _against(Contender.COLYSEUS, Trial(workload, workload, players), FURTHER_PAIRS)
     for workload, players in PEER_PLAYERS.items()
 )
-_CORES = Series(tuple(_on_cores(Trial("", "towns", 1000), n) for n in (1, 2)), FURTHER_PAIRS)
+# A loop's fixed costs weigh more on fewer players, so a second core is tried with twice as many too.
+_CORES = Series(tuple(
+    Trial(f"{players} on {cores}", "towns", players, options=("--cores", str(cores)))
+    for players, cores in ((1000, 2), (1000, 1), (2000, 2))), PAIRS)
 _MICRO = Trial("micro", "", 0, BURST_S, contender=Contender.MICRO)
 _RAMP = Trial("ramp", "towns", 6000, options=("--ramp", "100"))
 # A ramp ends in overload, so the floor takes its traffic from a steady run.
@@ -130,7 +136,7 @@ SECTIONS = (
     Section("cores", (_CORES,)),
     Section("growth", (_growth("towns", 1), _growth("field", 10))),
     Section("peer-natural", _NATURAL),
-    Section("ramp", (Series((_RAMP_TRAFFIC,)), _against(Contender.FLOOR, _RAMP, pairs=1))),
+    Section("ramp", (Series((_RAMP_TRAFFIC,)), _against(Contender.FLOOR, _RAMP))),
     _alone("churn", "towns", 1000, CHURN_S, "--churn", "10"),
 )
 

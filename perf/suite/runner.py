@@ -13,6 +13,8 @@ from .progress import Progress
 from .results import Contender, Record, Run
 
 ATTEMPTS = 2
+# Keeping a rival's better runs can only count against Worldring.
+RIVAL_ATTEMPTS = 4
 # A series ends once one of its trials has run this often and never counted.
 HOPELESS_RUNS = 2 * ATTEMPTS
 
@@ -35,7 +37,8 @@ class Runner:
         self.save()
 
     def _step(self, section: Section, record: Record, pair: int, trial: Trial) -> None:
-        for attempt in range(ATTEMPTS):
+        rival = trial.contender in (Contender.FLOOR, Contender.COLYSEUS)
+        for attempt in range(RIVAL_ATTEMPTS if rival else ATTEMPTS):
             self.progress.begin(section.name, trial)
             started = time.monotonic()
             with tempfile.TemporaryDirectory(prefix="worldring-suite-") as scratch:

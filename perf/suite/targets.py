@@ -47,7 +47,7 @@ def rows(results: Results) -> list[Row]:
         alone("crowd-3000", "`crowd` 3,000, `natural`: p99", P99, " ms", 100),
         alone("towns-6000", "RSS at 6,000 players", "rss_mib", " MiB", 256),
         Row("memory", "RSS per player added from 1,000 to 6,000", _rss_slope(results), " KiB", 12),
-        Row("churn", "Live heap after churn, against before",
+        Row("churn", "Live heap apart from RocksDB's, after churn against before",
             ratio(churn, churn, "heap_mib_end", "heap_mib_start"), "x", LEVEL_HEAP),
         growth("towns"),
         growth("field"),

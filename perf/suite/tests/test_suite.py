@@ -109,6 +109,12 @@ class Verdicts(unittest.TestCase):
             with self.subTest(runs=runs):
                 self.assertIs(Row("", "", measured(runs, P99), "", 100).verdict, verdict)
 
+    def test_a_verdict_owns_up_to_the_runs_that_did_not_hold(self):
+        results = results_of("towns-6000")
+        self.assertNotIn("more did not hold", markdown.document(results))
+        results.sections["towns-6000"].runs.insert(0, run(label="towns-6000", held=False))
+        self.assertIn("| met, but 1 more did not hold |", markdown.document(results))
+
     def test_memory_reuses_the_long_run(self):
         results = results_of("memory", rss_mib=20)
         results.sections |= results_of("towns-6000", rss_mib=70).sections
