@@ -21,10 +21,11 @@ function(worldring_library name folder)
   target_link_libraries(worldring_${name} PUBLIC ${ARGN})
 endfunction()
 
-worldring_library(core core PkgConfig::xxhash PkgConfig::utf8proc)
+worldring_library(core core PkgConfig::xxhash PkgConfig::utf8proc PkgConfig::lua)
 worldring_library(codec net/codec worldring_core)
 worldring_library(net net worldring_codec PkgConfig::uring PkgConfig::sodium)
-worldring_library(storage storage worldring_core rocksdb PkgConfig::jansson Threads::Threads)
+worldring_library(storage storage worldring_core rocksdb PkgConfig::jansson
+  PkgConfig::expat PkgConfig::zlib PkgConfig::zstd Threads::Threads)
 worldring_library(sdk sdk/c worldring_codec)
 worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)

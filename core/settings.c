@@ -22,5 +22,14 @@ struct settings settings_default(void)
         .hashes_per_core = 256,
         .loads_per_core = 256,
         .sector_items = 256,
+        .instance_creatures = 65536,
+        .deals_per_core = 16384,
+        .path_nodes = 65536,
+        .path_nodes_per_tick = 20000,
+        .light_start_wall_ms = INT64_C(873072000000), /* 1997-09-01T00:00:00Z */
+        .light_minute_ms = 5000,
+        .script_instructions = 200000,
+        .script_call_kib = 4096,
+        .script_memory_mib = 128,
     };
 }

@@ -25,6 +25,18 @@ struct settings {
     uint32_t hashes_per_core; /* Password logins in progress. */
     uint32_t loads_per_core;  /* Sector reads in flight. */
     uint32_t sector_items;
+    uint32_t instance_creatures; /* In memory, the dead that await a respawn included. */
+    uint32_t deals_per_core;     /* Batches of items, gold and variables under way. */
+
+    uint32_t path_nodes;          /* The most that a player's search for a way visits. */
+    uint32_t path_nodes_per_tick; /* For all of a core's searches. */
+
+    int64_t light_start_wall_ms; /* A midnight of the game's clock. */
+    uint32_t light_minute_ms;    /* At least 1. */
+
+    uint32_t script_instructions; /* For one call. */
+    uint32_t script_call_kib;     /* What one call may allocate. */
+    uint32_t script_memory_mib;   /* For each core. */
 };
 
 struct settings settings_default(void);

@@ -19,6 +19,10 @@ declare -A needs=(
         libsodium-dev       pkg-config libsodium
         libjansson-dev      pkg-config jansson
         libinih-dev         pkg-config inih
+        libexpat1-dev       pkg-config expat
+        zlib1g-dev          pkg-config zlib
+        libzstd-dev         pkg-config libzstd
+        liblua5.4-dev       has_lua
         librocksdb-dev      has_header rocksdb/c.h
         libjemalloc-dev     pkg-config jemalloc'
     [test]='
@@ -67,6 +71,10 @@ help_if_asked() {
 wrong_usage() {
     print_help >&2
     exit 2
+}
+
+has_lua() {
+    pkg-config lua5.4 || pkg-config lua-5.4 || pkg-config 'lua >= 5.4'
 }
 
 has_header() {

@@ -13,7 +13,7 @@ enum { WALK_TILES_PER_S = 10, REACH_TILES = 2, BAG_SLOTS = 40 };
 
 static struct labelled read_item_types(struct node types)
 {
-    struct labelled labelled = node_labels(types, WORLD_ITEM_TYPES_MAX, sizeof(struct item_type));
+    struct labelled labelled = node_labels(types, WORLD_TYPES_MAX, sizeof(struct item_type));
     const struct item_type *items = labelled.items;
     for (uint32_t i = 0; i < labelled.count; i++)
         node_object(node_member(&types, items[i].label), NAMES(NULL));

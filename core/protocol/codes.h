@@ -8,6 +8,11 @@ enum {
     TICKET_BYTES_MAX = 255,
     SECRET_BYTES = 16,
     CHARACTERS_MAX = 64,
+    TRADE_ITEMS_MAX = 16,
+    MENU_CHOICES_MAX = 32,
+    GAME_BYTES_MAX = 512,
+    ITEM_DATA_BYTES_MAX = 256,
+    FIELD_BYTES_MAX = 127,
 };
 
 #define RESULTS(X)                                                                                 \
@@ -30,7 +35,16 @@ enum {
     X(WEAK_PASSWORD, 16, "weak_password")                                                          \
     X(NOT_FOUND, 17, "not_found")                                                                  \
     X(TOO_FAR, 18, "too_far")                                                                      \
-    X(STALE, 19, "stale")
+    X(STALE, 19, "stale")                                                                          \
+    X(DEAD, 20, "dead")                                                                            \
+    X(BAD_TARGET, 21, "bad_target")                                                                \
+    X(OUT_OF_SIGHT, 22, "out_of_sight")                                                            \
+    X(COOLING_DOWN, 23, "cooling_down")                                                            \
+    X(INTERRUPTED, 24, "interrupted")                                                              \
+    X(NOT_ENOUGH, 25, "not_enough")                                                                \
+    X(CHANGED, 26, "changed")                                                                      \
+    X(CANCELLED, 27, "cancelled")                                                                  \
+    X(SCRIPT_FAILED, 28, "script_failed")
 
 #define CLOSE_REASONS(X)                                                                           \
     X(LOGGED_OUT, 0, "logged_out")                                                                 \
@@ -63,6 +77,12 @@ enum { METHOD_PASSWORD = 1, METHOD_REGISTER = 2, METHOD_TICKET = 4, METHOD_GUEST
 
 enum entity_kind { ENTITY_PLAYER, ENTITY_CREATURE, ENTITY_ITEM };
 enum { ENTITY_KINDS = ENTITY_ITEM + 1 };
+
+/* FIELD_VITALS is health, the most health and the level, a var each. The game has the numbers from
+ * FIELD_GAME_MIN to FIELD_GAME_MAX. An empty value unsets a field. */
+enum { FIELD_VITALS = 0, FIELD_GAME_MIN = 32, FIELD_GAME_MAX = 65535 };
+
+enum trade_state { TRADE_INVITED, TRADE_OPEN, TRADE_ENDED };
 
 /* Each returns "unknown" for a code of a later version. */
 const char *result_name(unsigned result);

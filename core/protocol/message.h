@@ -24,6 +24,21 @@ enum message_type {
     MESSAGE_OUTCOME = 0xa5,
     MESSAGE_EMOTED = 0xa6,
     MESSAGE_VIEW_TRUTH = 0xa7,
+    MESSAGE_DOOR = 0xa8,
+    MESSAGE_REGION = 0xa9,
+    MESSAGE_LIGHT = 0xaa,
+    MESSAGE_CASTING = 0xab,
+    MESSAGE_CAST_ENDED = 0xac,
+    MESSAGE_HIT = 0xad,
+    MESSAGE_PROGRESS = 0xae,
+    MESSAGE_GOLD = 0xaf,
+    MESSAGE_BANK = 0xb0,
+    MESSAGE_TRADE = 0xb1,
+    MESSAGE_TRADE_ITEM = 0xb2,
+    MESSAGE_MENU = 0xb3,
+    MESSAGE_CHOICE = 0xb4,
+    MESSAGE_NOTICE = 0xb5,
+    MESSAGE_GAME = 0xb6,
 };
 
 /* Borrowed bytes. */
@@ -95,6 +110,9 @@ struct message {
             uint32_t count;
             char container[LABEL_BYTES_MAX + 1];
             char type[LABEL_BYTES_MAX + 1];
+            uint16_t data_size;
+            uint8_t data[ITEM_DATA_BYTES_MAX];
+            bool theirs; /* TRADE_ITEM, which has no container. */
         } item;
         uint64_t item_gone;
         uint16_t outcome; /* The request's sequence. */
@@ -106,5 +124,61 @@ struct message {
             uint32_t tick;
             struct span entities; /* TRUTH_ENTITY_BYTES each. */
         } truth;
+        struct {
+            struct rect tiles;
+            bool open;
+            char name[LABEL_BYTES_MAX + 1];
+        } door;
+        char region[LABEL_BYTES_MAX + 1];
+        struct {
+            uint8_t level;
+            uint16_t minute;
+            uint32_t minute_ms;
+        } light;
+        struct {
+            uint64_t caster, target;
+            uint32_t ticks;
+            char spell[LABEL_BYTES_MAX + 1];
+        } casting;
+        struct {
+            uint64_t caster;
+            uint8_t result;
+            uint32_t flight_ticks;
+        } cast_ended;
+        struct {
+            uint64_t source, target;
+            int32_t change; /* Of health: below 0 for damage. */
+            uint32_t health;
+            char spell[LABEL_BYTES_MAX + 1];
+        } hit;
+        struct {
+            uint16_t level;
+            uint64_t experience, next_experience;
+        } progress;
+        struct {
+            uint64_t amount;
+            char container[LABEL_BYTES_MAX + 1];
+        } gold;
+        struct {
+            bool open;
+            uint16_t slots;
+        } bank;
+        struct {
+            uint8_t state, result;
+            uint64_t partner;
+            uint32_t revision;
+            bool accepted, they_accepted;
+            uint64_t gold, their_gold;
+            uint8_t item_count; /* Of both sides. */
+        } trade;
+        struct {
+            uint16_t id;
+            uint64_t speaker;
+            uint8_t choice_count;
+            char text[DESCRIPTION_BYTES_MAX + 1];
+        } menu;
+        char choice[TITLE_BYTES_MAX + 1];
+        char notice[DESCRIPTION_BYTES_MAX + 1];
+        struct game_message game;
     };
 };

@@ -30,17 +30,37 @@ enum request_type {
     REQUEST_PICK_UP = 0x26,
     REQUEST_EMOTE = 0x27,
     REQUEST_CHECK_VIEW = 0x28,
+    REQUEST_CAST = 0x29,
+    REQUEST_REVIVE = 0x2a,
+    REQUEST_INTERACT = 0x2b,
+    REQUEST_CHOOSE = 0x2c,
+    REQUEST_USE = 0x2d,
+    REQUEST_MOVE_ITEM = 0x2e,
+    REQUEST_SPLIT = 0x2f,
+    REQUEST_MERGE = 0x30,
+    REQUEST_MOVE_GOLD = 0x31,
+    REQUEST_TRADE_OPEN = 0x32,
+    REQUEST_TRADE_OFFER = 0x33,
+    REQUEST_TRADE_ACCEPT = 0x34,
+    REQUEST_TRADE_CANCEL = 0x35,
+    REQUEST_GAME = 0x36,
 };
 
 struct secret {
     uint8_t bytes[SECRET_BYTES];
 };
 
+/* One of the game's own messages, in either direction. */
+struct game_message {
+    char kind[LABEL_BYTES_MAX + 1];
+    uint16_t size;
+    uint8_t bytes[GAME_BYTES_MAX];
+};
+
 struct request {
     enum request_type type;
     uint16_t epoch;    /* From WALK on. */
-    uint16_t sequence; /* WALK, STOP, GO_TO: for the frame's ack. RESET_MAP, DROP, PICK_UP: for
-                          the OUTCOME. */
+    uint16_t sequence; /* WALK, STOP, GO_TO: for the frame's ack. An action: for the OUTCOME. */
     union {
         struct {
             uint16_t version_min, version_max;
@@ -65,5 +85,45 @@ struct request {
         char map[LABEL_BYTES_MAX + 1]; /* ENTER_MAP, RESET_MAP. */
         uint64_t item;                 /* DROP, PICK_UP. */
         uint16_t emote;
+        struct {
+            uint64_t target;
+            char spell[LABEL_BYTES_MAX + 1];
+        } cast;
+        uint64_t target; /* INTERACT, TRADE_OPEN. */
+        struct {
+            uint16_t menu;
+            uint8_t choice;
+        } choose;
+        struct {
+            uint64_t item, target;
+        } use;
+        struct {
+            uint64_t item;
+            char container[LABEL_BYTES_MAX + 1];
+        } move_item;
+        struct {
+            uint64_t item;
+            uint32_t count;
+        } split;
+        struct {
+            uint64_t item, into;
+        } merge;
+        struct {
+            uint64_t amount;
+            char container[LABEL_BYTES_MAX + 1];
+        } move_gold;
+        struct {
+            uint64_t gold;
+            uint8_t count;
+            uint64_t items[TRADE_ITEMS_MAX];
+        } offer;
+        uint32_t revision; /* TRADE_ACCEPT. */
+        struct game_message game;
     };
 };
+
+/* Whether an OUTCOME answers it. */
+static inline bool request_is_action(enum request_type type)
+{
+    return type >= REQUEST_RESET_MAP && type != REQUEST_EMOTE && type != REQUEST_CHECK_VIEW;
+}

@@ -85,6 +85,31 @@ static struct key key_item(const struct item_record *item)
     return key;
 }
 
+static struct key key_npc(const struct npc_record *npc)
+{
+    struct key key = key_sector(&npc->place, position_sector(npc->at));
+    add_number(&key, 'c', 1);
+    add_number(&key, npc->id, 8);
+    return key;
+}
+
+/* No container or map has an empty label, so these are among their owner's rows and in no place's.
+ */
+struct key key_variables_of(const struct place *place)
+{
+    struct key key = key_places_of(place->kind, place->owner);
+    add_text(&key, "");
+    add_text(&key, place->label);
+    return key;
+}
+
+static struct key key_variable(const struct variable_record *variable)
+{
+    struct key key = key_variables_of(&variable->place);
+    add_text(&key, variable->name);
+    return key;
+}
+
 struct key key_name(const char *folded)
 {
     struct key key = start('N');
@@ -110,6 +135,8 @@ struct key key_of(const struct record *record)
     case RECORD_CHARACTER: return key_character(record->character.account, record->character.id);
     case RECORD_ITEM: return key_item(&record->item);
     case RECORD_RUN: return key_run(&record->run);
+    case RECORD_VARIABLE: return key_variable(&record->variable);
+    case RECORD_NPC: return key_npc(&record->npc);
     }
     check_failed("a known kind of record", __FILE__, __LINE__);
 }

@@ -25,6 +25,7 @@ struct key key_runs(void);
 struct key key_places_of(enum place_kind kind, uint64_t owner);
 struct key key_place(const struct place *place);
 struct key key_sector(const struct place *place, struct cell sector);
+struct key key_variables_of(const struct place *place);
 
 /* As memcmp(), with a prefix before what it starts. */
 int key_compare(const struct key *a, const struct key *b);

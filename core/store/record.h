@@ -4,9 +4,9 @@
 #include "core/base/text.h"
 #include "core/space/position.h"
 
-enum { PASSWORD_HASH_BYTES_MAX = 127, ITEM_EXTRA_BYTES_MAX = 256 };
+enum { PASSWORD_HASH_BYTES_MAX = 127, ITEM_EXTRA_BYTES_MAX = 256, VALUE_BYTES_MAX = 255 };
 
-/* The values of these three enums are stored: add to them, and never renumber. */
+/* The values of these four enums are stored: add to them, and never renumber. */
 enum record_kind {
     RECORD_SERVER = 1,
     RECORD_ACCOUNT = 2,
@@ -14,6 +14,8 @@ enum record_kind {
     RECORD_CHARACTER = 4,
     RECORD_ITEM = 5,
     RECORD_RUN = 6,
+    RECORD_VARIABLE = 7,
+    RECORD_NPC = 8,
 };
 
 /* Each kind has its own names, so nobody can register the name that a ticket will carry. */
@@ -26,6 +28,9 @@ enum place_kind {
     PLACE_HOUSE = 4,     /* The ground of a map with `keep`, owned by an account. */
     PLACE_RUN = 5,       /* The ground of any other copy, owned by its instance id. */
 };
+
+/* VALUE_NONE is never stored: such a variable has no row. */
+enum value_kind { VALUE_NONE, VALUE_BOOLEAN, VALUE_INTEGER, VALUE_BYTES };
 
 struct place {
     enum place_kind kind;
@@ -66,6 +71,8 @@ struct character_record {
     uint64_t account, id;
     char name[NAME_BYTES_MAX + 1];
     uint16_t level;
+    uint32_t health; /* 0 is dead. */
+    uint64_t experience;
     uint32_t owner_incarnation; /* The server that has it in play; 0 after a logout. */
     struct location location;   /* Where it comes back. */
     struct location previous;   /* The last other map that it could come back to. */
@@ -77,9 +84,39 @@ struct item_record {
     struct position at; /* On the ground; zero in a container. */
     char type[LABEL_BYTES_MAX + 1];
     uint32_t count;
-    uint16_t extra_size; /* The game's own fields, carried along unread. */
+    int64_t decays_wall_ms; /* On the ground, when it is deleted. 0 is never. */
+    uint16_t extra_size;    /* The game's own fields, carried along unread. */
     uint8_t extra[ITEM_EXTRA_BYTES_MAX];
 };
+
+/* A creature that lasts, in the sector where it stands. */
+struct npc_record {
+    uint64_t id;
+    struct place place; /* Ground. */
+    struct position at, home;
+    uint8_t heading;
+    char type[LABEL_BYTES_MAX + 1];
+    uint32_t health;
+};
+
+struct value {
+    enum value_kind kind;
+    int64_t integer; /* For a boolean, 0 or 1. */
+    uint8_t size;
+    uint8_t bytes[VALUE_BYTES_MAX];
+};
+
+/* The label of its place is PLACE_PURSE or PLACE_SCRIPT for a character or an account, and
+ * otherwise a group's. */
+struct variable_record {
+    struct place place;
+    char name[LABEL_BYTES_MAX + 1]; /* Not empty. */
+    struct value value;
+};
+
+#define PLACE_PURSE "purse" /* Holds one integer, VARIABLE_GOLD. */
+#define PLACE_SCRIPT "script"
+#define VARIABLE_GOLD "gold"
 
 /* A copy whose ground is PLACE_RUN. It is stored before any of its items and deleted after. */
 struct run_record {
@@ -99,5 +136,7 @@ struct record {
         struct character_record character;
         struct item_record item;
         struct run_record run;
+        struct variable_record variable;
+        struct npc_record npc;
     };
 };

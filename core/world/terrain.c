@@ -30,11 +30,16 @@ bool terrain_block(struct terrain *terrain, struct rect tiles)
     return true;
 }
 
-bool terrain_blocked(const struct terrain *terrain, struct cell tile)
+static inline bool has_wall(const struct terrain *terrain, struct cell tile)
 {
-    if (!rect_contains(terrain->bounds, tile)) return true;
     const struct walls *walls = table_get(&terrain->walled, cell_key(tile_sector(tile)));
     return walls && walls->rows[tile.y & (SECTOR_TILES - 1)] >> (tile.x & (SECTOR_TILES - 1)) & 1;
+}
+
+bool terrain_blocked(const struct terrain *terrain, struct cell tile)
+{
+    return !rect_contains(terrain->bounds, tile) || has_wall(terrain, tile) ||
+           (terrain->base && has_wall(terrain->base, tile));
 }
 
 bool terrain_passable(const struct terrain *terrain, struct position from, struct position to)

@@ -7,8 +7,9 @@
 enum { TERRAIN_SIDE_TILES_MAX = 65536, TERRAIN_WALLED_SECTORS_MAX = 1 << 18 };
 
 struct terrain {
-    struct rect bounds;  /* In tiles. Everything outside is blocked. */
-    struct table walled; /* By sector. */
+    struct rect bounds;         /* In tiles. Everything outside is blocked. */
+    struct table walled;        /* By sector. */
+    const struct terrain *base; /* NULL, or one with no base whose walls count as well. */
 };
 
 /* Blocks the part of `tiles` that is inside the bounds. False if that would take more than

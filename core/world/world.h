@@ -2,17 +2,21 @@
  * shards. The core trusts what the comments here promise. */
 #pragma once
 
-#include "core/base/random.h"
-#include "core/base/text.h"
-#include "core/world/terrain.h"
+#include "core/world/region.h"
+#include "core/world/rules.h"
+#include "core/world/sources.h"
+#include "core/world/spawner.h"
 
 enum {
     WORLD_MAPS_MAX = 65535,
-    WORLD_ITEM_TYPES_MAX = 65535,
+    WORLD_TYPES_MAX = 65535, /* Each of items, spells, loot tables, creatures and levels. */
     WORLD_STARTING_ITEMS_MAX = 64,
     MAP_PORTALS_MAX = 256,
+    MAP_DOORS_MAX = 256,
+    DOOR_SIDE_TILES_MAX = 64,
     MAP_PLAYERS_MAX = 65536,
     BAG_SLOTS_MAX = 256,
+    BANK_SLOTS_MAX = 512,
     WALK_TILES_PER_S_MAX = 60,
     VIEW_RADIUS_DEFAULT = -1,
 };
@@ -42,6 +46,13 @@ struct portal {
     struct position arrival; /* On an open tile of `to`. */
 };
 
+/* While it is shut, its tiles are blocked. */
+struct door {
+    char label[LABEL_BYTES_MAX + 1]; /* Unique in its map. */
+    struct rect tiles;               /* Inside the map, and not empty. */
+    bool open;                       /* In a new instance. */
+};
+
 struct map {
     char label[LABEL_BYTES_MAX + 1]; /* Names it on the wire and in the store. */
     char title[TITLE_BYTES_MAX + 1];
@@ -56,10 +67,12 @@ struct map {
     const struct map *return_map; /* Not private. Set wherever `login` is LOGIN_AT_RETURN_MAP. */
     struct portal *portals;
     uint32_t portal_count;
-};
-
-struct item_type {
-    char label[LABEL_BYTES_MAX + 1];
+    ARRAY(struct door) doors;
+    struct regions regions;
+    struct spawners spawners;
+    int16_t light; /* 0 to 255 at every hour, or LIGHT_NONE. */
+    bool pvp;
+    const struct map *revival_map; /* In whose start area those who die here revive. Never NULL. */
 };
 
 struct starting_item {
@@ -67,30 +80,52 @@ struct starting_item {
     uint32_t count; /* At least 1. */
 };
 
-/* Owns its arrays and each map's portals and terrain, all from malloc. */
+/* Owns its arrays and what each map holds, all from malloc. */
 struct world {
     char title[TITLE_BYTES_MAX + 1];
-    struct map *maps; /* These three are in strcmp() order of their labels. */
+    struct map *maps; /* These six are in strcmp() order of their labels. */
     struct group *groups;
     struct item_type *item_types;
+    struct spell *spells;
+    struct loot_table *loot_tables;
+    struct creature_type *creature_types;
     uint32_t map_count, group_count, item_type_count;
+    uint32_t spell_count, loot_table_count, creature_type_count;
+
+    struct level *levels; /* From level 1. At least one. */
+    uint32_t level_count;
+    uint32_t regeneration;  /* Health a second, for a player out of combat. */
+    uint32_t loot_s;        /* How long loot lies before it decays. 0 is for ever. */
+    struct sources scripts; /* As they were at the start. */
 
     const struct map *default_map; /* Not private. New characters start here. */
     uint16_t starting_level;
     struct starting_item *starting_items; /* No more than `bag_slots`. */
     uint32_t starting_item_count;
-    uint32_t bag_slots;
+    uint32_t starting_gold;
+    uint32_t bag_slots, bank_slots;
     uint32_t walk_units_per_s;
-    int32_t reach_units; /* How far away an item can be picked up. */
+    int32_t reach_units; /* How far away a player can pick up, talk and trade. */
 };
 
 /* Each returns NULL for an unknown label. */
 const struct map *world_map(const struct world *world, const char *label);
 const struct group *world_group(const struct world *world, const char *label);
 const struct item_type *world_item_type(const struct world *world, const char *label);
+const struct spell *world_spell(const struct world *world, const char *label);
+const struct creature_type *world_creature_type(const struct world *world, const char *label);
+
+/* Past the end of the table, a level is as the last. */
+static inline const struct level *world_level(const struct world *world, uint32_t level)
+{
+    return &world->levels[MIN(MAX(level, 1), world->level_count) - 1];
+}
 
 /* Takes NULL, and a world that is only partly built. */
 void world_free(struct world *world);
+
+/* Frees what the map holds. */
+void map_free(struct map *map);
 
 /* The centre of a random open tile of the start area. */
 struct position map_spawn(const struct map *map, struct random *random);

@@ -1,0 +1,62 @@
+/* One Lua state, in which a script's mistakes are contained: it knows nothing of the game. Touched
+ * by one thread.
+ *
+ * Scripts get a part of the standard library, made deterministic and bounded. Whatever their files
+ * leave behind, in globals or in locals, is read-only from then on. Once a call has spent its
+ * instructions or its memory, it ends, whatever it tries. */
+#pragma once
+
+#include <lua.h>
+#include <stdbool.h>
+
+#include "core/base/random.h"
+#include "core/world/sources.h"
+
+enum { SANDBOX_ERROR_BYTES_MAX = 383 };
+
+struct sandbox;
+
+struct sandbox_options {
+    uint32_t call_instructions;
+    size_t call_bytes, total_bytes;
+    void *context;
+    void (*print)(void *context, const char *line); /* Printable UTF-8, after "FILE:LINE: ". */
+};
+
+struct sandbox *sandbox_new(const struct sandbox_options *options);
+void sandbox_free(struct sandbox *sandbox);
+
+/* The `context` of the options, from any of the state's threads. Cheap. */
+void *sandbox_context(lua_State *lua);
+
+/* Runs every file once, in order, with new globals. `install` is first called with the table of
+ * those as its argument, to add to them; `require "a.b"` runs scripts/a/b.lua early and gives its
+ * result. Loading has budgets of its own, far above a call's. Functions of earlier loads go on
+ * working. Returns false, with sandbox_error() set, if any file fails. */
+bool sandbox_load(struct sandbox *sandbox, const struct sources *sources, lua_CFunction install);
+
+/* For a C function, while files load: the value becomes read-only with the rest. */
+void sandbox_freeze_later(lua_State *lua, int index);
+
+enum verdict {
+    VERDICT_DONE,
+    VERDICT_REFUSED, /* It returned false. */
+    VERDICT_FAILED,  /* An error, or a budget. See sandbox_error(). */
+};
+
+/* Calls the function that the registry holds under `ref`. `push` pushes up to 8 arguments and
+ * returns their count; it may allocate and raise. math.random draws from `random`. Calls do not
+ * nest. */
+enum verdict sandbox_call(struct sandbox *sandbox, int ref, int (*push)(lua_State *lua),
+                          struct random *random);
+
+/* For a C function: counts its work as that many instructions. Raises if they run out. */
+void sandbox_charge(lua_State *lua, size_t instructions);
+
+/* Frees a reference in the registry, in a call or outside one. Never raises. */
+void sandbox_unref(struct sandbox *sandbox, int ref);
+
+/* Of the last failure: one line of printable UTF-8, "FILE:LINE: cause". */
+const char *sandbox_error(const struct sandbox *sandbox);
+
+size_t sandbox_bytes(const struct sandbox *sandbox);
