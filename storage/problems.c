@@ -35,20 +35,36 @@ static void escape(char *out, const char *text)
     *out = '\0';
 }
 
-void problems_add(struct problems *problems, const char *format, ...)
+__attribute__((format(printf, 3, 0))) static void
+report(const struct problems *problems, const char *prefix, const char *format, va_list arguments)
 {
-    if (++problems->count > PROBLEMS_REPORTED_MAX) {
-        if (problems->count == PROBLEMS_REPORTED_MAX + 1)
-            problems->report(problems->context, "too many problems: the rest are not listed");
-        return;
-    }
     char line[PROBLEM_BYTES_MAX + 1], escaped[PROBLEM_BYTES_MAX * ESCAPE_BYTES + 1];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
+    TEXT_COPY(line, prefix);
+    vsnprintf(line + strlen(prefix), sizeof line - strlen(prefix), format, arguments);
     escape(escaped, line);
     problems->report(problems->context, escaped);
+}
+
+void problems_add(struct problems *problems, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (++problems->count <= PROBLEMS_REPORTED_MAX)
+        report(problems, "", format, arguments);
+    else if (problems->count == PROBLEMS_REPORTED_MAX + 1)
+        problems->report(problems->context, "too many problems: the rest are not listed");
+    va_end(arguments);
+}
+
+void problems_warn(struct problems *problems, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (++problems->warnings <= PROBLEMS_REPORTED_MAX)
+        report(problems, WARNING_PREFIX, format, arguments);
+    else if (problems->warnings == PROBLEMS_REPORTED_MAX + 1)
+        problems->report(problems->context, WARNING_PREFIX "too many: the rest are not listed");
+    va_end(arguments);
 }
 
 void problem_print(void *file, const char *problem)

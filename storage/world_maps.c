@@ -68,6 +68,8 @@ static void read_login(const struct world *world, struct map *map, const struct 
 static void read_map(const struct world *world, struct layout *layout, struct map *map,
                      struct node node)
 {
+    map->light = LIGHT_NONE;
+    map->revival_map = map;
     if (!node_object(node, map_keys)) return;
     world_read_title(node_member(&node, "title"), map->title, map->label);
     TEXT_COPY(map->description,
