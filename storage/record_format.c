@@ -32,6 +32,20 @@ static void read_location(struct reader *r, struct location *location)
     location->heading = read_u8(r);
 }
 
+static void write_place(struct writer *w, const struct place *place)
+{
+    write_u8(w, (uint8_t)place->kind);
+    write_u64(w, place->owner);
+    write_text(w, place->label);
+}
+
+static void read_place(struct reader *r, struct place *place)
+{
+    place->kind = read_u8(r);
+    place->owner = read_u64(r);
+    read_text(r, place->label, sizeof place->label);
+}
+
 static void write_account(struct writer *w, const struct account_record *account)
 {
     write_u8(w, (uint8_t)account->kind);
@@ -70,6 +84,8 @@ static void write_character(struct writer *w, const struct character_record *cha
     write_u64(w, character->id);
     write_text(w, character->name);
     write_u16(w, character->level);
+    write_u32(w, character->health);
+    write_u64(w, character->experience);
     write_u32(w, character->owner_incarnation);
     write_location(w, &character->location);
     write_location(w, &character->previous);
@@ -81,6 +97,8 @@ static void read_character(struct reader *r, struct character_record *character)
     character->id = read_u64(r);
     read_text(r, character->name, sizeof character->name);
     character->level = read_u16(r);
+    character->health = read_u32(r);
+    character->experience = read_u64(r);
     character->owner_incarnation = read_u32(r);
     read_location(r, &character->location);
     read_location(r, &character->previous);
@@ -89,12 +107,11 @@ static void read_character(struct reader *r, struct character_record *character)
 static void write_item(struct writer *w, const struct item_record *item)
 {
     write_u64(w, item->id);
-    write_u8(w, (uint8_t)item->place.kind);
-    write_u64(w, item->place.owner);
-    write_text(w, item->place.label);
+    write_place(w, &item->place);
     write_position(w, item->at);
     write_text(w, item->type);
     write_u32(w, item->count);
+    write_u64(w, (uint64_t)item->decays_wall_ms);
     write_varint(w, item->extra_size);
     write_bytes(w, item->extra, item->extra_size);
 }
@@ -102,12 +119,11 @@ static void write_item(struct writer *w, const struct item_record *item)
 static void read_item(struct reader *r, struct item_record *item)
 {
     item->id = read_u64(r);
-    item->place.kind = read_u8(r);
-    item->place.owner = read_u64(r);
-    read_text(r, item->place.label, sizeof item->place.label);
+    read_place(r, &item->place);
     read_position(r, &item->at);
     read_text(r, item->type, sizeof item->type);
     item->count = read_u32(r);
+    item->decays_wall_ms = (int64_t)read_u64(r);
     item->extra_size = (uint16_t)read_varint(r, sizeof item->extra);
     read_bytes(r, item->extra, item->extra_size);
 }
@@ -128,6 +144,56 @@ static void read_run(struct reader *r, struct run_record *run)
     run->expires_wall_ms = (int64_t)read_u64(r);
 }
 
+static void write_variable(struct writer *w, const struct variable_record *variable)
+{
+    const struct value *value = &variable->value;
+    write_place(w, &variable->place);
+    write_text(w, variable->name);
+    write_u8(w, (uint8_t)value->kind);
+    if (value->kind == VALUE_BYTES) {
+        write_varint(w, value->size);
+        write_bytes(w, value->bytes, value->size);
+    } else {
+        write_u64(w, (uint64_t)value->integer);
+    }
+}
+
+static void read_variable(struct reader *r, struct variable_record *variable)
+{
+    struct value *value = &variable->value;
+    read_place(r, &variable->place);
+    read_text(r, variable->name, sizeof variable->name);
+    value->kind = read_u8(r);
+    if (value->kind == VALUE_BYTES) {
+        value->size = (uint8_t)read_varint(r, sizeof value->bytes);
+        read_bytes(r, value->bytes, value->size);
+    } else {
+        value->integer = (int64_t)read_u64(r);
+    }
+}
+
+static void write_npc(struct writer *w, const struct npc_record *npc)
+{
+    write_u64(w, npc->id);
+    write_place(w, &npc->place);
+    write_position(w, npc->at);
+    write_position(w, npc->home);
+    write_u8(w, npc->heading);
+    write_text(w, npc->type);
+    write_u32(w, npc->health);
+}
+
+static void read_npc(struct reader *r, struct npc_record *npc)
+{
+    npc->id = read_u64(r);
+    read_place(r, &npc->place);
+    read_position(r, &npc->at);
+    read_position(r, &npc->home);
+    npc->heading = read_u8(r);
+    read_text(r, npc->type, sizeof npc->type);
+    npc->health = read_u32(r);
+}
+
 static void write_record(struct writer *w, const struct record *record)
 {
     write_u8(w, (uint8_t)record->kind);
@@ -139,6 +205,8 @@ static void write_record(struct writer *w, const struct record *record)
     case RECORD_CHARACTER: write_character(w, &record->character); break;
     case RECORD_ITEM: write_item(w, &record->item); break;
     case RECORD_RUN: write_run(w, &record->run); break;
+    case RECORD_VARIABLE: write_variable(w, &record->variable); break;
+    case RECORD_NPC: write_npc(w, &record->npc); break;
     }
 }
 
@@ -154,6 +222,8 @@ static void read_record(struct reader *r, struct record *record)
     case RECORD_CHARACTER: read_character(r, &record->character); break;
     case RECORD_ITEM: read_item(r, &record->item); break;
     case RECORD_RUN: read_run(r, &record->run); break;
+    case RECORD_VARIABLE: read_variable(r, &record->variable); break;
+    case RECORD_NPC: read_npc(r, &record->npc); break;
     }
 }
 

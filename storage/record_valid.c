@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "core/base/id.h"
+#include "core/world/rules.h"
 #include "storage/record_format.h"
 
 static bool terminated_text(const char *text, size_t capacity)
@@ -43,7 +44,8 @@ static bool location_valid(const struct location *location)
 static bool character_valid(const struct character_record *character)
 {
     return character->account != 0 && character->id != 0 && REQUIRED_TEXT(character->name) &&
-           character->level >= 1 && character->owner_incarnation <= INCARNATION_MAX &&
+           character->level >= 1 && character->health <= POINTS_MAX &&
+           character->experience <= AMOUNT_MAX && character->owner_incarnation <= INCARNATION_MAX &&
            location_valid(&character->location) && location_valid(&character->previous);
 }
 
@@ -57,13 +59,41 @@ static bool item_valid(const struct item_record *item)
 {
     return item->id != 0 && place_valid(&item->place) && position_valid(item->at) &&
            (place_is_ground(&item->place) || position_equal(item->at, (struct position){0})) &&
-           REQUIRED_TEXT(item->type) && item->count >= 1 &&
+           REQUIRED_TEXT(item->type) && item->count >= 1 && wall_time_valid(item->decays_wall_ms) &&
            item->extra_size <= ITEM_EXTRA_BYTES_MAX;
 }
 
 static bool run_valid(const struct run_record *run)
 {
     return REQUIRED_TEXT(run->group) && run->instance != 0 && wall_time_valid(run->expires_wall_ms);
+}
+
+static bool value_valid(const struct value *value)
+{
+    if (value->kind == VALUE_BOOLEAN) return value->integer == 0 || value->integer == 1;
+    return value->kind == VALUE_INTEGER || value->kind == VALUE_BYTES;
+}
+
+static bool gold_valid(const struct variable_record *gold)
+{
+    return strcmp(gold->name, VARIABLE_GOLD) == 0 && gold->value.kind == VALUE_INTEGER &&
+           gold->value.integer >= 0 && gold->value.integer <= AMOUNT_MAX;
+}
+
+static bool variable_valid(const struct variable_record *variable)
+{
+    const struct place *place = &variable->place;
+    if (!place_valid(place) || !REQUIRED_TEXT(variable->name) || !value_valid(&variable->value))
+        return false;
+    if (place_is_ground(place) || strcmp(place->label, PLACE_SCRIPT) == 0) return true;
+    return strcmp(place->label, PLACE_PURSE) == 0 && gold_valid(variable);
+}
+
+static bool npc_valid(const struct npc_record *npc)
+{
+    return npc->id != 0 && place_valid(&npc->place) && place_is_ground(&npc->place) &&
+           position_valid(npc->at) && position_valid(npc->home) && REQUIRED_TEXT(npc->type) &&
+           npc->health <= POINTS_MAX;
 }
 
 bool record_valid(const struct record *record)
@@ -76,6 +106,8 @@ bool record_valid(const struct record *record)
     case RECORD_CHARACTER: return character_valid(&record->character);
     case RECORD_ITEM: return item_valid(&record->item);
     case RECORD_RUN: return run_valid(&record->run);
+    case RECORD_VARIABLE: return variable_valid(&record->variable);
+    case RECORD_NPC: return npc_valid(&record->npc);
     }
     return false;
 }

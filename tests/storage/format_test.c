@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/base/id.h"
+#include "core/world/rules.h"
 #include "storage/record_format.h"
 #include "tests/storage/samples.h"
 #include "tests/support/test.h"
@@ -75,26 +76,51 @@ TEST(a_character_has_its_format_1_bytes)
 {
     assert_golden(sample_character(), "43 0000000000000011 0000000000000022",
                   "01 04 0100000000000000 1100000000000000 2200000000000000 045a6fc3ab 0701 "
-                  "03000000 056669656c64 ffffffff0200000003000000 40 04746f776e "
-                  "04000000fbffffff06000000 80 35293171340dfdb8");
+                  "08020000 090000000a000000 03000000 056669656c64 ffffffff0200000003000000 40 "
+                  "04746f776e 04000000fbffffff06000000 80 e0ab08408af70865");
 }
 
 TEST(an_item_in_a_container_has_its_format_1_bytes)
 {
     assert_golden(sample_bag_item(0x33), "50 01 0000000000000022 62616700 69 0000000000000033",
                   "01 05 0100000000000000 3300000000000000 01 2200000000000000 03626167 "
-                  "000000000000000000000000 0367656d 05000000 00 e316ca76b1516c3d");
+                  "000000000000000000000000 0367656d 05000000 0000000000000000 00 "
+                  "9039cbe73a842474");
 }
 
 TEST(an_item_on_the_ground_has_its_format_1_bytes)
 {
     struct record item = sample_ground_item(0x33, (struct cell){-1, 64});
+    item.item.decays_wall_ms = 0x0102030405;
     item.item.extra_size = (uint16_t)from_hex("00ff", item.item.extra);
-    assert_golden(item,
-                  "50 03 0000000000000000 6669656c6400 80000002 7fffffff 69 "
-                  "0000000000000033",
+    assert_golden(item, "50 03 0000000000000000 6669656c6400 80000002 7fffffff 69 0000000000000033",
                   "01 05 0100000000000000 3300000000000000 03 0000000000000000 056669656c64 "
-                  "00feffff0002010007000000 0367656d 05000000 0200ff f48ea3d8eb193de3");
+                  "00feffff0002010007000000 0367656d 05000000 0504030201000000 0200ff "
+                  "18353fb9e824eeaa");
+}
+
+TEST(each_kind_of_variable_has_its_format_1_bytes)
+{
+    assert_golden(sample_gold(0x0102030405), "50 01 0000000000000022 00 707572736500 676f6c6400",
+                  "01 07 0100000000000000 01 2200000000000000 057075727365 04676f6c64 02 "
+                  "0504030201000000 7fe2c1cf1064459e");
+    assert_golden(sample_variable((struct value){VALUE_BOOLEAN, .integer = 1}),
+                  "50 05 0000000000000044 00 637279707400 626f737300",
+                  "01 07 0100000000000000 05 4400000000000000 056372797074 04626f7373 01 "
+                  "0100000000000000 b47f74f9435826c3");
+    assert_golden(sample_variable((struct value){VALUE_BYTES, .size = 2, .bytes = {0, 0xff}}),
+                  "50 05 0000000000000044 00 637279707400 626f737300",
+                  "01 07 0100000000000000 05 4400000000000000 056372797074 04626f7373 03 0200ff "
+                  "e1884122643c502f");
+}
+
+TEST(a_creature_has_its_format_1_bytes)
+{
+    assert_golden(sample_npc(0x55, (struct cell){-1, 64}),
+                  "50 03 0000000000000000 6669656c6400 80000002 7fffffff 63 0000000000000055",
+                  "01 08 0100000000000000 5500000000000000 03 0000000000000000 056669656c64 "
+                  "00feffff0002010007000000 01000000feffffff03000000 40 04776f6c66 08020000 "
+                  "4a2be4d31cc54aa7");
 }
 
 TEST(a_run_has_its_format_1_bytes)
@@ -188,6 +214,8 @@ TEST(a_field_out_of_range_is_damage_whatever_its_checksum)
     ASSERT_DAMAGED(sample_character(), character.id, 0);
     ASSERT_DAMAGED(sample_character(), character.name[0], '\0');
     ASSERT_DAMAGED(sample_character(), character.level, 0);
+    ASSERT_DAMAGED(sample_character(), character.health, POINTS_MAX + 1);
+    ASSERT_DAMAGED(sample_character(), character.experience, AMOUNT_MAX + 1);
     ASSERT_DAMAGED(sample_character(), character.owner_incarnation, INCARNATION_MAX + 1);
     ASSERT_DAMAGED(sample_character(), character.location.at.x, UNITS_LIMIT);
     ASSERT_DAMAGED(sample_character(), character.previous.at.z, -UNITS_LIMIT - 1);
@@ -201,9 +229,48 @@ TEST(a_field_out_of_range_is_damage_whatever_its_checksum)
     ASSERT_DAMAGED(sample_bag_item(1), item.count, 0);
     ASSERT_DAMAGED(ground, item.place.owner, 1);
     ASSERT_DAMAGED(ground, item.at.y, INT32_MAX);
+    ASSERT_DAMAGED(ground, item.decays_wall_ms, -1);
     ASSERT_DAMAGED(sample_run(1), run.group[0], '\0');
     ASSERT_DAMAGED(sample_run(1), run.instance, 0);
     ASSERT_DAMAGED(sample_run(1), run.expires_wall_ms, INT64_MAX);
+}
+
+TEST(a_creature_stands_on_the_ground_within_the_bounds_of_space)
+{
+    const struct record npc = sample_npc(1, (struct cell){0, 0});
+    ASSERT_DAMAGED(npc, npc.id, 0);
+    ASSERT_DAMAGED(npc, npc.place, sample_bag);
+    ASSERT_DAMAGED(npc, npc.place.label[0], '\0');
+    ASSERT_DAMAGED(npc, npc.at.x, UNITS_LIMIT);
+    ASSERT_DAMAGED(npc, npc.home.y, UNITS_LIMIT);
+    ASSERT_DAMAGED(npc, npc.type[0], '\0');
+    ASSERT_DAMAGED(npc, npc.health, POINTS_MAX + 1);
+}
+
+TEST(a_variable_has_a_place_a_name_and_a_value)
+{
+    const struct record flag = sample_variable((struct value){.kind = VALUE_BOOLEAN});
+    ASSERT_DAMAGED(flag, variable.place.label[0], '\0');
+    ASSERT_DAMAGED(flag, variable.place.kind, PLACE_ACCOUNT);
+    ASSERT_DAMAGED(flag, variable.name[0], '\0');
+    ASSERT_DAMAGED(flag, variable.value.kind, VALUE_NONE);
+    ASSERT_DAMAGED(flag, variable.value.kind, VALUE_BYTES + 1);
+    ASSERT_DAMAGED(flag, variable.value.integer, 2);
+
+    struct record own = sample_gold(INT64_MIN);
+    TEXT_COPY(own.variable.place.label, PLACE_SCRIPT);
+    assert_int_equal(round_trip(own), RECORD_SOUND);
+}
+
+TEST(a_purse_holds_only_an_amount_of_gold)
+{
+    assert_int_equal(round_trip(sample_gold(0)), RECORD_SOUND);
+    assert_int_equal(round_trip(sample_gold(AMOUNT_MAX)), RECORD_SOUND);
+    assert_int_equal(round_trip(sample_gold(AMOUNT_MAX + 1)), RECORD_DAMAGED);
+    assert_int_equal(round_trip(sample_gold(-1)), RECORD_DAMAGED);
+    ASSERT_DAMAGED(sample_gold(1), variable.value.kind, VALUE_BOOLEAN);
+    ASSERT_DAMAGED(sample_gold(1), variable.name[0], 'm');
+    ASSERT_DAMAGED(sample_gold(1), variable.place.label[0], 'n');
 }
 
 #define FILL(array) memset(array, 'x', sizeof(array) - 1)
@@ -212,6 +279,12 @@ TEST(the_largest_records_fit)
 {
     struct record account = sample_account(), character = sample_character();
     struct record item = at_version(sample_ground_item(1, (struct cell){0, 0}), RECORD_VERSION_MAX);
+    struct record variable = sample_variable((struct value){VALUE_BYTES, .size = VALUE_BYTES_MAX});
+    struct record npc = sample_npc(1, (struct cell){0, 0});
+    FILL(variable.variable.place.label);
+    FILL(variable.variable.name);
+    FILL(npc.npc.place.label);
+    FILL(npc.npc.type);
     FILL(account.account.name);
     FILL(account.account.password_hash);
     FILL(character.character.name);
@@ -223,6 +296,8 @@ TEST(the_largest_records_fit)
     assert_int_equal(round_trip(account), RECORD_SOUND);
     assert_int_equal(round_trip(character), RECORD_SOUND);
     assert_int_equal(round_trip(item), RECORD_SOUND);
+    assert_int_equal(round_trip(variable), RECORD_SOUND);
+    assert_int_equal(round_trip(npc), RECORD_SOUND);
 }
 
 int main(void)
@@ -234,6 +309,8 @@ int main(void)
         cmocka_unit_test(a_character_has_its_format_1_bytes),
         cmocka_unit_test(an_item_in_a_container_has_its_format_1_bytes),
         cmocka_unit_test(an_item_on_the_ground_has_its_format_1_bytes),
+        cmocka_unit_test(each_kind_of_variable_has_its_format_1_bytes),
+        cmocka_unit_test(a_creature_has_its_format_1_bytes),
         cmocka_unit_test(a_run_has_its_format_1_bytes),
         cmocka_unit_test(the_stored_enums_keep_their_numbers),
         cmocka_unit_test(every_flipped_bit_and_every_cut_is_damage),
@@ -241,6 +318,9 @@ int main(void)
         cmocka_unit_test(a_byte_too_few_or_too_many_is_damage_whatever_its_checksum),
         cmocka_unit_test(only_a_later_format_with_its_checksum_is_newer),
         cmocka_unit_test(a_field_out_of_range_is_damage_whatever_its_checksum),
+        cmocka_unit_test(a_creature_stands_on_the_ground_within_the_bounds_of_space),
+        cmocka_unit_test(a_variable_has_a_place_a_name_and_a_value),
+        cmocka_unit_test(a_purse_holds_only_an_amount_of_gold),
         cmocka_unit_test(the_largest_records_fit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,6 +29,8 @@ struct record sample_character(void)
         .id = 0x22,
         .name = "Zo\xc3\xab",
         .level = 0x0107,
+        .health = 0x0208,
+        .experience = 0x0a00000009,
         .owner_incarnation = 3,
         .location = {"field", {-1, 2, 3}, 0x40},
         .previous = {"town", {4, -5, 6}, 0x80},
@@ -53,6 +55,26 @@ struct record sample_ground_item(uint64_t id, struct cell tile)
     record.item.place = sample_field;
     record.item.at = tile_centre(tile, 7);
     return record;
+}
+
+struct record sample_gold(int64_t amount)
+{
+    struct variable_record gold = {
+        {PLACE_CHARACTER, 0x22, PLACE_PURSE}, VARIABLE_GOLD, {VALUE_INTEGER, .integer = amount}};
+    return (struct record){RECORD_VARIABLE, 1, .variable = gold};
+}
+
+struct record sample_variable(struct value value)
+{
+    return (struct record){RECORD_VARIABLE, 1,
+                           .variable = {{PLACE_RUN, 0x44, "crypt"}, "boss", value}};
+}
+
+struct record sample_npc(uint64_t id, struct cell tile)
+{
+    return (struct record){
+        RECORD_NPC, 1,
+        .npc = {id, sample_field, tile_centre(tile, 7), {1, -2, 3}, 0x40, "wolf", 0x0208}};
 }
 
 void reseal(struct key key, uint8_t *value, size_t size)

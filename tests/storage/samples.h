@@ -12,6 +12,9 @@ struct record sample_character(void);
 struct record sample_run(uint64_t instance);
 struct record sample_bag_item(uint64_t id);
 struct record sample_ground_item(uint64_t id, struct cell tile);
+struct record sample_gold(int64_t amount);
+struct record sample_variable(struct value value);
+struct record sample_npc(uint64_t id, struct cell tile);
 
 static inline struct record at_version(struct record record, uint64_t version)
 {
