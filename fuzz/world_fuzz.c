@@ -48,6 +48,67 @@ static void check_map(const struct world *world, const struct map *map)
     }
 }
 
+static void check_roll(struct roll roll, uint32_t least, uint32_t most)
+{
+    CHECK(least <= roll.min && roll.min <= roll.max && roll.max <= MIN(most, POINTS_MAX));
+}
+
+static void check_range(int32_t units)
+{
+    CHECK(units >= 0 && units <= RANGE_TILES_MAX * TILE_UNITS);
+}
+
+static void check_spell(const struct world *world, const struct spell *spell)
+{
+    CHECK(world_spell(world, spell->label) == spell && spell->level_min >= 1);
+    CHECK(spell->cast_ms <= CAST_MS_MAX && spell->cooldown_ms <= DURATION_MS_MAX);
+    check_range(spell->range_units);
+    check_range(spell->radius_units);
+    CHECK(spell->projectile_units_per_s == 0 || spell->projectile_units_per_s >= TILE_UNITS);
+    check_roll(spell->damage, 0, POINTS_MAX);
+    check_roll(spell->healing, 0, spell->damage.max > 0 ? 0 : POINTS_MAX);
+}
+
+static void check_loot(const struct loot_table *table)
+{
+    CHECK(table->entry_count <= LOOT_ENTRIES_MAX);
+    for (uint32_t i = 0; i < table->entry_count; i++) {
+        const struct loot_entry *entry = &table->entries[i];
+        CHECK(entry->chance <= CHANCE_ONE);
+        check_roll(entry->count, 1, entry->type ? entry->type->stack_max : POINTS_MAX);
+    }
+}
+
+static void check_creature(const struct world *world, const struct creature_type *type)
+{
+    CHECK(world_creature_type(world, type->label) == type && text_printable(type->name));
+    CHECK(type->health > 0 || (!type->spell && !type->loot && type->experience == 0));
+    CHECK(type->spell ? type->spell->aim == AIM_ENEMY : type->aggro_units == 0);
+    check_range(type->aggro_units);
+    check_range(type->leash_units);
+    CHECK(type->wander_units >= 0 && type->wander_units <= type->leash_units);
+    CHECK(type->think_ms >= 50 && MAX(type->think_ms, type->corpse_ms) <= DURATION_MS_MAX);
+}
+
+static void check_rules(const struct world *world)
+{
+    for (uint32_t i = 0; i < world->item_type_count; i++) {
+        const struct item_type *type = &world->item_types[i];
+        CHECK(type->slot[0] ? type->stack_max == 1 : type->stack_max >= 1);
+    }
+    for (uint32_t i = 0; i < world->spell_count; i++) check_spell(world, &world->spells[i]);
+    for (uint32_t i = 0; i < world->loot_table_count; i++) check_loot(&world->loot_tables[i]);
+    for (uint32_t i = 0; i < world->creature_type_count; i++)
+        check_creature(world, &world->creature_types[i]);
+
+    CHECK(world->level_count >= 1 && world->levels[0].experience == 0);
+    for (uint32_t i = 0; i < world->level_count; i++) {
+        const struct level *level = &world->levels[i];
+        CHECK(level->health >= 1 && level->experience <= AMOUNT_MAX);
+        CHECK(i == 0 || level->experience > level[-1].experience);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     uint32_t problems = 0;
@@ -61,6 +122,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const struct starting_item *item = &world->starting_items[i];
         CHECK(item->count >= 1 && world_item_type(world, item->type->label) == item->type);
     }
+    check_rules(world);
     for (uint32_t i = 0; i < world->group_count; i++) check_group(world, &world->groups[i]);
     for (uint32_t i = 0; i < world->map_count; i++) check_map(world, &world->maps[i]);
     world_free(world);

@@ -2,12 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "core/base/check.h"
 
 enum { CHUNK_BYTES = 64 * 1024 };
+
+bool text_file_path(char path[static PATH_MAX], const char *folder, const char *name)
+{
+    const char *slash = !folder[0] || folder[strlen(folder) - 1] == '/' ? "" : "/";
+    return (size_t)snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX;
+}
 
 int text_file_read(const char *path, size_t bytes_max, struct buffer *out)
 {

@@ -119,6 +119,16 @@ bool node_object(struct node node, const char *const keys[])
     return true;
 }
 
+void node_needs(const struct node *object, const char *const keys[], const char *needed)
+{
+    if (node_member(object, needed).json) return;
+    for (size_t i = 0; keys[i]; i++) {
+        struct node member = node_member(object, keys[i]);
+        if (member.json && !node_is_zero(member))
+            node_problem(member, "means nothing without \"%s\"", needed);
+    }
+}
+
 size_t node_length(struct node node, size_t max)
 {
     if (node.json && !json_is_array(node.json)) mismatch(node, "an array");
@@ -158,6 +168,17 @@ double node_number(struct node node, double min, double max, double fallback)
     append(&wanted, "a number from %.15g to %.15g", min, max);
     mismatch(node, wanted.text);
     return fallback;
+}
+
+int64_t node_scaled(struct node node, double min, double max, double fallback, uint32_t scale)
+{
+    return (int64_t)(node_number(node, min, max, fallback) * scale * 2 + 1) / 2;
+}
+
+bool node_is_zero(struct node node)
+{
+    double number;
+    return to_number(node.json, &number) && number == 0;
 }
 
 int64_t node_integer(struct node node, int64_t min, int64_t max, int64_t fallback)
@@ -200,6 +221,20 @@ int node_choice(struct node node, const char *const names[], int fallback)
     return fallback;
 }
 
+static bool check_label(struct node node, const char *label)
+{
+    if (label[0] && strlen(label) <= LABEL_BYTES_MAX && text_printable(label)) return true;
+    node_problem(node, "a label must be 1 to %d bytes, with no control characters",
+                 LABEL_BYTES_MAX);
+    return false;
+}
+
+const char *node_label(struct node node)
+{
+    const char *label = node_text(node, LABEL_BYTES_MAX, NULL);
+    return label && check_label(node, label) ? label : NULL;
+}
+
 static char *label_at(struct labelled labelled, uint32_t index)
 {
     return (char *)labelled.items + index * labelled.item_bytes;
@@ -232,12 +267,8 @@ struct labelled node_labels(struct node node, uint32_t count_max, size_t item_by
             node_problem(node, "has more than %" PRIu32 " entries", count_max);
             break;
         }
-        if (label[0] && strlen(label) <= LABEL_BYTES_MAX && text_printable(label))
+        if (check_label(node_member(&node, label), label))
             text_copy(label_at(labelled, labelled.count++), LABEL_BYTES_MAX + 1, label);
-        else
-            node_problem(node_member(&node, label),
-                         "a label must be 1 to %d bytes, with no control characters",
-                         LABEL_BYTES_MAX);
     }
     labelled_sort(labelled);
     return labelled;

@@ -29,6 +29,9 @@ __attribute__((format(printf, 2, 3))) void node_problem(struct node node, const 
 /* Whether there is an object. Reports its keys that are neither listed nor the studio's own. */
 bool node_object(struct node node, const char *const keys[]);
 
+/* Reports each of `keys` that is there and is not 0, unless the object also has `needed`. */
+void node_needs(const struct node *object, const char *const keys[], const char *needed);
+
 /* The length of an array, or 0. */
 size_t node_length(struct node node, size_t max);
 
@@ -36,6 +39,15 @@ bool node_flag(struct node node, bool fallback);
 double node_number(struct node node, double min, double max, double fallback);
 int64_t node_integer(struct node node, int64_t min, int64_t max, int64_t fallback);
 const char *node_text(struct node node, size_t bytes_max, const char *fallback);
+
+/* A number that is not negative, times `scale`, to the nearest whole. */
+int64_t node_scaled(struct node node, double min, double max, double fallback, uint32_t scale);
+
+/* Reports nothing. */
+bool node_is_zero(struct node node);
+
+/* A label that names nothing else in the file, or NULL. */
+const char *node_label(struct node node);
 
 /* The index of the name that is given. */
 int node_choice(struct node node, const char *const names[], int fallback);
@@ -46,6 +58,8 @@ struct labelled {
     uint32_t count;
     size_t item_bytes;
 };
+
+#define LABELLED(items, count) ((struct labelled){(items), (count), sizeof *(items)})
 
 /* Allocates an element for each key of an object, zeroed but for its label. */
 struct labelled node_labels(struct node node, uint32_t count_max, size_t item_bytes);

@@ -1,53 +1,21 @@
 #include "storage/world_reader.h"
 
 #include <errno.h>
-#include <limits.h>
 
+#include "storage/sources_reader.h"
 #include "storage/text_file.h"
 #include "storage/world_parts.h"
+#include "storage/world_rules.h"
 
-enum { WALK_TILES_PER_S = 10, REACH_TILES = 2, BAG_SLOTS = 40 };
-
-/* Still a unit a tick at the highest tick rate. */
-#define WALK_TILES_PER_S_MIN 0.1
-
-static struct labelled read_item_types(struct node types)
-{
-    struct labelled labelled = node_labels(types, WORLD_TYPES_MAX, sizeof(struct item_type));
-    const struct item_type *items = labelled.items;
-    for (uint32_t i = 0; i < labelled.count; i++)
-        node_object(node_member(&types, items[i].label), NAMES(NULL));
-    return labelled;
-}
-
-static void read_items(struct world *world, const struct node *root)
-{
-    struct labelled types = read_item_types(node_member(root, "item_types"));
-    world->item_types = types.items;
-    world->item_type_count = types.count;
-    world->bag_slots =
-        (uint32_t)node_integer(node_member(root, "bag_slots"), 1, BAG_SLOTS_MAX, BAG_SLOTS);
-
-    struct node items = node_member(root, "starting_items");
-    uint32_t count = (uint32_t)node_length(items, WORLD_STARTING_ITEMS_MAX);
-    if (count > world->bag_slots)
-        node_problem(items, "has %u entries, and bag_slots is only %u", count, world->bag_slots);
-    world->starting_items = memory_new(count, sizeof *world->starting_items);
-    world->starting_item_count = count;
-    for (uint32_t i = 0; i < count; i++) {
-        struct starting_item *item = &world->starting_items[i];
-        struct node node = node_element(&items, i);
-        node_object(node, NAMES("type", "count"));
-        item->type = node_reference(node_required(&node, "type"), types, "item type");
-        item->count = (uint32_t)node_integer(node_member(&node, "count"), 1, UINT32_MAX, 1);
-    }
-}
+enum { WALK_TILES_PER_S = 10, REACH_TILES = 2 };
 
 static struct world *read_world(const struct node *root)
 {
     if (!node_object(*root,
-                     NAMES("title", "default_map", "walk_speed", "reach", "bag_slots",
-                           "starting_level", "starting_items", "item_types", "groups", "maps")))
+                     NAMES("title", "default_map", "walk_speed", "reach", "bag_slots", "bank_slots",
+                           "starting_level", "starting_items", "starting_gold", "item_types",
+                           "loot_tables", "loot_seconds", "spells", "player_spells", "creatures",
+                           "levels", "regeneration", "groups", "maps", "tiled")))
         return NULL;
 
     struct world *world = NEW(struct world);
@@ -58,7 +26,8 @@ static struct world *read_world(const struct node *root)
     world->reach_units = world_read_units(node_member(root, "reach"), 0, TILES_LIMIT, REACH_TILES);
     world->starting_level =
         (uint16_t)node_integer(node_member(root, "starting_level"), 1, UINT16_MAX, 1);
-    read_items(world, root);
+    world_read_items(world, root);
+    world_read_combat(world, root);
     world_read_maps(world, root);
     return world;
 }
@@ -79,11 +48,24 @@ struct world *world_parse(const char *path, const char *text, size_t size, probl
     return NULL;
 }
 
+/* Takes NULL, so that the scripts' problems are listed beside those of world.json. */
+static struct world *add_scripts(struct world *world, const char *folder, problem_reporter *report,
+                                 void *context)
+{
+    struct sources scripts;
+    if (sources_read(folder, &scripts, report, context) && world) {
+        world->scripts = scripts;
+        return world;
+    }
+    sources_free(&scripts);
+    world_free(world);
+    return NULL;
+}
+
 struct world *world_read(const char *folder, problem_reporter *report, void *context)
 {
     char path[PATH_MAX];
-    const char *slash = !folder[0] || folder[strlen(folder) - 1] == '/' ? "" : "/";
-    bool fits = (size_t)snprintf(path, sizeof path, "%s%sworld.json", folder, slash) < sizeof path;
+    bool fits = text_file_path(path, folder, "world.json");
 
     struct problems problems = {.report = report, .context = context};
     struct buffer text = {0};
@@ -99,5 +81,5 @@ struct world *world_read(const char *folder, problem_reporter *report, void *con
     else
         world = world_parse(path, (const char *)text.bytes, text.size, report, context);
     buffer_free(&text);
-    return world;
+    return error ? NULL : add_scripts(world, folder, report, context);
 }

@@ -42,7 +42,7 @@ TEST(an_unknown_key_gets_the_nearest_name)
 TEST(an_unknown_key_with_no_near_name_gets_the_valid_ones)
 {
     assert_refused(WORLD_WITH("'groups': {'g': {'music': 1}}, 'item_types': {'a': {'icon': 1}}"),
-                   "item_types.a.icon: unknown key; start keys of your own with x_",
+                   "item_types.a.icon: unknown key; the keys here are stack, slot,",
                    "groups.g.music: unknown key; the keys here are max_players, expiry_seconds, "
                    "keep, resettable; start keys of your own with x_");
 }
