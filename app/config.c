@@ -40,7 +40,7 @@ static void print_help(const char *command)
         setting_range(each, range);
         if (each == config_table || strcmp(each->section, each[-1].section) != 0)
             printf("\n[%s]\n", each->section);
-        printf("  %-28s %-15s %s\n", each->key, initial, range);
+        printf("  %-28s %-20s %s\n", each->key, initial, range);
     }
 }
 

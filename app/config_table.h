@@ -6,11 +6,13 @@
 
 #include "app/config.h"
 
-enum { SETTING_COUNT = 44, SETTING_TEXT_BYTES_MAX = 127 };
+enum { SETTING_COUNT = 53, SETTING_TEXT_BYTES_MAX = 127 };
 
 enum setting_type {
     SETTING_NUMBER,
-    SETTING_CORES, /* A number, or "auto" for 0. */
+    SETTING_CORES,   /* A number, or "auto" for 0. */
+    SETTING_SECONDS, /* With a fraction. The field and the range are in milliseconds. */
+    SETTING_MOMENT,  /* ISO 8601. The field is in milliseconds since 1970. */
     SETTING_SWITCH,
     SETTING_LEVEL,
     SETTING_ADDRESS,

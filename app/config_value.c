@@ -1,7 +1,9 @@
 /* The value of a setting, from text and back. */
 #include <arpa/inet.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "app/config_table.h"
 #include "core/base/check.h"
@@ -12,6 +14,8 @@ static const char *const level_names[] = {
 
 /* The odd ones are true. */
 static const char *const switch_names[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
+
+static const char digits[] = "0123456789";
 
 static int find_name(const char *text, const char *const names[], size_t count)
 {
@@ -28,6 +32,59 @@ static bool parse_number(const char *text, uint32_t min, uint32_t max, uint32_t 
         number = number * 10 + (uint64_t)(*at - '0');
     if (at == text || *at || number < min || number > max) return false;
     *out = (uint32_t)number;
+    return true;
+}
+
+/* The size of ".5" and its like at the start of the text, or 0. */
+static size_t fraction_size(const char *text)
+{
+    size_t size = text[0] == '.' ? strspn(text + 1, digits) : 0;
+    return size > 0 ? 1 + size : 0;
+}
+
+static uint32_t nearest_ms(double seconds)
+{
+    return (uint32_t)(seconds * 2000 + 1) / 2;
+}
+
+static bool parse_seconds(const char *text, uint32_t min_ms, uint32_t max_ms, uint32_t *out_ms)
+{
+    const char *point = text + strspn(text, digits);
+    double seconds = strtod(text, NULL);
+    if (point[fraction_size(point)] || seconds < min_ms / 1e3 || seconds > max_ms / 1e3)
+        return false;
+    *out_ms = nearest_ms(seconds);
+    return true;
+}
+
+/* Returns what follows the date and the time, of which the seconds or all may be left out. */
+static const char *parse_calendar(const char *text, struct tm *fields)
+{
+    static const char *const forms[] = {"%FT%T", "%F %T", "%FT%R", "%F %R", "%F"};
+    const char *rest = NULL;
+    for (size_t i = 0; !rest && i < COUNT_OF(forms); i++) {
+        *fields = (struct tm){0};
+        rest = strptime(text, forms[i], fields);
+    }
+    return rest;
+}
+
+static bool parse_moment(const char *text, int64_t *wall_ms)
+{
+    struct tm fields, zone = {0};
+    const char *rest = parse_calendar(text, &fields);
+    if (!rest) return false;
+    size_t fraction = fraction_size(rest);
+    if (fraction > 0 && (rest - text != sizeof "1970-01-01T00:00:00" - 1)) return false;
+    const char *end = rest[fraction] ? strptime(rest + fraction, "%z", &zone) : "";
+
+    /* timegm() would take 30 February for a day in March. */
+    int day = fields.tm_mday;
+    int64_t seconds = timegm(&fields) - zone.tm_gmtoff;
+    if (!end || *end || fields.tm_mday != day || seconds < 0) return false;
+    char decimals[sizeof ".999"] = "";
+    memcpy(decimals, rest, MIN(fraction, sizeof decimals - 1));
+    *wall_ms = seconds * 1000 + nearest_ms(strtod(decimals, NULL));
     return true;
 }
 
@@ -78,6 +135,8 @@ bool setting_parse(const struct setting *setting, const char *text, struct confi
             return parse_number(text, setting->min, setting->max, field);
         *(uint32_t *)field = 0;
         return true;
+    case SETTING_SECONDS: return parse_seconds(text, setting->min, setting->max, field);
+    case SETTING_MOMENT: return parse_moment(text, field);
     case SETTING_SWITCH:
         index = find_name(text, switch_names, COUNT_OF(switch_names));
         if (index >= 0) *(bool *)field = index % 2 == 1;
@@ -101,6 +160,8 @@ void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MA
     switch (setting->type) {
     case SETTING_NUMBER: SAY(out, "%u to %u", setting->min, setting->max); break;
     case SETTING_CORES: SAY(out, "%u to %u, or auto", setting->min, setting->max); break;
+    case SETTING_SECONDS: SAY(out, "%g to %g", setting->min / 1e3, setting->max / 1e3); break;
+    case SETTING_MOMENT: SAY(out, "YYYY-MM-DDThh:mm:ssZ, from 1970"); break;
     case SETTING_SWITCH: SAY(out, "on or off"); break;
     case SETTING_LEVEL: SAY(out, "error, warning, info or debug"); break;
     case SETTING_ADDRESS: SAY(out, "IPv4:PORT, [IPv6]:PORT or localhost:PORT"); break;
@@ -108,6 +169,13 @@ void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MA
     case SETTING_PATH:
     case SETTING_KEY_FILE: SAY(out, "a path"); break;
     }
+}
+
+static void say_moment(int64_t wall_ms, char out[SETTING_TEXT_BYTES_MAX + 1])
+{
+    struct tm fields;
+    CHECK(gmtime_r(&(time_t){wall_ms / 1000}, &fields));
+    strftime(out, SETTING_TEXT_BYTES_MAX + 1, "%FT%TZ", &fields);
 }
 
 void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1])
@@ -118,6 +186,8 @@ void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_
     switch (setting->type) {
     case SETTING_NUMBER: SAY(out, "%u", *(const uint32_t *)field); break;
     case SETTING_CORES: SAY(out, "auto"); break;
+    case SETTING_SECONDS: SAY(out, "%g", *(const uint32_t *)field / 1e3); break;
+    case SETTING_MOMENT: say_moment(*(const int64_t *)field, out); break;
     case SETTING_SWITCH: SAY(out, "%s", switch_names[*(const bool *)field]); break;
     case SETTING_LEVEL: SAY(out, "%s", level_names[*(const enum log_level *)field]); break;
     case SETTING_ADDRESS: SAY(out, CONFIG_LISTEN_DEFAULT); break;

@@ -193,6 +193,64 @@ TEST(an_address_is_ipv4_ipv6_or_localhost_with_a_port)
         assert_int_equal(LOAD("--listen", wrong[i]), EXIT_BAD_INPUT);
 }
 
+static int load_light(const char *key, const char *value)
+{
+    char text[256];
+    snprintf(text, sizeof text, "[light]\n%s = %s\n", key, value);
+    return load_ini(text);
+}
+
+TEST(the_world_starts_at_an_iso_8601_moment_in_any_local_zone)
+{
+    const struct {
+        const char *text;
+        int64_t after_midnight_ms;
+    } cases[] = {
+        {"2024-02-29T00:01:02Z", 62000},  {"2024-02-29T00:01:02.25Z", 62250},
+        {"2024-02-29 00:01:02", 62000},   {"2024-02-29T00:01Z", 60000},
+        {"2024-02-29T02:00:00+02:00", 0}, {"2024-02-29", 0},
+    };
+    setenv("TZ", "EST5", 1);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_true(load_light("world_start_utc", cases[i].text) == CONFIG_READY);
+        assert_int_equal(config.game.light_start_wall_ms,
+                         INT64_C(1709164800000) + cases[i].after_midnight_ms);
+    }
+    const char *wrong[] = {"",
+                           "2023-02-29",
+                           "01/02/2024",
+                           "1969-12-31",
+                           "24-02-01",
+                           "2024-02-01T25:00:00Z",
+                           "2024-02-01.5",
+                           "2024-02-01T00:00Zx",
+                           "2024-02-01 00:00 CET"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        assert_int_equal(load_light("world_start_utc", wrong[i]), EXIT_BAD_INPUT);
+        assert_contains(printed, "a.ini:2: light.world_start_utc: must be YYYY-MM-DDThh:mm:ssZ");
+    }
+}
+
+TEST(a_minute_of_the_game_may_take_a_fraction_of_a_second)
+{
+    assert_true(load_light("seconds_per_minute", "4.1666667") == CONFIG_READY);
+    assert_int_equal(config.game.light_minute_ms, 4167);
+    assert_true(load_light("seconds_per_minute", "0.001") == CONFIG_READY);
+    assert_int_equal(config.game.light_minute_ms, 1);
+    const char *wrong[] = {"", "0", "0.0009", "3600.5", "2,5", "5s", "nan", "-1"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        assert_int_equal(load_light("seconds_per_minute", wrong[i]), EXIT_BAD_INPUT);
+        assert_contains(printed, "light.seconds_per_minute: must be 0.001 to 3600");
+    }
+}
+
+TEST(no_two_settings_share_a_field)
+{
+    for (size_t i = 0; i < SETTING_COUNT; i++)
+        for (size_t j = 0; j < i; j++)
+            assert_int_not_equal(config_table[i].offset, config_table[j].offset);
+}
+
 TEST(settings_must_agree_with_each_other)
 {
     assert_int_equal(load_ini("[server]\nsend_hz = 3\n[limits]\nlag_bytes = 524288\n"
@@ -315,6 +373,9 @@ int main(void)
         CASE(a_wrong_name_points_to_the_right_one),
         CASE(an_unreadable_key_file_is_named),
         CASE(an_address_is_ipv4_ipv6_or_localhost_with_a_port),
+        CASE(the_world_starts_at_an_iso_8601_moment_in_any_local_zone),
+        CASE(a_minute_of_the_game_may_take_a_fraction_of_a_second),
+        CASE(no_two_settings_share_a_field),
         CASE(settings_must_agree_with_each_other),
         CASE(the_key_comes_from_the_last_source_that_gives_it_or_its_file),
         CASE(a_key_is_never_echoed_wherever_it_was_put),
