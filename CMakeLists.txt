@@ -8,6 +8,7 @@ set(WORLDRING_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/sample.cmake)
 
 # A library is its folder: every .c file in or below it.
 function(worldring_library name folder)
@@ -29,6 +30,7 @@ worldring_library(storage storage worldring_core rocksdb PkgConfig::jansson
 worldring_library(sdk sdk/c worldring_codec)
 worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)
+worldring_embed_sample(worldring_app)
 
 add_executable(worldring app/main.c)
 target_link_libraries(worldring PRIVATE worldring_app)

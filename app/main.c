@@ -9,6 +9,7 @@ static const struct command {
     const char *name, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"new", "Start a world from a copy of the sample", command_new},
     {"serve", "Serve a world", command_serve},
     {"client", "Play from the command line", command_client},
     {"check", "List every problem in a world folder", command_check},

@@ -1,0 +1,19 @@
+# A script that writes OUTPUT, the C source of app/sample_files.h: the files at PATHS, under NAMES.
+cmake_minimum_required(VERSION 3.21)
+
+# Every byte is escaped, so any name and any content will do.
+function(quote hex result)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
+  set(${result} "\"${escaped}\"" PARENT_SCOPE)
+endfunction()
+
+set(source "#include \"app/sample_files.h\"\n\nconst struct sample_file sample_files[] = {\n")
+foreach(name path IN ZIP_LISTS NAMES PATHS)
+  string(HEX "${name}" name_hex)
+  file(READ "${path}" bytes_hex HEX)
+  file(SIZE "${path}" size)
+  quote("${name_hex}" quoted_name)
+  quote("${bytes_hex}" quoted_bytes)
+  string(APPEND source "    {${quoted_name}, ${quoted_bytes}, ${size}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${source}    {0},\n};\n")

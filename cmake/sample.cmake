@@ -1,0 +1,22 @@
+# Builds the sample world into a target, for `worldring new`.
+function(worldring_embed_sample target)
+  set(world ${PROJECT_SOURCE_DIR}/examples/world)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${world} ${world}/*)
+  list(REMOVE_ITEM names types/worldring.lua)
+  list(TRANSFORM names PREPEND ${world}/ OUTPUT_VARIABLE paths)
+
+  file(GLOB annotations CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sdk/lua/worldring.lua)
+  if(annotations)
+    list(APPEND names types/worldring.lua)
+    list(APPEND paths ${annotations})
+  endif()
+
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  set(output ${PROJECT_BINARY_DIR}/sample_files.c)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} "-DNAMES=${names}" "-DPATHS=${paths}" -DOUTPUT=${output} -P ${script}
+    DEPENDS ${script} ${paths}
+    COMMENT "Embedding the sample world"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${output})
+endfunction()
