@@ -12,13 +12,14 @@
 #include "core/base/random.h"
 #include "core/world/sources.h"
 
-enum { SANDBOX_ERROR_BYTES_MAX = 383 };
+enum { SANDBOX_ERROR_BYTES_MAX = 383, SANDBOX_STRING_BYTES_MAX = 64 << 10 };
 
 struct sandbox;
 
 struct sandbox_options {
     uint32_t call_instructions;
-    size_t call_bytes, total_bytes;
+    size_t call_bytes;  /* What a call may allocate, garbage included. */
+    size_t total_bytes; /* What the state may hold. It can pass this by a quarter, briefly. */
     void *context;
     void (*print)(void *context, const char *line); /* Printable UTF-8, after "FILE:LINE: ". */
 };
@@ -35,8 +36,16 @@ void *sandbox_context(lua_State *lua);
  * working. Returns false, with sandbox_error() set, if any file fails. */
 bool sandbox_load(struct sandbox *sandbox, const struct sources *sources, lua_CFunction install);
 
-/* For a C function, while files load: the value becomes read-only with the rest. */
+/* For a C function, while files load: the value becomes read-only with the rest, as does all that
+ * it leads to, except through userdata and C functions. Does nothing in a call. Never give it a
+ * table that C code uses as a metatable, or will write to. */
 void sandbox_freeze_later(lua_State *lua, int index);
+
+/* A read-only table works with lua_geti(), lua_getfield() and luaL_len(), but looks empty to
+ * lua_next() and the raw functions. This pushes a table that those can read: the same one, if it is
+ * not read-only. Neither write to it nor give it to a script. lua_next()'s order varies by state.
+ */
+void sandbox_push_contents(lua_State *lua, int index);
 
 enum verdict {
     VERDICT_DONE,
@@ -45,8 +54,8 @@ enum verdict {
 };
 
 /* Calls the function that the registry holds under `ref`. `push` pushes up to 8 arguments and
- * returns their count; it may allocate and raise. math.random draws from `random`. Calls do not
- * nest. */
+ * returns their count; it may allocate and raise, and may be NULL. math.random draws from
+ * `random`. Calls do not nest. */
 enum verdict sandbox_call(struct sandbox *sandbox, int ref, int (*push)(lua_State *lua),
                           struct random *random);
 

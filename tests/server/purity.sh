@@ -8,6 +8,10 @@ set -euo pipefail
 allowed='calloc|malloc|realloc|aligned_alloc|free|bcmp|mem(chr|cmp|cpy|move|set)'
 allowed+='|str(chr|cmp|cpy|cspn|len|ncmp|nlen|rchr|spn)|qsort|bsearch|v?snprintf'
 allowed+='|assert_fail|stack_chk_(fail|guard)|_GLOBAL_OFFSET_TABLE_|XXH3_.*|utf8proc_.*'
+allowed+='|lua_[a-z]+|luaopen_(base|math|string|table|utf8)|luaL_((add|arg|check|opt|push)[a-z]+_?)'
+allowed+='|luaL_(buffinit(size)?|callmeta|error|getmetafield|getsubtable|gsub|len|loadbufferx)'
+allowed+='|luaL_(newmetatable|prepbuffsize|ref|set(funcs|metatable)|testudata|tolstring)'
+allowed+='|luaL_(typeerror|unref|where)'
 if (($# > 1)); then
     allowed+='|(isoc23_)?strtoull|aarch64_.*|crypto_(auth|generichash|verify).*'
     allowed+='|sodium_(bin2hex|hex2bin|memzero)'
