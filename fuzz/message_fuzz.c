@@ -91,6 +91,32 @@ static void watch_entity(struct watcher *watcher, const struct wr_event *event)
     note(watcher, cell_key((struct cell){at.x, at.y}));
 }
 
+static void watch_fields(struct watcher *watcher, const struct wr_entity *entity)
+{
+    CHECK(table_get(&watcher->alive, entity->id));
+    note(watcher, entity->health);
+    unsigned count = 0, last = FIELD_GAME_MIN - 1;
+    for (const struct wr_field *field = entity->fields; field; field = field->next) {
+        CHECK(field->number > last && field->size > 0 && ++count <= WR_ENTITY_FIELDS_MAX);
+        last = field->number;
+        note(watcher, field->value[field->size - 1]);
+    }
+}
+
+static void watch_dealings(struct watcher *watcher, const struct wr_client *client)
+{
+    const struct wr_menu *menu = wr_client_menu(client);
+    if (menu) {
+        CHECK(menu->choice_count <= WR_MENU_CHOICES_MAX);
+        for (unsigned i = 0; i < menu->choice_count; i++) note(watcher, strlen(menu->choices[i]));
+    }
+    const struct wr_trade *trade = wr_client_trade(client);
+    if (trade) {
+        CHECK(MAX(trade->mine.item_count, trade->theirs.item_count) <= WR_TRADE_ITEMS_MAX);
+        note(watcher, trade->revision);
+    }
+}
+
 static void watch(void *context, struct wr_client *client, const struct wr_event *event)
 {
     struct watcher *watcher = context;
@@ -100,6 +126,9 @@ static void watch(void *context, struct wr_client *client, const struct wr_event
     if (event->type == WR_EVENT_SPAWN || event->type == WR_EVENT_CHANGE ||
         event->type == WR_EVENT_DESPAWN)
         watch_entity(watcher, event);
+    if (event->type == WR_EVENT_VITALS) watch_fields(watcher, event->update.entity);
+    if (event->type == WR_EVENT_FIELD) watch_fields(watcher, event->field.entity);
+    watch_dealings(watcher, client);
     CHECK(wr_view_count(client) == watcher->alive.count);
 }
 

@@ -127,8 +127,8 @@ bool update_read(struct reader *reader, struct cell sector, struct update *updat
         break;
     case UPDATE_DESPAWN: break;
     case UPDATE_FIELD:
-        update->field = read_varint(reader, UINT32_MAX);
-        update->value = read_sized(reader, UINT32_MAX);
+        update->field = read_varint(reader, FIELD_GAME_MAX);
+        update->value = read_sized(reader, FIELD_BYTES_MAX);
         break;
     default: reader->failed = true;
     }

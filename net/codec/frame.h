@@ -7,7 +7,7 @@
 enum {
     SLOTS_MAX = 1 << 18,
     BLOCK_HEADER_BYTES_MAX = 4 * VARINT_BYTES_MAX,
-    /* Room that is enough for any record but FIELD. */
+    /* Room that is enough for any record. */
     UPDATE_BYTES_MAX = 192,
 };
 

@@ -1,6 +1,6 @@
-/* Server messages. Decoding allows for everything that section 12 of proto.txt may add. */
+/* Server messages. Decoding allows for everything that section 15 of proto.txt may add. */
 #include "net/codec/envelope.h"
-#include "net/codec/fields.h"
+#include "net/codec/play.h"
 
 enum { FLAG_RESET = 1, FLAG_ACK = 2, WELCOME_TICK_HZ_MAX = 100 };
 
@@ -47,10 +47,7 @@ static void read_transition(struct reader *r, struct transition *transition)
     transition->speed = read_u16(r);
     transition->kind = read_u8(r);
     transition->view_radius = read_u8(r);
-    transition->bounds.left = read_i32(r);
-    transition->bounds.top = read_i32(r);
-    transition->bounds.right = read_i32(r);
-    transition->bounds.bottom = read_i32(r);
+    transition->bounds = read_rect(r);
     READ_TEXT(r, transition->map);
     READ_TEXT(r, transition->title);
     READ_TEXT(r, transition->description);
@@ -65,10 +62,7 @@ static void write_transition(struct writer *w, const struct transition *transiti
     write_u16(w, transition->speed);
     write_u8(w, transition->kind);
     write_u8(w, transition->view_radius);
-    write_i32(w, transition->bounds.left);
-    write_i32(w, transition->bounds.top);
-    write_i32(w, transition->bounds.right);
-    write_i32(w, transition->bounds.bottom);
+    write_rect(w, transition->bounds);
     write_text(w, transition->map);
     write_text(w, transition->title);
     write_text(w, transition->description);
@@ -126,18 +120,7 @@ static bool read_fields(struct reader *r, struct message *m)
         READ_TEXT(r, m->portal.map);
         return true;
     case MESSAGE_FRAME: read_frame(r, &m->frame); return true;
-    case MESSAGE_ITEM:
-        m->item.id = read_u64(r);
-        m->item.count = read_u32(r);
-        READ_TEXT(r, m->item.container);
-        READ_TEXT(r, m->item.type);
-        return true;
-    case MESSAGE_ITEM_GONE: m->item_gone = read_u64(r); return true;
     case MESSAGE_OUTCOME: m->outcome = read_u16(r); return true;
-    case MESSAGE_EMOTED:
-        m->emoted.entity = read_u64(r);
-        m->emoted.emote = read_u16(r);
-        return true;
     case MESSAGE_VIEW_TRUTH:
         m->truth.tick = read_u32(r);
         m->truth.entities = read_sized(r, MESSAGE_BYTES_MAX);
@@ -145,8 +128,8 @@ static bool read_fields(struct reader *r, struct message *m)
         return true;
     case MESSAGE_PROBE:
     case MESSAGE_LISTED: return true;
+    default: return play_read(r, m);
     }
-    return false;
 }
 
 static void write_fields(struct writer *w, const struct message *m)
@@ -182,26 +165,15 @@ static void write_fields(struct writer *w, const struct message *m)
         write_text(w, m->portal.map);
         return;
     case MESSAGE_FRAME: write_frame(w, &m->frame); return;
-    case MESSAGE_ITEM:
-        write_u64(w, m->item.id);
-        write_u32(w, m->item.count);
-        write_text(w, m->item.container);
-        write_text(w, m->item.type);
-        return;
-    case MESSAGE_ITEM_GONE: write_u64(w, m->item_gone); return;
     case MESSAGE_OUTCOME: write_u16(w, m->outcome); return;
-    case MESSAGE_EMOTED:
-        write_u64(w, m->emoted.entity);
-        write_u16(w, m->emoted.emote);
-        return;
     case MESSAGE_VIEW_TRUTH:
         write_u32(w, m->truth.tick);
         write_sized(w, m->truth.entities);
         return;
     case MESSAGE_PROBE:
     case MESSAGE_LISTED: return;
+    default: play_write(w, m);
     }
-    w->failed = true;
 }
 
 enum decode_status message_decode(const uint8_t *bytes, size_t size, struct message *message,

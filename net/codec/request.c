@@ -1,6 +1,6 @@
 /* Requests. They are strict: a body holds exactly its fields. */
+#include "net/codec/action.h"
 #include "net/codec/envelope.h"
-#include "net/codec/fields.h"
 
 enum { HELLO_MAGIC = 'W' | 'R' << 8 | 'N' << 16 | 'G' << 24 };
 
@@ -11,7 +11,7 @@ static bool has_epoch(enum request_type type)
 
 static bool has_sequence(enum request_type type)
 {
-    return type >= REQUEST_WALK && type <= REQUEST_PICK_UP && type != REQUEST_ENTER_MAP;
+    return (type >= REQUEST_WALK && type <= REQUEST_GO_TO) || request_is_action(type);
 }
 
 static void read_fields(struct reader *r, struct request *request)
@@ -42,17 +42,14 @@ static void read_fields(struct reader *r, struct request *request)
         request->go_to.x = read_coordinate(r);
         request->go_to.y = read_coordinate(r);
         return;
-    case REQUEST_ENTER_MAP:
-    case REQUEST_RESET_MAP: READ_TEXT(r, request->map); return;
-    case REQUEST_DROP:
-    case REQUEST_PICK_UP: request->item = read_u64(r); return;
+    case REQUEST_ENTER_MAP: READ_TEXT(r, request->map); return;
     case REQUEST_EMOTE: request->emote = read_u16(r); return;
     case REQUEST_LOGOUT:
     case REQUEST_LIST_CHARACTERS:
     case REQUEST_STOP:
     case REQUEST_CHECK_VIEW: return;
+    default: action_read(r, request);
     }
-    r->failed = true;
 }
 
 static void write_fields(struct writer *w, const struct request *request)
@@ -82,17 +79,14 @@ static void write_fields(struct writer *w, const struct request *request)
         write_i32(w, request->go_to.x);
         write_i32(w, request->go_to.y);
         return;
-    case REQUEST_ENTER_MAP:
-    case REQUEST_RESET_MAP: write_text(w, request->map); return;
-    case REQUEST_DROP:
-    case REQUEST_PICK_UP: write_u64(w, request->item); return;
+    case REQUEST_ENTER_MAP: write_text(w, request->map); return;
     case REQUEST_EMOTE: write_u16(w, request->emote); return;
     case REQUEST_LOGOUT:
     case REQUEST_LIST_CHARACTERS:
     case REQUEST_STOP:
     case REQUEST_CHECK_VIEW: return;
+    default: action_write(w, request);
     }
-    w->failed = true;
 }
 
 enum decode_status request_decode(const uint8_t *bytes, size_t size, struct request *request,

@@ -22,7 +22,10 @@ void wr_client_free(struct wr_client *client)
     buffer_free(&client->input);
     buffer_free(&client->output);
     free(client->portals.items);
+    free(client->doors.items);
     free(client->items.items);
+    free(client->purses.items);
+    free(client->dealings);
     memory_wipe(&client->session, sizeof client->session);
     free(client);
 }
@@ -33,7 +36,8 @@ void wr_client_open(struct wr_client *client)
     wr_view_clear(client);
     client->view.tick = 0;
     client->known = (struct wr_known){0};
-    client->portals.count = client->items.count = client->input.size = 0;
+    wr_play_leave_map(client);
+    client->items.count = client->purses.count = client->input.size = 0;
     client->waiting = false;
     client->state = WR_STATE_GREETED;
     wr_client_hello(client);
@@ -130,18 +134,6 @@ const struct wr_character *wr_client_character(const struct wr_client *client)
 const struct wr_map *wr_client_map(const struct wr_client *client)
 {
     return client->known.has_map ? &client->known.map : NULL;
-}
-
-const struct wr_portal *wr_client_portals(const struct wr_client *client, size_t *count)
-{
-    *count = client->portals.count;
-    return *count ? client->portals.items : NULL;
-}
-
-const struct wr_item *wr_client_items(const struct wr_client *client, size_t *count)
-{
-    *count = client->items.count;
-    return *count ? client->items.items : NULL;
 }
 
 const struct wr_ack *wr_client_ack(const struct wr_client *client)

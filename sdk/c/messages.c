@@ -2,8 +2,6 @@
  * callback can make the next request. */
 #include "sdk/c/state.h"
 
-#define RAISE(client, ...) wr_client_raise(client, &(struct wr_event){__VA_ARGS__})
-
 static const char *on_welcome(struct wr_client *client, const struct message *m)
 {
     if (m->welcome.version != PROTOCOL_VERSION) return "a version that was not offered";
@@ -86,7 +84,7 @@ static void on_selected(struct wr_client *client, const struct message *m)
 {
     client->known.character = character_from(m);
     client->known.has_character = true;
-    client->items.count = 0;
+    client->items.count = client->purses.count = 0;
     RAISE(client, .type = WR_EVENT_SELECTED, .character = &client->known.character);
 }
 
@@ -112,20 +110,10 @@ static void on_transition(struct wr_client *client, const struct transition *tra
     TEXT_COPY(map->description, transition->description);
     client->known.has_map = true;
     client->known.has_ack = false;
-    client->portals.count = 0;
+    wr_play_leave_map(client);
     client->waiting = false;
     client->state = WR_STATE_WORLD;
     RAISE(client, .type = WR_EVENT_TRANSITION, .map = map);
-}
-
-static const char *on_portal(struct wr_client *client, const struct message *m)
-{
-    if (client->portals.count == WR_PORTALS_MAX) return "too many portals";
-    struct wr_portal *portal = ARRAY_PUSH(&client->portals);
-    *portal = (struct wr_portal){.at = wr_position_from(m->portal.at), .radius = m->portal.radius};
-    TEXT_COPY(portal->map, m->portal.map);
-    RAISE(client, .type = WR_EVENT_PORTAL, .portal = portal);
-    return NULL;
 }
 
 static const char *on_frame(struct wr_client *client, const struct frame *frame, uint64_t now_us)
@@ -142,39 +130,6 @@ static const char *on_frame(struct wr_client *client, const struct frame *frame,
     RAISE(client, .type = WR_EVENT_FRAME,
           .frame = {frame->tick, frame->reset, frame->has_ack, frame->ack});
     return NULL;
-}
-
-/* Returns the count of items if the id is not among them. */
-static uint32_t item_index(const struct wr_client *client, uint64_t id)
-{
-    uint32_t i = 0;
-    while (i < client->items.count && client->items.items[i].id != id) i++;
-    return i;
-}
-
-static const char *on_item(struct wr_client *client, const struct message *m)
-{
-    uint32_t i = item_index(client, m->item.id);
-    if (i == WR_ITEMS_MAX) return "too many items";
-    struct wr_item *item =
-        i < client->items.count ? &client->items.items[i] : ARRAY_PUSH(&client->items);
-    *item = (struct wr_item){.id = m->item.id, .count = m->item.count};
-    TEXT_COPY(item->container, m->item.container);
-    TEXT_COPY(item->type, m->item.type);
-    RAISE(client, .type = WR_EVENT_ITEM, .item = item);
-    return NULL;
-}
-
-static void on_item_gone(struct wr_client *client, uint64_t id)
-{
-    struct wr_item gone = {.id = id};
-    uint32_t i = item_index(client, id);
-    if (i < client->items.count) {
-        struct wr_item *item = &client->items.items[i];
-        gone = *item;
-        memmove(item, item + 1, (--client->items.count - i) * sizeof *item);
-    }
-    RAISE(client, .type = WR_EVENT_ITEM_GONE, .item = &gone);
 }
 
 const char *wr_client_handle(struct wr_client *client, const struct message *m, uint64_t now_us)
@@ -205,17 +160,12 @@ const char *wr_client_handle(struct wr_client *client, const struct message *m, 
         else
             on_answer(client, WR_EVENT_TRANSITION, m->result);
         break;
-    case MESSAGE_PORTAL: return on_portal(client, m);
     case MESSAGE_FRAME: return on_frame(client, &m->frame, now_us);
-    case MESSAGE_ITEM: return on_item(client, m);
-    case MESSAGE_ITEM_GONE: on_item_gone(client, m->item_gone); break;
     case MESSAGE_OUTCOME:
         RAISE(client, .type = WR_EVENT_OUTCOME, .result = m->result, .sequence = m->outcome);
         break;
-    case MESSAGE_EMOTED:
-        RAISE(client, .type = WR_EVENT_EMOTED, .emoted = {m->emoted.entity, m->emoted.emote});
-        break;
     case MESSAGE_VIEW_TRUTH: return wr_view_compare(client, m->truth.tick, m->truth.entities);
+    default: return wr_play_handle(client, m, now_us);
     }
     return NULL;
 }

@@ -48,6 +48,11 @@ static int tell_numbered(struct wr_client *client, uint16_t *last, struct reques
     return request->sequence;
 }
 
+static int act(struct wr_client *client, struct request *request)
+{
+    return tell_numbered(client, &client->last_action, request);
+}
+
 void wr_client_hello(struct wr_client *client)
 {
     struct request hello = {.type = REQUEST_HELLO, .hello = {PROTOCOL_VERSION, PROTOCOL_VERSION}};
@@ -144,21 +149,103 @@ int wr_go_to(struct wr_client *client, int32_t x, int32_t y)
 
 int wr_drop(struct wr_client *client, uint64_t item)
 {
-    struct request request = {.type = REQUEST_DROP, .item = item};
-    return tell_numbered(client, &client->last_action, &request);
+    return act(client, &(struct request){.type = REQUEST_DROP, .item = item});
 }
 
 int wr_pick_up(struct wr_client *client, uint64_t item)
 {
-    struct request request = {.type = REQUEST_PICK_UP, .item = item};
-    return tell_numbered(client, &client->last_action, &request);
+    return act(client, &(struct request){.type = REQUEST_PICK_UP, .item = item});
 }
 
 int wr_reset_map(struct wr_client *client, const char *map)
 {
     struct request request = {.type = REQUEST_RESET_MAP};
-    if (!SET_TEXT(request.map, map)) return WR_ERROR_ARGUMENT;
-    return tell_numbered(client, &client->last_action, &request);
+    return SET_TEXT(request.map, map) ? act(client, &request) : WR_ERROR_ARGUMENT;
+}
+
+int wr_cast(struct wr_client *client, uint64_t target, const char *spell)
+{
+    struct request request = {.type = REQUEST_CAST, .cast.target = target};
+    return SET_TEXT(request.cast.spell, spell) ? act(client, &request) : WR_ERROR_ARGUMENT;
+}
+
+int wr_revive(struct wr_client *client)
+{
+    return act(client, &(struct request){.type = REQUEST_REVIVE});
+}
+
+int wr_interact(struct wr_client *client, uint64_t target)
+{
+    return act(client, &(struct request){.type = REQUEST_INTERACT, .target = target});
+}
+
+int wr_choose(struct wr_client *client, uint16_t menu, uint8_t choice)
+{
+    int sequence = act(client, &(struct request){.type = REQUEST_CHOOSE, .choose = {menu, choice}});
+    if (sequence >= 0) wr_dealings_close_menu(client, menu);
+    return sequence;
+}
+
+int wr_use(struct wr_client *client, uint64_t item, uint64_t target)
+{
+    return act(client, &(struct request){.type = REQUEST_USE, .use = {item, target}});
+}
+
+int wr_move_item(struct wr_client *client, uint64_t item, const char *container)
+{
+    struct request request = {.type = REQUEST_MOVE_ITEM, .move_item.item = item};
+    if (!SET_TEXT(request.move_item.container, container)) return WR_ERROR_ARGUMENT;
+    return act(client, &request);
+}
+
+int wr_split(struct wr_client *client, uint64_t item, uint32_t count)
+{
+    return act(client, &(struct request){.type = REQUEST_SPLIT, .split = {item, count}});
+}
+
+int wr_merge(struct wr_client *client, uint64_t item, uint64_t into)
+{
+    return act(client, &(struct request){.type = REQUEST_MERGE, .merge = {item, into}});
+}
+
+int wr_move_gold(struct wr_client *client, uint64_t amount, const char *container)
+{
+    struct request request = {.type = REQUEST_MOVE_GOLD, .move_gold.amount = amount};
+    if (amount > WR_AMOUNT_MAX || !SET_TEXT(request.move_gold.container, container))
+        return WR_ERROR_ARGUMENT;
+    return act(client, &request);
+}
+
+int wr_trade_open(struct wr_client *client, uint64_t target)
+{
+    return act(client, &(struct request){.type = REQUEST_TRADE_OPEN, .target = target});
+}
+
+int wr_trade_offer(struct wr_client *client, uint64_t gold, const uint64_t *items, size_t count)
+{
+    if (gold > WR_AMOUNT_MAX || count > TRADE_ITEMS_MAX) return WR_ERROR_ARGUMENT;
+    struct request request = {.type = REQUEST_TRADE_OFFER,
+                              .offer = {.gold = gold, .count = (uint8_t)count}};
+    if (count > 0) memcpy(request.offer.items, items, count * sizeof *items);
+    return act(client, &request);
+}
+
+int wr_trade_accept(struct wr_client *client, uint32_t revision)
+{
+    return act(client, &(struct request){.type = REQUEST_TRADE_ACCEPT, .revision = revision});
+}
+
+int wr_trade_cancel(struct wr_client *client)
+{
+    return act(client, &(struct request){.type = REQUEST_TRADE_CANCEL});
+}
+
+int wr_game(struct wr_client *client, const char *kind, const void *bytes, size_t size)
+{
+    struct request request = {.type = REQUEST_GAME, .game.size = (uint16_t)size};
+    if (size > GAME_BYTES_MAX || !SET_TEXT(request.game.kind, kind)) return WR_ERROR_ARGUMENT;
+    if (size > 0) memcpy(request.game.bytes, bytes, size);
+    return act(client, &request);
 }
 
 int wr_enter_map(struct wr_client *client, const char *map)

@@ -7,12 +7,16 @@
 
 /* What one connection has told the client. */
 struct wr_known {
-    bool has_server, has_character, has_map, has_ack;
+    bool has_server, has_character, has_map, has_ack, has_light, has_progress;
     struct wr_ack ack;
     struct wr_clock clock;
     struct wr_server server;
     struct wr_character character;
     struct wr_map map;
+    struct wr_light light;
+    struct wr_progress progress;
+    struct wr_bank bank;
+    char region[WR_LABEL_BYTES_MAX + 1];
 };
 
 struct wr_client {
@@ -26,7 +30,10 @@ struct wr_client {
     struct wr_view view;
     struct wr_known known;
     ARRAY(struct wr_portal) portals;
+    ARRAY(struct wr_door) doors;
     ARRAY(struct wr_item) items;
+    ARRAY(struct wr_purse) purses;
+    struct wr_dealings *dealings; /* Large, so NULL until the first menu or trade. */
     struct wr_session session;
 };
 
@@ -35,6 +42,8 @@ static inline void wr_client_raise(struct wr_client *client, const struct wr_eve
     if (client->options.on_event) client->options.on_event(client->options.context, client, event);
 }
 
+#define RAISE(client, ...) wr_client_raise(client, &(struct wr_event){__VA_ARGS__})
+
 void wr_client_close(struct wr_client *client, uint16_t reason, const char *detail);
 
 /* Updates the client and raises the message's events. Returns NULL, or how the server is at fault.
@@ -42,7 +51,19 @@ void wr_client_close(struct wr_client *client, uint16_t reason, const char *deta
 const char *wr_client_handle(struct wr_client *client, const struct message *message,
                              uint64_t now_us);
 
+/* The same, for the messages of play, and among those for menus and trades. */
+const char *wr_play_handle(struct wr_client *client, const struct message *m, uint64_t now_us);
+const char *wr_dealings_handle(struct wr_client *client, const struct message *message);
+
+/* Forgets what a TRANSITION ends, but for the view. Raises no events. */
+void wr_play_leave_map(struct wr_client *client);
+void wr_dealings_end(struct wr_client *client);
+void wr_dealings_close_menu(struct wr_client *client, uint16_t id);
+
 void wr_client_hello(struct wr_client *client);
+
+/* Of an ITEM or a TRADE_ITEM. */
+struct wr_item wr_item_from(const struct message *message);
 
 static inline struct wr_position wr_position_from(struct position at)
 {

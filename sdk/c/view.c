@@ -1,21 +1,12 @@
 #include "core/space/motion.h"
 #include "net/codec/codec.h"
-#include "net/codec/frame.h"
+#include "sdk/c/entity.h"
 #include "sdk/c/state.h"
 
 /* Exists while it has a bound slot. */
 struct sector {
     uint32_t key;
     struct list entities;
-};
-
-struct entity {
-    struct list link;      /* In its sector, or in the view's `unbound`. */
-    struct sector *sector; /* NULL while unbound. */
-    uint32_t slot;
-    uint32_t bound_tick; /* Of its last SPAWN or ARRIVE. */
-    uint32_t last_check;
-    struct wr_entity shown;
 };
 
 /* The block being applied. */
@@ -90,6 +81,7 @@ static void delete_unbound(struct wr_client *client)
         struct entity *entity = CONTAINER_OF(link, struct entity, link);
         table_remove(&view->by_id, entity->shown.id);
         raise_update(client, WR_EVENT_DESPAWN, entity, view->tick);
+        wr_fields_free(view, entity);
         pool_give(&view->entity_pool, entity);
     }
 }
@@ -161,30 +153,20 @@ static bool admit(const struct scope *scope, const struct update *update, struct
 
     bool changed = set_state(&entity->shown, update, scope->tick);
     if (update->op == UPDATE_SPAWN) changed |= set_identity(&entity->shown, update);
+    if (update->op == UPDATE_SPAWN && !fresh) wr_fields_doubt(view, entity);
     if (fresh || changed)
         raise_update(client, fresh ? WR_EVENT_SPAWN : WR_EVENT_CHANGE, entity, scope->tick);
     return true;
 }
 
-static void raise_field(const struct scope *scope, const struct update *update,
-                        const struct entity *entity)
-{
-    struct wr_event event = {
-        .type = WR_EVENT_FIELD,
-        .field = {&entity->shown, scope->tick, update->field, update->value.size,
-                  update->value.bytes},
-    };
-    wr_client_raise(scope->client, &event);
-}
-
-/* Returns false if the view has no room. */
-static bool apply_update(const struct scope *scope, const struct update *update)
+/* Returns NULL, or how the server is at fault. */
+static const char *apply_update(const struct scope *scope, const struct update *update)
 {
     struct wr_client *client = scope->client;
     struct entity *entity =
         table_get(&client->view.by_slot, slot_key(scope->sector_key, update->slot));
     if (update->op == UPDATE_SPAWN || update->op == UPDATE_ARRIVE)
-        return admit(scope, update, entity);
+        return admit(scope, update, entity) ? NULL : "too many entities";
 
     if (!entity) {
         /* A DESPAWN may follow the SPAWN of the same id in an earlier block. */
@@ -192,7 +174,7 @@ static bool apply_update(const struct scope *scope, const struct update *update)
     } else if (update->op == UPDATE_DESPAWN) {
         unbind(&client->view, entity);
     } else if (update->op == UPDATE_FIELD) {
-        raise_field(scope, update, entity);
+        return wr_fields_set(client, entity, update, scope->tick);
     } else if (update->op == UPDATE_PLACE) {
         if (set_state(&entity->shown, update, scope->tick))
             raise_update(client, WR_EVENT_CHANGE, entity, scope->tick);
@@ -200,7 +182,7 @@ static bool apply_update(const struct scope *scope, const struct update *update)
         steer(&entity->shown, update, scope->tick);
         raise_update(client, WR_EVENT_CHANGE, entity, scope->tick);
     }
-    return true;
+    return NULL;
 }
 
 static const char *apply_blocks(struct wr_client *client, const struct frame *frame)
@@ -211,8 +193,10 @@ static const char *apply_blocks(struct wr_client *client, const struct frame *fr
         if (block.refresh) unbind_sector(&client->view, scope.sector_key);
 
         struct reader updates = {.bytes = block.updates.bytes, .size = block.updates.size};
-        for (struct update update; update_read(&updates, block.sector, &update);)
-            if (!apply_update(&scope, &update)) return "too many entities";
+        for (struct update update; update_read(&updates, block.sector, &update);) {
+            const char *fault = apply_update(&scope, &update);
+            if (fault) return fault;
+        }
         if (updates.failed) return "a malformed record";
     }
     return blocks.failed ? "a malformed block" : NULL;
@@ -224,6 +208,7 @@ const char *wr_view_apply(struct wr_client *client, const struct frame *frame)
     if (client->options.skip_view) return NULL;
     if (frame->reset) unbind_all(&client->view);
     const char *fault = apply_blocks(client, frame);
+    wr_fields_settle(client);
     delete_unbound(client);
     return fault;
 }
@@ -257,7 +242,8 @@ const char *wr_view_compare(struct wr_client *client, uint32_t tick, struct span
 void wr_view_init(struct wr_view *view)
 {
     *view = (struct wr_view){.entity_pool = POOL_OF(struct entity),
-                             .sector_pool = POOL_OF(struct sector)};
+                             .sector_pool = POOL_OF(struct sector),
+                             .field_pool = POOL_OF(struct field)};
     list_init(&view->unbound);
 }
 
@@ -274,6 +260,8 @@ void wr_view_free(struct wr_view *view)
     table_free(&view->sectors);
     pool_free(&view->entity_pool);
     pool_free(&view->sector_pool);
+    pool_free(&view->field_pool);
+    free(view->doubted.items);
 }
 
 uint32_t wr_view_tick(const struct wr_client *client)

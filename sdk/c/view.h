@@ -12,8 +12,9 @@
  * slots and sectors a server names. */
 struct wr_view {
     struct table by_id, by_slot, sectors;
-    struct list unbound; /* Empty between frames. */
-    struct pool entity_pool, sector_pool;
+    struct list unbound;            /* Empty between frames. */
+    ARRAY(struct entity *) doubted; /* The same. Each entity is in it at most once. */
+    struct pool entity_pool, sector_pool, field_pool;
     uint32_t tick;
     uint32_t checks;
 };

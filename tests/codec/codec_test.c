@@ -99,7 +99,7 @@ TEST(a_length_is_judged_before_its_body_arrives)
 TEST(a_type_of_the_wrong_direction_or_an_unknown_request_is_malformed)
 {
     assert_request("01 00", DECODE_MALFORMED);
-    assert_request("03 29 0100", DECODE_MALFORMED);
+    assert_request("05 37 0100 0100", DECODE_MALFORMED);
     assert_request("01 84", DECODE_MALFORMED);
     assert_message("01 03", DECODE_MALFORMED);
 }
@@ -116,6 +116,55 @@ TEST(fields_out_of_range_are_malformed)
     assert_message("0b 81 0100 00 01 00 0000 0000 00", DECODE_MALFORMED);
     assert_message("12 a1 00000000 00000000 00000020 00000000 00", DECODE_MALFORMED);
     assert_message("07 a7 00000000 01 00", DECODE_MALFORMED);
+}
+
+TEST(amounts_flags_and_counts_are_held_to_their_ranges)
+{
+    assert_request("0e 31 0100 0100 ffffffffffff1f00 00", DECODE_OK);
+    assert_request("0e 31 0100 0100 0000000000002000 00", DECODE_MALFORMED);
+    assert_request("0e 33 0100 0100 0000000000002000 00", DECODE_MALFORMED);
+    assert_message("0a af 0000000000002000 00", DECODE_MALFORMED);
+    assert_message("04 b0 02 0000", DECODE_MALFORMED);
+    assert_message("0d b3 0100 0000000000000000 20 00", DECODE_OK);
+    assert_message("0d b3 0100 0000000000000000 21 00", DECODE_MALFORMED);
+#define TRADE(state, count)                                                                        \
+    "22 b1 " state " 00 0100000000000000 00000000 00 00 0000000000000000 0000000000000000 " count
+    assert_message(TRADE("02", "20"), DECODE_OK);
+    assert_message(TRADE("03", "20"), DECODE_MALFORMED);
+    assert_message(TRADE("02", "21"), DECODE_MALFORMED);
+}
+
+/* The body is `head` and then zeros. */
+static enum decode_status padded_status(decoder *decode, const char *head, size_t zeros)
+{
+    struct example example = from_hex(head);
+    uint8_t bytes[ENCODED_BYTES_MAX] = {0};
+    struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
+    write_varint(&writer, (uint32_t)(example.size + zeros));
+    write_bytes(&writer, example.bytes, example.size);
+    return status_of(decode, bytes, writer.size + zeros);
+}
+
+TEST(an_offer_and_the_games_data_may_fill_their_bounds_but_not_pass_them)
+{
+    static const struct {
+        decoder *decode;
+        const char *full, *over;
+        size_t count, each_bytes;
+    } cases[] = {
+        {as_request, "33 0100 0100 0000000000000000 10", "33 0100 0100 0000000000000000 11", 16, 8},
+        {as_request, "36 0100 0100 00 8004", "36 0100 0100 00 8104", 512, 1},
+        {as_message, "b6 00 8004", "b6 00 8104", 512, 1},
+        {as_message, "a3 0100000000000000 01000000 00 00 8002",
+         "a3 0100000000000000 01000000 00 00 8102", 256, 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        size_t full_bytes = cases[i].count * cases[i].each_bytes;
+        size_t over_bytes = full_bytes + cases[i].each_bytes;
+        assert_int_equal(padded_status(cases[i].decode, cases[i].full, full_bytes), DECODE_OK);
+        assert_int_equal(padded_status(cases[i].decode, cases[i].over, over_bytes),
+                         DECODE_MALFORMED);
+    }
 }
 
 TEST(text_must_be_utf8_without_nul_and_within_its_bound)
@@ -199,6 +248,15 @@ TEST(records_are_held_to_their_ranges_but_may_have_a_new_kind)
     assert_false(record_valid("04 0100000000000000 0000 0000 00 00 00 00 00 00 01 ff"));
 }
 
+TEST(a_fields_number_and_value_are_bounded)
+{
+    assert_true(record_valid("06 ffff03 00"));
+    assert_false(record_valid("06 808004 00"));
+    struct example full = from_hex("06 20 7f"), over = from_hex("06 20 8001");
+    assert_true(record_reads(&full, full.size + FIELD_BYTES_MAX));
+    assert_false(record_reads(&over, over.size + FIELD_BYTES_MAX + 1));
+}
+
 static bool block_valid(const char *hex)
 {
     struct example example = from_hex(hex);
@@ -254,6 +312,16 @@ TEST(the_largest_message_fits_its_named_room_and_fails_a_writer_one_byte_short)
     assert_true(writer.failed);
 }
 
+TEST(the_largest_request_is_within_the_length_that_a_server_takes)
+{
+    struct request request = {.type = REQUEST_GAME, .game.size = GAME_BYTES_MAX};
+    FILL(request.game.kind);
+    uint8_t bytes[ENCODED_BYTES_MAX];
+    struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
+    request_encode(&writer, &request);
+    assert_int_equal(status_of(as_request, bytes, writer.size), DECODE_OK);
+}
+
 TEST(the_largest_record_fits_its_named_room)
 {
     uint8_t text[NAME_BYTES_MAX] = {0}, bytes[UPDATE_BYTES_MAX];
@@ -280,15 +348,19 @@ int main(void)
         cmocka_unit_test(a_length_is_judged_before_its_body_arrives),
         cmocka_unit_test(a_type_of_the_wrong_direction_or_an_unknown_request_is_malformed),
         cmocka_unit_test(fields_out_of_range_are_malformed),
+        cmocka_unit_test(amounts_flags_and_counts_are_held_to_their_ranges),
+        cmocka_unit_test(an_offer_and_the_games_data_may_fill_their_bounds_but_not_pass_them),
         cmocka_unit_test(text_must_be_utf8_without_nul_and_within_its_bound),
         cmocka_unit_test(an_unknown_message_is_skipped_by_its_length),
         cmocka_unit_test(unknown_codes_are_passed_on_and_unknown_flags_ignored),
         cmocka_unit_test(a_cut_record_fails_its_reader),
         cmocka_unit_test(records_are_held_to_their_ranges_but_may_have_a_new_kind),
+        cmocka_unit_test(a_fields_number_and_value_are_bounded),
         cmocka_unit_test(a_block_lies_within_the_grid_and_within_its_frame),
         cmocka_unit_test(both_frame_encoders_agree_wherever_a_length_grows),
         cmocka_unit_test(the_largest_message_fits_its_named_room_and_fails_a_writer_one_byte_short),
         cmocka_unit_test(the_largest_record_fits_its_named_room),
+        cmocka_unit_test(the_largest_request_is_within_the_length_that_a_server_takes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,6 +8,7 @@
 #include "tests/support/test.h"
 
 #define ID "%#" PRIx64
+#define AMOUNT "%" PRIu64
 
 static char words[EXAMPLE_WORDS_MAX];
 
@@ -27,6 +28,19 @@ static const char *say_hex(const uint8_t *bytes, size_t size)
     return words;
 }
 
+static const char *say_data(const char *name, const uint8_t *bytes, size_t size)
+{
+    say(", %s [", name);
+    say_hex(bytes, size);
+    return say("]");
+}
+
+static const char *say_game(const struct game_message *game)
+{
+    say("kind \"%s\"", game->kind);
+    return say_data("data", game->bytes, game->size);
+}
+
 static const char *say_at(struct position at)
 {
     return say("at (%d, %d, %d)", at.x, at.y, at.z);
@@ -35,6 +49,13 @@ static const char *say_at(struct position at)
 static const char *say_numbered(const char *name, const struct request *r)
 {
     return say("%s epoch %u, sequence %u", name, r->epoch, r->sequence);
+}
+
+static const char *say_offer(const struct request *r)
+{
+    say(", gold " AMOUNT ", count %u, items [", r->offer.gold, r->offer.count);
+    for (unsigned i = 0; i < r->offer.count; i++) say("%s" ID, i ? "; " : "", r->offer.items[i]);
+    return say("]");
 }
 
 const char *describe_request(const struct request *r)
@@ -69,6 +90,40 @@ const char *describe_request(const struct request *r)
     case REQUEST_PICK_UP: say_numbered("PICK_UP", r); return say(", item " ID, r->item);
     case REQUEST_EMOTE: return say("EMOTE epoch %u, emote %u", r->epoch, r->emote);
     case REQUEST_CHECK_VIEW: return say("CHECK_VIEW epoch %u", r->epoch);
+    case REQUEST_CAST:
+        say_numbered("CAST", r);
+        return say(", target " ID ", spell \"%s\"", r->cast.target, r->cast.spell);
+    case REQUEST_REVIVE: return say_numbered("REVIVE", r);
+    case REQUEST_INTERACT: say_numbered("INTERACT", r); return say(", target " ID, r->target);
+    case REQUEST_CHOOSE:
+        say_numbered("CHOOSE", r);
+        return say(", menu %u, choice %u", r->choose.menu, r->choose.choice);
+    case REQUEST_USE:
+        say_numbered("USE", r);
+        return say(", item " ID ", target " ID, r->use.item, r->use.target);
+    case REQUEST_MOVE_ITEM:
+        say_numbered("MOVE_ITEM", r);
+        return say(", item " ID ", container \"%s\"", r->move_item.item, r->move_item.container);
+    case REQUEST_SPLIT:
+        say_numbered("SPLIT", r);
+        return say(", item " ID ", count %u", r->split.item, r->split.count);
+    case REQUEST_MERGE:
+        say_numbered("MERGE", r);
+        return say(", item " ID ", into " ID, r->merge.item, r->merge.into);
+    case REQUEST_MOVE_GOLD:
+        say_numbered("MOVE_GOLD", r);
+        return say(", gold " AMOUNT ", container \"%s\"", r->move_gold.amount,
+                   r->move_gold.container);
+    case REQUEST_TRADE_OPEN: say_numbered("TRADE_OPEN", r); return say(", target " ID, r->target);
+    case REQUEST_TRADE_OFFER: say_numbered("TRADE_OFFER", r); return say_offer(r);
+    case REQUEST_TRADE_ACCEPT:
+        say_numbered("TRADE_ACCEPT", r);
+        return say(", revision %u", r->revision);
+    case REQUEST_TRADE_CANCEL: return say_numbered("TRADE_CANCEL", r);
+    case REQUEST_GAME:
+        say_numbered("GAME", r);
+        say(", ");
+        return say_game(&r->game);
     }
     return words;
 }
@@ -83,8 +138,8 @@ static const char *say_update(const struct update *u)
     say("%s slot %u", ops[u->op], u->slot);
     if (u->op == UPDATE_DESPAWN) return words;
     if (u->op == UPDATE_FIELD) {
-        say(", field %u, value ", u->field);
-        return say_hex(u->value.bytes, u->value.size);
+        say(", field %u", u->field);
+        return say_data("value", u->value.bytes, u->value.size);
     }
     if (u->op >= UPDATE_ARRIVE) say(", entity " ID, u->id);
     if (u->op >= UPDATE_PLACE) say(", at (%d, %d, %d)", u->at.x, u->at.y, u->at.z);
@@ -164,6 +219,63 @@ static bool say_result(const char *name, const struct message *m)
     return m->result == RESULT_OK;
 }
 
+static const char *say_trade(const struct message *m)
+{
+    say("TRADE state %u, result %u, partner " ID ", revision %u", m->trade.state, m->trade.result,
+        m->trade.partner, m->trade.revision);
+    say(", accepted %d, they_accepted %d", m->trade.accepted, m->trade.they_accepted);
+    return say(", gold " AMOUNT ", their_gold " AMOUNT ", item_count %u", m->trade.gold,
+               m->trade.their_gold, m->trade.item_count);
+}
+
+static const char *say_play(const struct message *m)
+{
+    switch (m->type) {
+    case MESSAGE_ITEM:
+        say("ITEM item " ID ", count %u, container \"%s\", type \"%s\"", m->item.id, m->item.count,
+            m->item.container, m->item.type);
+        return say_data("data", m->item.data, m->item.data_size);
+    case MESSAGE_ITEM_GONE: return say("ITEM_GONE item " ID, m->item_gone);
+    case MESSAGE_EMOTED:
+        return say("EMOTED entity " ID ", emote %u", m->emoted.entity, m->emoted.emote);
+    case MESSAGE_DOOR:
+        return say("DOOR left %d, top %d, right %d, bottom %d, open %d, name \"%s\"",
+                   m->door.tiles.left, m->door.tiles.top, m->door.tiles.right, m->door.tiles.bottom,
+                   m->door.open, m->door.name);
+    case MESSAGE_REGION: return say("REGION name \"%s\"", m->region);
+    case MESSAGE_LIGHT:
+        return say("LIGHT level %u, minute %u, minute_ms %u", m->light.level, m->light.minute,
+                   m->light.minute_ms);
+    case MESSAGE_CASTING:
+        return say("CASTING caster " ID ", target " ID ", ticks %u, spell \"%s\"",
+                   m->casting.caster, m->casting.target, m->casting.ticks, m->casting.spell);
+    case MESSAGE_CAST_ENDED:
+        return say("CAST_ENDED caster " ID ", result %u, flight_ticks %u", m->cast_ended.caster,
+                   m->cast_ended.result, m->cast_ended.flight_ticks);
+    case MESSAGE_HIT:
+        return say("HIT source " ID ", target " ID ", change %d, health %u, spell \"%s\"",
+                   m->hit.source, m->hit.target, m->hit.change, m->hit.health, m->hit.spell);
+    case MESSAGE_PROGRESS:
+        return say("PROGRESS level %u, experience " AMOUNT ", next_experience " AMOUNT,
+                   m->progress.level, m->progress.experience, m->progress.next_experience);
+    case MESSAGE_GOLD:
+        return say("GOLD gold " AMOUNT ", container \"%s\"", m->gold.amount, m->gold.container);
+    case MESSAGE_BANK: return say("BANK open %d, slots %u", m->bank.open, m->bank.slots);
+    case MESSAGE_TRADE: return say_trade(m);
+    case MESSAGE_TRADE_ITEM:
+        say("TRADE_ITEM theirs %d, item " ID ", count %u, type \"%s\"", m->item.theirs, m->item.id,
+            m->item.count, m->item.type);
+        return say_data("data", m->item.data, m->item.data_size);
+    case MESSAGE_MENU:
+        return say("MENU menu %u, speaker " ID ", choice_count %u, text \"%s\"", m->menu.id,
+                   m->menu.speaker, m->menu.choice_count, m->menu.text);
+    case MESSAGE_CHOICE: return say("CHOICE text \"%s\"", m->choice);
+    case MESSAGE_NOTICE: return say("NOTICE text \"%s\"", m->notice);
+    case MESSAGE_GAME: say("GAME "); return say_game(&m->game);
+    default: return words;
+    }
+}
+
 const char *describe_message(const struct message *m)
 {
     words[0] = '\0';
@@ -195,14 +307,8 @@ const char *describe_message(const struct message *m)
         say_at(m->portal.at);
         return say(", radius %u, map \"%s\"", m->portal.radius, m->portal.map);
     case MESSAGE_FRAME: return say_frame(&m->frame);
-    case MESSAGE_ITEM:
-        return say("ITEM item " ID ", count %u, container \"%s\", type \"%s\"", m->item.id,
-                   m->item.count, m->item.container, m->item.type);
-    case MESSAGE_ITEM_GONE: return say("ITEM_GONE item " ID, m->item_gone);
     case MESSAGE_OUTCOME: return say("OUTCOME result %u, sequence %u", m->result, m->outcome);
-    case MESSAGE_EMOTED:
-        return say("EMOTED entity " ID ", emote %u", m->emoted.entity, m->emoted.emote);
     case MESSAGE_VIEW_TRUTH: return say_truth(m->truth.tick, m->truth.entities);
+    default: return say_play(m);
     }
-    return words;
 }

@@ -17,9 +17,11 @@ static struct {
 static void record(void *context, struct wr_client *client, const struct wr_event *event)
 {
     static const char *const names[] = {
-        "welcome", "closed",   "pong",       "probe",  "logged_in", "character", "listed",
-        "created", "selected", "transition", "portal", "frame",     "item",      "item_gone",
-        "outcome", "emoted",   "checked",    "spawn",  "change",    "despawn",   "field",
+        "welcome",    "closed",   "pong",       "probe",  "logged_in", "character", "listed",
+        "created",    "selected", "transition", "portal", "frame",     "item",      "item_gone",
+        "outcome",    "emoted",   "checked",    "door",   "region",    "light",     "casting",
+        "cast_ended", "hit",      "progress",   "gold",   "bank",      "trade",     "menu",
+        "notice",     "game",     "spawn",      "change", "despawn",   "vitals",    "field",
     };
     (void)context;
     assert_ptr_equal(client, stage.client);
@@ -31,12 +33,19 @@ static void record(void *context, struct wr_client *client, const struct wr_even
         snprintf(detail, sizeof detail, " %s", wr_result_name(event->result));
     if (event->type == WR_EVENT_CLOSED)
         snprintf(detail, sizeof detail, " %s", wr_close_reason_name(event->closed.reason));
-    if (event->type >= WR_EVENT_SPAWN && event->type <= WR_EVENT_DESPAWN)
+    if (event->type >= WR_EVENT_SPAWN && event->type <= WR_EVENT_VITALS)
         snprintf(detail, sizeof detail, " %" PRIu64 "@%u", event->update.entity->id,
                  event->update.tick);
     if (event->type == WR_EVENT_FIELD)
         snprintf(detail, sizeof detail, " %u=%.*s", event->field.number, (int)event->field.size,
                  event->field.value);
+    if (event->type == WR_EVENT_NOTICE) snprintf(detail, sizeof detail, " %s", event->notice);
+    if (event->type == WR_EVENT_CASTING)
+        snprintf(detail, sizeof detail, " %s", event->casting.spell);
+    if (event->type == WR_EVENT_HIT) snprintf(detail, sizeof detail, " %s", event->hit.spell);
+    if (event->type == WR_EVENT_GAME)
+        snprintf(detail, sizeof detail, " %s=%.*s", event->game.kind, (int)event->game.size,
+                 event->game.bytes);
     snprintf(stage.log + size, sizeof stage.log - size, "%s%s%s", size ? ", " : "",
              names[event->type], detail);
 }

@@ -40,3 +40,4 @@ void stage_frame(struct frame frame);
 #define BLOCK(...) stage_block((struct block){__VA_ARGS__})
 #define UPDATE(name, ...) stage_update((struct update){.op = UPDATE_##name, __VA_ARGS__})
 #define FRAME(...) stage_frame((struct frame){__VA_ARGS__})
+#define TEXT(literal) ((struct span){(const uint8_t *)(literal), sizeof(literal) - 1})

@@ -2,7 +2,6 @@
 #include "tests/sdk/stage.h"
 #include "tests/support/test.h"
 
-#define TEXT(literal) ((struct span){(const uint8_t *)(literal), sizeof(literal) - 1})
 #define HOME .sector = {0, 0}
 #define WEST .sector = {-1, 0}
 
@@ -177,14 +176,6 @@ TEST(ticks_are_compared_and_reckoned_across_their_wrap)
     assert_at(COIN, 1, -1, 0);
 }
 
-TEST(a_field_is_passed_on_unread)
-{
-    BLOCK(HOME);
-    UPDATE(FIELD, .slot = 1, .field = 9, .value = TEXT("hp"));
-    FRAME(.tick = 11);
-    assert_events("field 9=hp, frame");
-}
-
 TEST(records_for_an_unbound_slot_or_an_unknown_id_are_counted_and_ignored)
 {
     BLOCK(WEST);
@@ -280,7 +271,6 @@ int main(void)
         WITH_BOB(a_reset_drops_what_it_omits_from_every_sector),
         WITH_BOB(an_older_spawn_only_unbinds_its_slot),
         WITH_BOB(ticks_are_compared_and_reckoned_across_their_wrap),
-        WITH_BOB(a_field_is_passed_on_unread),
         WITH_BOB(records_for_an_unbound_slot_or_an_unknown_id_are_counted_and_ignored),
         WITH_BOB(a_spawn_into_anothers_slot_is_counted_and_evicts_it),
         WITH_BOB(a_transition_despawns_everything_and_a_refused_one_nothing),

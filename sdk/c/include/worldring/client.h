@@ -24,13 +24,26 @@ enum {
     WR_NAME_BYTES_MAX = 64,
     WR_TITLE_BYTES_MAX = 127,
     WR_DESCRIPTION_BYTES_MAX = 511,
+    WR_ITEM_DATA_BYTES_MAX = 256,
+    WR_GAME_BYTES_MAX = 512,
+    WR_FIELD_BYTES_MAX = 127,
+    WR_TRADE_ITEMS_MAX = 16, /* In one offer. */
+    WR_MENU_CHOICES_MAX = 32,
+    WR_CHOICE_CLOSE = 255,
     /* A server that sends more than these is dropped with WR_CLOSE_BAD_SERVER. */
     WR_ENTITIES_MAX = 1 << 19,
+    WR_ENTITY_FIELDS_MAX = 16,
+    WR_VIEW_FIELDS_MAX = 1 << 20,
     WR_ITEMS_MAX = 1 << 13,
+    WR_PURSES_MAX = 64,
     WR_PORTALS_MAX = 1 << 16,
+    WR_DOORS_MAX = 1 << 10,
     /* Unsent bytes at which requests fail with WR_ERROR_BACKLOG. */
     WR_OUTPUT_BYTES_MAX = 64 << 10,
 };
+
+/* Of gold and of experience. */
+#define WR_AMOUNT_MAX ((UINT64_C(1) << 53) - 1)
 
 /* Codes. A later server may send others, so fields hold them as plain integers. */
 
@@ -55,6 +68,15 @@ enum wr_result {
     WR_NOT_FOUND,
     WR_TOO_FAR,
     WR_STALE,
+    WR_DEAD,
+    WR_BAD_TARGET,
+    WR_OUT_OF_SIGHT,
+    WR_COOLING_DOWN,
+    WR_INTERRUPTED,
+    WR_NOT_ENOUGH,
+    WR_CHANGED,
+    WR_CANCELLED,
+    WR_SCRIPT_FAILED,
 };
 
 enum wr_close_reason {
@@ -84,6 +106,7 @@ enum wr_method {
 
 enum wr_map_kind { WR_MAP_TOWN, WR_MAP_PRIVATE, WR_MAP_OPEN };
 enum wr_entity_kind { WR_ENTITY_PLAYER, WR_ENTITY_CREATURE, WR_ENTITY_ITEM };
+enum wr_trade_state { WR_TRADE_INVITED, WR_TRADE_OPEN, WR_TRADE_ENDED };
 
 /* The names of proto.txt, or "unknown". */
 const char *wr_result_name(unsigned result);
@@ -137,11 +160,73 @@ struct wr_portal {
     char map[WR_LABEL_BYTES_MAX + 1];
 };
 
+struct wr_door {
+    int32_t left, top, right, bottom; /* In tiles, half-open. */
+    bool open;
+    char name[WR_LABEL_BYTES_MAX + 1];
+};
+
+struct wr_light {
+    uint8_t level;      /* 0 is dark. */
+    uint16_t minute;    /* Of the game's day, at `since_us`. */
+    uint32_t minute_ms; /* How long one really takes. */
+    uint64_t since_us;
+};
+
+struct wr_progress {
+    uint16_t level;
+    uint64_t experience;
+    uint64_t next_experience; /* 0 at the top level. */
+};
+
 struct wr_item {
     uint64_t id;
     uint32_t count;
-    char container[WR_LABEL_BYTES_MAX + 1];
+    char container[WR_LABEL_BYTES_MAX + 1]; /* "bag", "equipment" or "bank". Empty in a trade. */
     char type[WR_LABEL_BYTES_MAX + 1];
+    uint16_t data_size;
+    uint8_t data[WR_ITEM_DATA_BYTES_MAX]; /* The game's own. */
+};
+
+/* The gold in one container. */
+struct wr_purse {
+    uint64_t amount;
+    char container[WR_LABEL_BYTES_MAX + 1];
+};
+
+struct wr_bank {
+    bool open;
+    uint16_t slots;
+};
+
+struct wr_offer {
+    bool accepted; /* Its maker has accepted this revision of the trade. */
+    uint64_t gold;
+    uint8_t item_count;
+    struct wr_item items[WR_TRADE_ITEMS_MAX];
+};
+
+struct wr_trade {
+    uint8_t state; /* A wr_trade_state. */
+    uint64_t partner;
+    uint32_t revision;
+    struct wr_offer mine, theirs;
+};
+
+struct wr_menu {
+    uint16_t id;
+    uint64_t speaker; /* An entity, or 0. */
+    char text[WR_DESCRIPTION_BYTES_MAX + 1];
+    uint8_t choice_count;
+    char choices[WR_MENU_CHOICES_MAX][WR_TITLE_BYTES_MAX + 1];
+};
+
+/* One of the game's own fields of an entity. */
+struct wr_field {
+    struct wr_field *next; /* With a higher number. */
+    uint16_t number;
+    uint8_t size; /* At least 1. */
+    uint8_t value[WR_FIELD_BYTES_MAX];
 };
 
 /* Keeps its address from its WR_EVENT_SPAWN to the end of its WR_EVENT_DESPAWN. */
@@ -153,6 +238,11 @@ struct wr_entity {
     uint8_t heading; /* 256ths of a turn: 0 is +x, 64 is +y. */
     uint8_t kind;    /* A wr_entity_kind. */
     uint32_t count;
+    /* These four are set just after its WR_EVENT_SPAWN. It is dead if it has a `health_max` and no
+     * `health`; what cannot fight has neither. */
+    uint32_t health, health_max;
+    uint16_t level;
+    struct wr_field *fields;
     char type[WR_LABEL_BYTES_MAX + 1];
     char name[WR_NAME_BYTES_MAX + 1];
 };
@@ -178,11 +268,25 @@ enum wr_event_type {
     WR_EVENT_OUTCOME,      /* result, sequence */
     WR_EVENT_EMOTED,       /* emoted */
     WR_EVENT_VIEW_CHECKED, /* check */
+    WR_EVENT_DOOR,         /* door */
+    WR_EVENT_REGION,       /* region: empty for none */
+    WR_EVENT_LIGHT,        /* light */
+    WR_EVENT_CASTING,      /* casting */
+    WR_EVENT_CAST_ENDED,   /* result, cast_ended. The cast may be anyone's. */
+    WR_EVENT_HIT,          /* hit */
+    WR_EVENT_PROGRESS,     /* progress */
+    WR_EVENT_GOLD,         /* gold */
+    WR_EVENT_BANK,         /* bank */
+    WR_EVENT_TRADE,        /* trade, once its items have come; result, if it has ended */
+    WR_EVENT_MENU,         /* menu, once its choices have come */
+    WR_EVENT_NOTICE,       /* notice */
+    WR_EVENT_GAME,         /* game */
     /* From within a frame, when the rest of the view may be only partly updated. */
     WR_EVENT_SPAWN,   /* update */
     WR_EVENT_CHANGE,  /* update: the entity has left its reckoned course, or is described anew */
     WR_EVENT_DESPAWN, /* update */
-    WR_EVENT_FIELD,   /* field */
+    WR_EVENT_VITALS,  /* update: its health, most health or level is new */
+    WR_EVENT_FIELD,   /* field: one of the game's is new, or with size 0 is gone */
 };
 
 /* An event and what it points to last until the callback returns. Ignore unknown types. */
@@ -195,6 +299,14 @@ struct wr_event {
         const struct wr_map *map;
         const struct wr_portal *portal;
         const struct wr_item *item;
+        const struct wr_door *door;
+        const struct wr_light *light;
+        const struct wr_progress *progress;
+        const struct wr_purse *gold;
+        const struct wr_bank *bank;
+        const struct wr_trade *trade;
+        const struct wr_menu *menu;
+        const char *region, *notice;
         uint16_t sequence;
         struct {
             uint16_t reason; /* A wr_close_reason. */
@@ -216,6 +328,26 @@ struct wr_event {
             uint64_t entity;
             uint16_t emote;
         } emoted;
+        struct {
+            uint64_t caster, target;
+            uint32_t ticks; /* Until its release. */
+            const char *spell;
+        } casting;
+        struct {
+            uint64_t caster;
+            uint32_t flight_ticks;
+        } cast_ended;
+        struct {
+            uint64_t source, target; /* The source is 0 for a script or an item. */
+            int32_t change;          /* Below 0 for damage. */
+            uint32_t health;         /* What is left. */
+            const char *spell;
+        } hit;
+        struct {
+            const char *kind;
+            const uint8_t *bytes;
+            uint32_t size;
+        } game;
         struct {
             uint32_t tick;
             uint32_t entities;    /* How many the server listed. */
@@ -284,7 +416,7 @@ enum wr_state wr_client_state(const struct wr_client *client);
 
 enum wr_error {
     WR_ERROR_STATE = -1,    /* Not allowed now: the wrong state, or an answer is still due. */
-    WR_ERROR_ARGUMENT = -2, /* Text that is too long or not UTF-8, or a point out of range. */
+    WR_ERROR_ARGUMENT = -2, /* Text that is too long or not UTF-8, or a number out of range. */
     WR_ERROR_BACKLOG = -3,  /* WR_OUTPUT_BYTES_MAX are unsent. */
 };
 
@@ -314,6 +446,24 @@ int wr_go_to(struct wr_client *client, int32_t x, int32_t y);
 int wr_drop(struct wr_client *client, uint64_t item);
 int wr_pick_up(struct wr_client *client, uint64_t item);
 int wr_reset_map(struct wr_client *client, const char *map);
+int wr_cast(struct wr_client *client, uint64_t target, const char *spell);
+int wr_revive(struct wr_client *client);
+int wr_interact(struct wr_client *client, uint64_t target);
+int wr_use(struct wr_client *client, uint64_t item, uint64_t target);
+int wr_move_item(struct wr_client *client, uint64_t item, const char *container);
+int wr_split(struct wr_client *client, uint64_t item, uint32_t count);
+int wr_merge(struct wr_client *client, uint64_t item, uint64_t into);
+int wr_move_gold(struct wr_client *client, uint64_t amount, const char *container);
+int wr_trade_open(struct wr_client *client, uint64_t target);
+int wr_trade_offer(struct wr_client *client, uint64_t gold, const uint64_t *items, size_t count);
+int wr_trade_cancel(struct wr_client *client);
+int wr_game(struct wr_client *client, const char *kind, const void *bytes, size_t size);
+
+/* Give the revision that the player has been shown, which may not be the latest. */
+int wr_trade_accept(struct wr_client *client, uint32_t revision);
+
+/* `choice` counts from 0, or is WR_CHOICE_CLOSE. The client takes the menu as closed at once. */
+int wr_choose(struct wr_client *client, uint16_t menu, uint8_t choice);
 
 int wr_enter_map(struct wr_client *client, const char *map);
 int wr_emote(struct wr_client *client, uint16_t emote);
@@ -329,9 +479,22 @@ const struct wr_session *wr_client_session(const struct wr_client *client);
 const struct wr_character *wr_client_character(const struct wr_client *client);
 const struct wr_map *wr_client_map(const struct wr_client *client);
 const struct wr_portal *wr_client_portals(const struct wr_client *client, size_t *count);
+const struct wr_door *wr_client_doors(const struct wr_client *client, size_t *count);
+const struct wr_light *wr_client_light(const struct wr_client *client);
+const struct wr_progress *wr_client_progress(const struct wr_client *client);
 
-/* Everything carried, in every container, oldest first. */
+/* Empty for none, and never NULL. */
+const char *wr_client_region(const struct wr_client *client);
+
+/* The items of every container, the bank's too, oldest first. */
 const struct wr_item *wr_client_items(const struct wr_client *client, size_t *count);
+const struct wr_item *wr_client_item(const struct wr_client *client, uint64_t id);
+uint64_t wr_client_gold(const struct wr_client *client, const char *container);
+
+/* Each is NULL unless one is open. An invitation to trade is only an event. */
+const struct wr_bank *wr_client_bank(const struct wr_client *client);
+const struct wr_menu *wr_client_menu(const struct wr_client *client);
+const struct wr_trade *wr_client_trade(const struct wr_client *client);
 
 struct wr_ack {
     uint16_t sequence;
@@ -371,6 +534,9 @@ const struct wr_entity *wr_view_next(const struct wr_client *client, uint32_t *c
 /* Where the entity's present course has it at `tick`: exact at the last frame's tick, and from
  * then until a frame says otherwise. */
 struct wr_position wr_entity_position(const struct wr_entity *entity, uint32_t tick);
+
+/* NULL unless it is set. */
+const struct wr_field *wr_entity_field(const struct wr_entity *entity, uint32_t number);
 
 /* TCP, for POSIX systems. */
 
