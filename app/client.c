@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include "app/client_commands.h"
+#include "app/client_parse.h"
 #include "app/commands.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:7400"
 
-enum { LINE_BYTES_MAX = 1023, CHUNK_BYTES = 4096 };
+enum { CHUNK_BYTES = 4096 };
 
 /* Standard input, read without stdio so that poll() knows when there is more. */
 struct script {
@@ -36,18 +37,18 @@ static int next_byte(struct shell *shell, struct script *script)
 
 static bool run_next_line(struct shell *shell, struct script *script)
 {
-    char line[LINE_BYTES_MAX + 1];
+    char line[PARSE_LINE_BYTES_MAX + 1];
     size_t size = 0;
     bool too_long = false;
     for (int byte; (byte = next_byte(shell, script)) != EOF && byte != '\n';) {
-        if (size == LINE_BYTES_MAX)
+        if (size == PARSE_LINE_BYTES_MAX)
             too_long = true;
         else
             line[size++] = (char)byte;
     }
     line[size] = '\0';
     if (script->failed || shell_closed(shell)) return false;
-    if (too_long) return shell_fail(shell, "the line is over %d bytes", LINE_BYTES_MAX);
+    if (too_long) return shell_fail(shell, "the line is over %d bytes", PARSE_LINE_BYTES_MAX);
     if (strlen(line) != size) return shell_fail(shell, "the line has a NUL; commands are UTF-8");
     return client_run_line(shell, line);
 }
@@ -75,7 +76,7 @@ static void usage(FILE *out)
           "Reads commands from standard input, one per line, and prints what happens.\n"
           "The default address is " DEFAULT_ADDRESS ". The end of input logs out.\n\n"
           "  --json    Print each event as a JSON object\n"
-          "  --quiet   Leave out spawn, change and despawn events\n\n"
+          "  --quiet   Leave out spawn, change, vitals, field and despawn events\n\n"
           "Commands:\n",
           out);
     client_list_commands(out);

@@ -4,15 +4,17 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "app/client_actions.h"
+#include "app/client_describe.h"
+#include "app/client_find.h"
 #include "app/client_parse.h"
 #include "core/base/check.h"
 
 enum {
     ARGUMENTS_MAX = 2,
     WAIT_S_MAX = 86400,
-    /* Items reach the view in a frame, a little after the answer or the arrival that implies them.
-     */
-    SETTLE_MS = 1500,
+    /* A player may stand while the server searches for the way. */
+    SEARCH_MS = 1000,
     /* A server with view checks off says nothing. */
     CHECK_MS = 3000,
 };
@@ -131,25 +133,10 @@ static bool stop(struct shell *shell)
     return steer(shell, wr_stop(shell->client));
 }
 
-/* A walker in a straight line gets no frames, so the last one may be long past. */
-static uint32_t present_tick(const struct shell *shell)
-{
-    uint32_t clock = wr_client_time(shell->client, wr_now_us()).tick;
-    uint32_t frame = wr_view_tick(shell->client);
-    return (int32_t)(clock - frame) > 0 ? clock : frame;
-}
-
-static struct wr_position own_position(const struct shell *shell)
-{
-    const struct wr_entity *self = wr_view_self(shell->client);
-    return self ? wr_entity_position(self, present_tick(shell))
-                : wr_client_map(shell->client)->arrival;
-}
-
 static bool where(struct shell *shell)
 {
     print_line(&shell->printer, "where",
-               print_map_fields(wr_client_map(shell->client), own_position(shell)));
+               describe_map(wr_client_map(shell->client), find_own_position(shell)));
     return true;
 }
 
@@ -158,6 +145,22 @@ static bool is_standing(const struct shell *shell, const void *unused)
     (void)unused;
     const struct wr_entity *self = wr_view_self(shell->client);
     return !self || self->speed == 0;
+}
+
+static bool is_walking(const struct shell *shell, const void *unused)
+{
+    return !is_standing(shell, unused);
+}
+
+/* Only the goal, or a long enough halt, shows that a walk is over. */
+static bool finish_walk(struct shell *shell, struct wr_position goal)
+{
+    while (shell_wait(shell, is_standing, NULL, SHELL_FOREVER)) {
+        struct wr_position at = find_own_position(shell);
+        if (at.x == goal.x && at.y == goal.y) return true;
+        if (!shell_wait(shell, is_walking, NULL, SEARCH_MS)) return !shell_closed(shell);
+    }
+    return false;
 }
 
 static const struct wr_portal *find_portal(const struct shell *shell, const char *map)
@@ -178,8 +181,8 @@ static bool run_goto(struct shell *shell, const char **words)
     else if (!parse_coordinate(words[0], &to.x) || !parse_coordinate(words[1], &to.y))
         return shell_fail(shell,
                           "goto takes X and Y in tiles, or a map that a portal here leads to");
-    return steer(shell, wr_go_to(shell->client, to.x, to.y)) &&
-           shell_wait(shell, is_standing, NULL, SHELL_FOREVER) && where(shell);
+    return steer(shell, wr_go_to(shell->client, to.x, to.y)) && finish_walk(shell, to) &&
+           where(shell);
 }
 
 static bool run_enter(struct shell *shell, const char **words)
@@ -188,24 +191,13 @@ static bool run_enter(struct shell *shell, const char **words)
            shell_expect(shell, has_landed, NULL);
 }
 
-static bool run_reset(struct shell *shell, const char **words)
-{
-    return ask(shell, wr_reset_map(shell->client, words[0]), WR_EVENT_OUTCOME);
-}
-
-/* Ends a listing, so that an empty one shows too. */
-static bool print_count(const struct shell *shell, const char *command, size_t count)
-{
-    print_line(&shell->printer, command, json_pack("{sI}", "count", (json_int_t)count));
-    return true;
-}
-
 static bool look(struct shell *shell)
 {
-    uint32_t cursor = 0, tick = present_tick(shell);
+    uint32_t cursor = 0, tick = find_present_tick(shell);
     for (const struct wr_entity *entity; (entity = wr_view_next(shell->client, &cursor));)
-        print_line(&shell->printer, "entity", print_entity_fields(entity, tick));
-    return print_count(shell, "look", wr_view_count(shell->client));
+        print_line(&shell->printer, "entity", describe_entity(entity, tick));
+    print_count(&shell->printer, "look", wr_view_count(shell->client));
+    return true;
 }
 
 static bool list_portals(struct shell *shell)
@@ -213,83 +205,25 @@ static bool list_portals(struct shell *shell)
     size_t count;
     const struct wr_portal *portals = wr_client_portals(shell->client, &count);
     for (size_t i = 0; i < count; i++)
-        print_line(&shell->printer, "portal", print_portal_fields(&portals[i]));
-    return print_count(shell, "portals", count);
-}
-
-static bool list_bag(struct shell *shell)
-{
-    size_t count;
-    const struct wr_item *items = wr_client_items(shell->client, &count);
-    for (size_t i = 0; i < count; i++)
-        print_line(&shell->printer, "item", print_item_fields(&items[i]));
-    return print_count(shell, "bag", count);
-}
-
-static uint64_t carried_of_type(const struct shell *shell, const char *type)
-{
-    size_t count;
-    const struct wr_item *items = wr_client_items(shell->client, &count);
-    for (size_t i = 0; i < count; i++)
-        if (strcmp(items[i].type, type) == 0) return items[i].id;
-    return 0;
-}
-
-static uint64_t nearest_of_type(const struct shell *shell, const char *type)
-{
-    struct wr_position here = own_position(shell);
-    uint64_t nearest = 0;
-    double least = 0;
-    uint32_t cursor = 0;
-    for (const struct wr_entity *entity; (entity = wr_view_next(shell->client, &cursor));) {
-        if (entity->kind != WR_ENTITY_ITEM || strcmp(entity->type, type) != 0) continue;
-        double dx = (double)entity->origin.x - here.x, dy = (double)entity->origin.y - here.y;
-        if (nearest && dx * dx + dy * dy >= least) continue;
-        nearest = entity->id;
-        least = dx * dx + dy * dy;
-    }
-    return nearest;
-}
-
-static bool sees_type(const struct shell *shell, const void *type)
-{
-    return nearest_of_type(shell, type) != 0;
-}
-
-static bool sees_id(const struct shell *shell, const void *id)
-{
-    return wr_view_find(shell->client, *(const uint64_t *)id) != NULL;
-}
-
-static bool misses_id(const struct shell *shell, const void *id)
-{
-    return !sees_id(shell, id);
-}
-
-static bool move_item(struct shell *shell, int status, uint64_t id, shell_condition *shown)
-{
-    if (!ask(shell, status, WR_EVENT_OUTCOME)) return false;
-    if (shell->result == WR_OK) shell_wait(shell, shown, &id, SETTLE_MS);
+        print_line(&shell->printer, "portal", describe_portal(&portals[i]));
+    print_count(&shell->printer, "portals", count);
     return true;
 }
 
-static bool run_drop(struct shell *shell, const char **words)
+static bool list_doors(struct shell *shell)
 {
-    uint64_t id = carried_of_type(shell, words[0]);
-    if (!id && !parse_unsigned(words[0], UINT64_MAX, &id))
-        return shell_fail(shell, "no '%s' in the bag", words[0]);
-    return move_item(shell, wr_drop(shell->client, id), id, sees_id);
+    size_t count;
+    const struct wr_door *doors = wr_client_doors(shell->client, &count);
+    for (size_t i = 0; i < count; i++)
+        print_line(&shell->printer, "door", describe_door(&doors[i]));
+    print_count(&shell->printer, "doors", count);
+    return true;
 }
 
-static bool run_pickup(struct shell *shell, const char **words)
+static bool show_status(struct shell *shell)
 {
-    uint64_t id = nearest_of_type(shell, words[0]);
-    if (!id && !parse_unsigned(words[0], UINT64_MAX, &id)) {
-        if (!shell_wait(shell, sees_type, words[0], SETTLE_MS))
-            return shell_fail(shell, "no '%s' in view", words[0]);
-        id = nearest_of_type(shell, words[0]);
-    }
-    return move_item(shell, wr_pick_up(shell->client, id), id, misses_id);
+    print_line(&shell->printer, "status", describe_status(shell->client));
+    return true;
 }
 
 static bool run_emote(struct shell *shell, const char **words)
@@ -340,16 +274,7 @@ static bool help(struct shell *shell)
     return true;
 }
 
-/* A command has `run` if it takes arguments and `act` if not. The last argument is the rest of the
- * line. */
-static const struct command {
-    const char *name, *usage;
-    enum wr_state state; /* The one that it needs. WR_STATE_CLOSED is any. */
-    unsigned least, most;
-    bool (*run)(struct shell *shell, const char **words);
-    bool (*act)(struct shell *shell);
-    const char *summary;
-} commands[] = {
+static const struct client_command commands[] = {
     {"register", "NAME PASSWORD", WR_STATE_GREETED, 2, 2, run_register, NULL,
      "Create an account and log in"},
     {"login", "NAME PASSWORD", WR_STATE_GREETED, 2, 2, run_login, NULL, "Log in"},
@@ -364,15 +289,13 @@ static const struct command {
      "Set off towards north, ne, ..., or 0 to 255"},
     {"stop", "", WR_STATE_WORLD, 0, 0, NULL, stop, "Stand still"},
     {"goto", "X Y|MAP", WR_STATE_WORLD, 1, 2, run_goto, NULL,
-     "Walk straight to a tile, or to the portal to a map"},
+     "Find a way to a tile, or to the portal to a map"},
     {"enter", "MAP", WR_STATE_WORLD, 1, 1, run_enter, NULL, "Go through a nearby portal"},
-    {"reset", "MAP", WR_STATE_WORLD, 1, 1, run_reset, NULL, "End your copy of a private map"},
     {"look", "", WR_STATE_WORLD, 0, 0, NULL, look, "List what is in view"},
     {"where", "", WR_STATE_WORLD, 0, 0, NULL, where, "Show your map, instance and position"},
     {"portals", "", WR_STATE_WORLD, 0, 0, NULL, list_portals, "List this map's portals"},
-    {"bag", "", WR_STATE_WORLD, 0, 0, NULL, list_bag, "List what you carry"},
-    {"drop", "TYPE|ID", WR_STATE_WORLD, 1, 1, run_drop, NULL, "Put an item on the ground"},
-    {"pickup", "TYPE|ID", WR_STATE_WORLD, 1, 1, run_pickup, NULL, "Pick up the nearest such item"},
+    {"doors", "", WR_STATE_WORLD, 0, 0, NULL, list_doors, "List this map's doors"},
+    {"status", "", WR_STATE_WORLD, 0, 0, NULL, show_status, "Show your health, level and gold"},
     {"emote", "NUMBER", WR_STATE_WORLD, 1, 1, run_emote, NULL, "Make a gesture"},
     {"check", "", WR_STATE_WORLD, 0, 0, NULL, check_view, "Compare your view with the server's"},
     {"reconnect", "", WR_STATE_WORLD, 0, 0, NULL, reconnect, "Drop the connection and resume"},
@@ -382,15 +305,23 @@ static const struct command {
     {"help", "", WR_STATE_CLOSED, 0, 0, NULL, help, "Show this list"},
 };
 
+/* Each in turn, and then NULL. */
+static const struct client_command *command_at(size_t index)
+{
+    if (index < COUNT_OF(commands)) return &commands[index];
+    return actions_command_at(index - COUNT_OF(commands));
+}
+
 void client_list_commands(FILE *out)
 {
     enum { SYNOPSIS_WIDTH = 23 };
-    for (const struct command *each = commands; each < commands + COUNT_OF(commands); each++)
+    const struct client_command *each;
+    for (size_t i = 0; (each = command_at(i)); i++)
         fprintf(out, "  %s %-*s%s\n", each->name, SYNOPSIS_WIDTH - (int)strlen(each->name),
                 each->usage, each->summary);
 }
 
-static bool check_state(const struct shell *shell, const struct command *command)
+static bool check_state(const struct shell *shell, const struct client_command *command)
 {
     static const char *const hints[] = {
         [WR_STATE_GREETED] = "log in first, with guest, login, register or ticket",
@@ -403,7 +334,7 @@ static bool check_state(const struct shell *shell, const struct command *command
                       state == WR_STATE_LOBBY ? "logged in" : "in the world");
 }
 
-static bool run_command(struct shell *shell, const struct command *command, char *rest)
+static bool run_command(struct shell *shell, const struct client_command *command, char *rest)
 {
     const char *words[ARGUMENTS_MAX] = {"", ""};
     unsigned count = 0;
@@ -423,7 +354,8 @@ bool client_run_line(struct shell *shell, char *line)
     char *rest = parse_strip(line);
     const char *name = parse_word(&rest);
     if (!*name) return true;
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcasecmp(name, commands[i].name) == 0) return run_command(shell, &commands[i], rest);
+    const struct client_command *each;
+    for (size_t i = 0; (each = command_at(i)); i++)
+        if (strcasecmp(name, each->name) == 0) return run_command(shell, each, rest);
     return shell_fail(shell, "unknown command '%s'; help lists them", name);
 }

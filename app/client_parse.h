@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { PARSE_LINE_BYTES_MAX = 1023 };
+
 /* Returns the line without a byte order mark, a comment and the white space around it. */
 char *parse_strip(char *line);
 

@@ -55,6 +55,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
 
     if (event->type == WR_EVENT_CHARACTER && shell->wanted) consider(shell, event->character);
     if (event->type == WR_EVENT_TRANSITION && event->result == WR_OK) shell->in_view = false;
+    if (event->type == WR_EVENT_TRANSITION) shell->transitions++;
     if (event->type == WR_EVENT_SELECTED) shell->turned_away = event->result != WR_OK;
     if (event->type == WR_EVENT_FRAME) shell->in_view = true;
     if (event->type == WR_EVENT_CLOSED)

@@ -4,7 +4,12 @@
 
 #include "app/client_print.h"
 
-enum { SHELL_ANSWER_MS = 30000, SHELL_FOREVER = -1 };
+enum {
+    SHELL_ANSWER_MS = 30000,
+    /* The view changes in a frame, a little after the answer or the arrival that implies it. */
+    SHELL_SETTLE_MS = 1500,
+    SHELL_FOREVER = -1,
+};
 
 struct shell {
     const char *address;
@@ -15,10 +20,11 @@ struct shell {
 
     enum wr_event_type awaited;
     bool answered;
-    uint8_t result;   /* Of the answer. */
-    bool in_view;     /* The first frame of this map has come. */
-    bool turned_away; /* The last SELECTED of this connection was a refusal. */
-    bool logged_out;  /* As opposed to any other end. */
+    uint8_t result;       /* Of the answer. */
+    bool in_view;         /* The first frame of this map has come. */
+    bool turned_away;     /* The last SELECTED of this connection was a refusal. */
+    bool logged_out;      /* As opposed to any other end. */
+    unsigned transitions; /* Refusals too. */
     uint64_t paced_us;
 
     /* While `wanted` is set, a list of characters is searched instead of printed. */
