@@ -42,28 +42,41 @@ bool terrain_blocked(const struct terrain *terrain, struct cell tile)
            (terrain->base && has_wall(terrain->base, tile));
 }
 
-bool terrain_passable(const struct terrain *terrain, struct position from, struct position to)
+/* In half units, from the middle of the unit at `from` to its tile's edge on the way to `to`. */
+static int64_t to_edge(int32_t from, int32_t to)
 {
-    /* Strides shorter than a tile on both axes cannot step over one. */
-    int64_t dx = (int64_t)to.x - from.x, dy = (int64_t)to.y - from.y;
-    int64_t strides = MAX(llabs(dx), llabs(dy)) / TILE_UNITS + 1;
-    struct cell last = position_tile(from);
-    for (int64_t i = 1; i <= strides; i++) {
-        struct position at = to;
-        if (i < strides) {
-            at.x = (int32_t)(from.x + dx * i / strides);
-            at.y = (int32_t)(from.y + dy * i / strides);
-        }
-        struct cell tile = position_tile(at);
-        if (cell_equal(tile, last)) continue;
-        if (terrain_blocked(terrain, tile)) return false;
-        if (tile.x != last.x && tile.y != last.y &&
-            (terrain_blocked(terrain, (struct cell){tile.x, last.y}) ||
-             terrain_blocked(terrain, (struct cell){last.x, tile.y})))
+    int32_t within = from & (TILE_UNITS - 1);
+    return 2 * (to < from ? within : TILE_UNITS - 1 - within) + 1;
+}
+
+/* Visits every tile after the first that the line touches, be it only at a corner. The line joins
+ * the middles of two units, so it never runs along an edge, and is the same from either end. */
+static bool line_open(const struct terrain *terrain, struct position from, struct position to)
+{
+    struct cell tile = position_tile(from), last = position_tile(to);
+    int32_t step_x = to.x < from.x ? -1 : 1, step_y = to.y < from.y ? -1 : 1;
+    int64_t across = llabs((int64_t)to.x - from.x), down = llabs((int64_t)to.y - from.y);
+
+    /* Negative if the line meets the next column before the next row, and zero at a corner. */
+    int64_t lead = to_edge(from.x, to.x) * down - to_edge(from.y, to.y) * across;
+    while (!cell_equal(tile, last)) {
+        if (lead == 0 && terrain_blocked(terrain, (struct cell){tile.x, tile.y + step_y}))
             return false;
-        last = tile;
+        if (lead <= 0) {
+            tile.x += step_x;
+            lead += down * 2 * TILE_UNITS;
+        } else {
+            tile.y += step_y;
+            lead -= across * 2 * TILE_UNITS;
+        }
+        if (terrain_blocked(terrain, tile)) return false;
     }
     return true;
+}
+
+bool terrain_passable(const struct terrain *terrain, struct position from, struct position to)
+{
+    return cell_equal(position_tile(from), position_tile(to)) || line_open(terrain, from, to);
 }
 
 void terrain_free(struct terrain *terrain)
