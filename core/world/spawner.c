@@ -1,6 +1,6 @@
 #include "core/world/spawner.h"
 
-enum { DRAWS_PER_DEN = 16, SEARCHED_TILES_MAX = 1 << 16 };
+enum { DRAWS_PER_DEN = 128, SEARCHED_TILES_MAX = 1 << 16 };
 
 static struct cell draw_tile(struct rect tiles, struct random *random)
 {
@@ -9,10 +9,10 @@ static struct cell draw_tile(struct rect tiles, struct random *random)
     return (struct cell){tiles.left + across, tiles.top + down};
 }
 
-static bool draw_open_tile(const struct terrain *terrain, struct rect tiles, struct random *random,
-                           struct cell *open)
+static bool draw_open_tile(const struct terrain *terrain, struct rect tiles, uint32_t draws,
+                           struct random *random, struct cell *open)
 {
-    for (int i = 0; i < DRAWS_PER_DEN; i++) {
+    for (uint32_t i = 0; i < draws; i++) {
         struct cell tile = draw_tile(tiles, random);
         if (terrain_blocked(terrain, tile)) continue;
         *open = tile;
@@ -21,13 +21,15 @@ static bool draw_open_tile(const struct terrain *terrain, struct rect tiles, str
     return false;
 }
 
-static bool search_open_tile(const struct terrain *terrain, struct rect tiles, struct cell *open)
+/* An area too large to search is sampled all over, since its first rows may be solid rock. */
+static bool find_open_tile(const struct terrain *terrain, struct rect tiles, struct random *random,
+                           struct cell *open)
 {
-    uint32_t searched = 0;
+    if ((int64_t)(tiles.right - tiles.left) * (tiles.bottom - tiles.top) > SEARCHED_TILES_MAX)
+        return draw_open_tile(terrain, tiles, SEARCHED_TILES_MAX, random, open);
     RECT_EACH (tile, tiles) {
         *open = tile;
         if (!terrain_blocked(terrain, tile)) return true;
-        if (++searched == SEARCHED_TILES_MAX) break;
     }
     return false;
 }
@@ -36,12 +38,10 @@ bool spawners_add(struct spawners *spawners, const struct terrain *terrain, stru
 {
     struct random random = {spawners->all.count};
     struct cell tile;
-    if (!draw_open_tile(terrain, spawner.tiles, &random, &tile) &&
-        !search_open_tile(terrain, spawner.tiles, &tile))
-        return false;
+    if (!find_open_tile(terrain, spawner.tiles, &random, &tile)) return false;
     /* Where the draws all meet walls, a den shares the tile of the one before. */
     for (uint32_t i = 0; i < spawner.count; i++) {
-        draw_open_tile(terrain, spawner.tiles, &random, &tile);
+        draw_open_tile(terrain, spawner.tiles, DRAWS_PER_DEN, &random, &tile);
         *ARRAY_PUSH(&spawners->dens) = (struct den){tile, spawners->all.count};
     }
     *ARRAY_PUSH(&spawners->all) = spawner;
