@@ -50,8 +50,10 @@ static int64_t to_edge(int32_t from, int32_t to)
 }
 
 /* Visits every tile after the first that the line touches, be it only at a corner. The line joins
- * the middles of two units, so it never runs along an edge, and is the same from either end. */
-static bool line_open(const struct terrain *terrain, struct position from, struct position to)
+ * the middles of two units, so it never runs along an edge, and is the same from either end.
+ * Inlined, it would make every step within a tile save its registers. */
+__attribute__((noinline)) static bool line_open(const struct terrain *terrain, struct position from,
+                                                struct position to)
 {
     struct cell tile = position_tile(from), last = position_tile(to);
     int32_t step_x = to.x < from.x ? -1 : 1, step_y = to.y < from.y ? -1 : 1;

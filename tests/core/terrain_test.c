@@ -62,7 +62,7 @@ TEST(no_step_at_any_speed_leaves_a_closed_ring)
     unsigned taken = 0, steps = 200000;
     for (unsigned i = 0; i < steps; i++) {
         uint8_t heading = (uint8_t)random_next(&random);
-        uint16_t speed = (uint16_t)random_next(&random) >> i % 8;
+        uint16_t speed = (uint16_t)(random_next(&random) % 65536 >> i % 8);
         struct position to = motion_reckon(at, motion_velocity(heading, speed), 1);
         if (!terrain_passable(&terrain, at, to)) continue;
         at = to;
