@@ -1,5 +1,6 @@
 /* What a world.json says of items, loot, spells, creatures and levels. */
 #include <stdio.h>
+#include <string.h>
 
 #include "tests/world/reading.h"
 
