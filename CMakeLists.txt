@@ -26,7 +26,7 @@ worldring_library(core core PkgConfig::xxhash PkgConfig::utf8proc PkgConfig::lua
 worldring_library(codec net/codec worldring_core)
 worldring_library(net net worldring_codec PkgConfig::uring PkgConfig::sodium)
 worldring_library(storage storage worldring_core rocksdb PkgConfig::jansson
-  PkgConfig::expat PkgConfig::zlib PkgConfig::zstd Threads::Threads)
+  PkgConfig::expat PkgConfig::zlib PkgConfig::zstd PkgConfig::sodium m Threads::Threads)
 worldring_library(sdk sdk/c worldring_codec)
 worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)

@@ -1,8 +1,5 @@
-/* The geometry that a world.json gives a map: size, walls, start and portals. */
-#include "core/base/memory.h"
-#include "storage/world_parts.h"
-
-enum { PORTAL_RADIUS_TILES = 2 };
+/* The ground of a map: its size, its walls and its start. */
+#include "storage/world_map_parts.h"
 
 int32_t world_read_units(struct node node, double tiles_min, double tiles_max, double fallback)
 {
@@ -20,13 +17,12 @@ static int32_t read_side(struct node node)
     return (int32_t)node_integer(node, 1, TERRAIN_SIDE_TILES_MAX, 1);
 }
 
-static int32_t read_z(const struct node *node)
+int32_t world_read_z(const struct node *node)
 {
     return world_read_units(node_member(node, "z"), -TILES_LIMIT, TILES_LIMIT - 1, 0);
 }
 
-/* This and the next two return false if they found a problem. */
-static bool read_tile(const struct node *node, struct cell *tile)
+bool world_read_tile(const struct node *node, struct cell *tile)
 {
     uint32_t before = node->problems->count;
     tile->x = read_coordinate(node_required(node, "x"));
@@ -34,17 +30,18 @@ static bool read_tile(const struct node *node, struct cell *tile)
     return node->problems->count == before;
 }
 
-static bool read_area(const struct node *node, struct rect *area)
+bool world_read_area(const struct node *node, struct rect *area)
 {
     uint32_t before = node->problems->count;
     struct cell corner;
-    read_tile(node, &corner);
+    world_read_tile(node, &corner);
     *area = (struct rect){.left = corner.x, .top = corner.y};
     area->right = corner.x + read_side(node_member(node, "width"));
     area->bottom = corner.y + read_side(node_member(node, "height"));
     return node->problems->count == before;
 }
 
+/* False if it found a problem. */
 static bool read_bounds(const struct node *node, struct rect *bounds)
 {
     uint32_t before = node->problems->count;
@@ -57,13 +54,7 @@ static bool read_bounds(const struct node *node, struct rect *bounds)
     return node->problems->count == before;
 }
 
-/* Nothing is checked against a map whose size was wrong. */
-static bool has_bounds(const struct map *map)
-{
-    return map->terrain.bounds.left < map->terrain.bounds.right;
-}
-
-static void report(struct node node, const struct map *map, const char *cause)
+void world_report_layout(struct node node, const struct map *map, const char *cause)
 {
     struct rect bounds = map->terrain.bounds;
     if (cause)
@@ -77,63 +68,81 @@ static void read_walls(struct layout *layout, struct map *map, struct node walls
     for (size_t i = 0; i < count; i++) {
         struct node wall = node_element(&walls, i);
         struct rect area;
-        if (node_object(wall, NAMES("x", "y", "width", "height")) && read_area(&wall, &area) &&
-            has_bounds(map))
-            report(wall, map, layout_wall(layout, map, area));
+        if (node_object(wall, NAMES("x", "y", "width", "height")) &&
+            world_read_area(&wall, &area) && map_has_bounds(map))
+            world_report_layout(wall, map, layout_wall(layout, map, area));
     }
 }
 
 static void read_start(struct layout *layout, struct map *map, struct node start)
 {
-    struct rect area, bounds = map->terrain.bounds;
+    struct rect area;
     if (node_object(start, NAMES("x", "y", "z", "width", "height"))) {
-        int32_t z = read_z(&start);
-        if (read_area(&start, &area) && has_bounds(map))
-            report(start, map, layout_start(layout, map, area, z));
-    } else if (!start.json && has_bounds(map)) {
-        struct cell middle = {bounds.left + (bounds.right - bounds.left) / 2,
-                              bounds.top + (bounds.bottom - bounds.top) / 2};
+        int32_t z = world_read_z(&start);
+        if (world_read_area(&start, &area) && map_has_bounds(map))
+            world_report_layout(start, map, layout_start(layout, map, area, z));
+    } else if (!start.json && map_has_bounds(map)) {
+        struct cell middle = layout_middle(map->terrain.bounds);
         if (layout_start(layout, map, rect_around(middle, 0), 0))
             node_problem(start, "is required, as the middle tile %d,%d is a wall", middle.x,
                          middle.y);
     }
 }
 
-void world_read_terrain(struct layout *layout, struct map *map, const struct node *node)
+/* The file's own, or else the open tile nearest the middle. */
+static void read_drawn_start(struct layout *layout, struct map *map,
+                             const struct map_source *source)
 {
+    struct node none = {0};
+    struct features starts = world_features(source, TILED_START, &none, NULL);
+    bool found = false;
+    for (uint32_t i = 0; i < starts.all.count; i++) {
+        struct feature *start = &starts.all.items[i];
+        if (found) {
+            problems_warn(start->node.problems,
+                          "%s: the map has a start already, so it is left out",
+                          start->drawn->place);
+        } else if (feature_clip(start, map)) {
+            world_report_layout(start->node, map, layout_start(layout, map, start->tiles, 0));
+            found = true;
+        }
+    }
+    free(starts.all.items);
+    if (found) return;
+
+    struct cell tile = layout_middle(map->terrain.bounds);
+    if (layout_nearest_open(layout, map, LAYOUT_SEARCH_TILES_MAX, &tile))
+        layout_start(layout, map, rect_around(tile, 0), 0);
+    else
+        node_problem(source->node, "needs a start, as no tile near its middle is open");
+}
+
+static void take_terrain(struct layout *layout, struct map *map, struct map_source *source)
+{
+    for (const char *const *key = NAMES("width", "height", "origin"); *key; key++) {
+        struct node size = node_member(&source->node, *key);
+        if (size.json) node_problem(size, "cannot go with \"file\", which gives the size");
+    }
+    const char *cause = layout_terrain(layout, map, &source->drawn.terrain);
+    if (cause) node_problem(node_member(&source->node, "file"), "%s", cause);
+}
+
+void world_read_terrain(struct layout *layout, struct map *map, struct map_source *source)
+{
+    const struct node *node = &source->node;
+    bool drawn = node_member(node, "file").json;
     struct rect bounds;
-    const char *cause = read_bounds(node, &bounds) ? layout_bounds(map, bounds) : NULL;
-    if (cause) node_problem(*node, "%s", cause);
+    if (drawn) {
+        take_terrain(layout, map, source);
+    } else if (read_bounds(node, &bounds)) {
+        const char *cause = layout_bounds(map, bounds);
+        if (cause) node_problem(*node, "%s", cause);
+    }
     read_walls(layout, map, node_member(node, "walls"));
-    read_start(layout, map, node_member(node, "start"));
-}
 
-static void read_arrival(struct portal *portal, struct node arrival)
-{
-    if (!node_object(arrival, NAMES("x", "y", "z"))) return;
-    struct cell tile;
-    int32_t z = read_z(&arrival);
-    if (read_tile(&arrival, &tile) && portal->to && has_bounds(portal->to))
-        report(arrival, portal->to, layout_arrival(portal, tile_centre(tile, z)));
-}
-
-static void read_portal(const struct world *world, struct map *map, struct node node)
-{
-    if (!node_object(node, NAMES("to", "x", "y", "z", "radius", "arrival"))) return;
-    struct portal portal = {.to = world_read_map_label(world, node_required(&node, "to"))};
-    struct cell tile;
-    bool placed = read_tile(&node, &tile);
-    portal.at = tile_centre(tile, read_z(&node));
-    portal.radius_units =
-        world_read_units(node_member(&node, "radius"), 0, TILES_LIMIT, PORTAL_RADIUS_TILES);
-    read_arrival(&portal, node_member(&node, "arrival"));
-    if (placed && has_bounds(map)) report(node, map, layout_portal(map, portal));
-}
-
-void world_read_portals(const struct world *world, struct map *map, const struct node *node)
-{
-    struct node portals = node_member(node, "portals");
-    size_t count = node_length(portals, MAP_PORTALS_MAX);
-    map->portals = memory_new(count, sizeof *map->portals);
-    for (size_t i = 0; i < count; i++) read_portal(world, map, node_element(&portals, i));
+    struct node start = node_member(node, "start");
+    if (drawn && !start.json && map_has_bounds(map))
+        read_drawn_start(layout, map, source);
+    else
+        read_start(layout, map, start);
 }

@@ -1,10 +1,22 @@
 /* The maps of a world.json, and where characters enter them. */
-#include "storage/world_parts.h"
+#include "storage/world_map_parts.h"
+
+/* What the maps of a world share while they are read. */
+struct atlas {
+    const struct world *world;
+    const char *path; /* Of world.json. */
+    const struct tiled_files *files;
+    struct tiled_settings settings;
+    struct layout layout;
+};
 
 static const char *const map_keys[] = {
-    "kind",        "title",     "description", "width",          "height",   "origin", "start",
-    "walls",       "portals",   "max_players", "expiry_seconds", "standing", "keep",   "resettable",
-    "view_radius", "min_level", "max_level",   "return_map",     "login",    "group",  NULL,
+    "kind",           "title",     "description", "width",      "height",
+    "origin",         "start",     "walls",       "portals",    "max_players",
+    "expiry_seconds", "standing",  "keep",        "resettable", "view_radius",
+    "min_level",      "max_level", "return_map",  "login",      "group",
+    "file",           "tiled",     "spawns",      "regions",    "doors",
+    "light",          "pvp",       "revival_map", NULL,
 };
 
 static const char *const login_names[] = {[LOGIN_AT_LAST] = "last",
@@ -65,23 +77,70 @@ static void read_login(const struct world *world, struct map *map, const struct 
     if (!map->return_map) map->return_map = world->default_map;
 }
 
-static void read_map(const struct world *world, struct layout *layout, struct map *map,
-                     struct node node)
+static void read_file(const struct atlas *atlas, struct map_source *source)
 {
-    map->light = LIGHT_NONE;
-    map->revival_map = map;
-    if (!node_object(node, map_keys)) return;
-    world_read_title(node_member(&node, "title"), map->title, map->label);
-    TEXT_COPY(map->description,
-              node_text(node_member(&node, "description"), DESCRIPTION_BYTES_MAX, ""));
-    map->view_radius = (int32_t)node_integer(node_member(&node, "view_radius"), 0,
-                                             RADIUS_SECTORS_MAX, VIEW_RADIUS_DEFAULT);
-    read_levels(map, &node);
-    read_login(world, map, &node);
-    world_read_terrain(layout, map, &node);
+    struct node file = node_member(&source->node, "file");
+    struct node overrides = node_member(&source->node, "tiled");
+    struct tiled_settings settings = atlas->settings;
+    tiled_settings_read(&settings, overrides);
+    if (overrides.json && !file.json) node_problem(overrides, "means nothing without \"file\"");
+
+    char path[PATH_MAX];
+    const char *name = node_text(file, PATH_MAX, NULL);
+    if (!name) return;
+    if (!atlas->files) {
+        node_problem(file, "cannot be read, as this world has no folder");
+    } else if (name[0] == '/' || !tiled_path(path, atlas->path, name)) {
+        node_problem(file, "must be a path from the world's folder, such as \"maps/town.tmx\"");
+    } else {
+        source->path = memcpy(memory_new(strlen(path) + 1, 1), path, strlen(path));
+        const char *cause =
+            tiled_read(&source->drawn, path, &settings, atlas->files, file.problems);
+        if (cause) node_problem(file, "cannot read %s: %s", path, cause);
+    }
 }
 
-void world_read_maps(struct world *world, const struct node *root)
+static void read_map(struct atlas *atlas, struct map *map, struct map_source *source)
+{
+    const struct node *node = &source->node;
+    if (!node_object(*node, map_keys)) return;
+    world_read_title(node_member(node, "title"), map->title, map->label);
+    TEXT_COPY(map->description,
+              node_text(node_member(node, "description"), DESCRIPTION_BYTES_MAX, ""));
+    map->view_radius = (int32_t)node_integer(node_member(node, "view_radius"), 0,
+                                             RADIUS_SECTORS_MAX, VIEW_RADIUS_DEFAULT);
+    read_levels(map, node);
+    read_login(atlas->world, map, node);
+    map->light = world_read_light(node_member(node, "light"));
+    map->pvp = node_flag(node_member(node, "pvp"), false);
+    map->revival_map = world_read_map_label(atlas->world, node_member(node, "revival_map"));
+    if (!map->revival_map) map->revival_map = map;
+
+    read_file(atlas, source);
+    world_read_terrain(&atlas->layout, map, source);
+    world_read_doors(map, source);
+    world_read_regions(map, source);
+    world_read_spawns(atlas->world, &atlas->layout, map, source);
+}
+
+static void read_each_map(struct atlas *atlas, const struct node *maps)
+{
+    const struct world *world = atlas->world;
+    struct map_source *sources = memory_new(world->map_count, sizeof *sources);
+    for (uint32_t i = 0; i < world->map_count; i++) {
+        sources[i].node = node_required(maps, world->maps[i].label);
+        read_map(atlas, &world->maps[i], &sources[i]);
+    }
+    world_read_portals(world, &atlas->layout, sources);
+    for (uint32_t i = 0; i < world->map_count; i++) {
+        tiled_free(&sources[i].drawn);
+        free(sources[i].path);
+    }
+    free(sources);
+}
+
+void world_read_maps_from(struct world *world, const struct node *root,
+                          const struct tiled_files *files)
 {
     uint32_t before = root->problems->count;
     struct node maps = node_required(root, "maps"), default_map = node_member(root, "default_map");
@@ -96,11 +155,13 @@ void world_read_maps(struct world *world, const struct node *root)
     else if (all_labelled && kinds_known)
         world->default_map = only_shared_map(world, default_map);
 
-    struct layout layout = {0};
-    for (struct map *map = world->maps; map < world->maps + world->map_count; map++)
-        read_map(world, &layout, map, node_required(&maps, map->label));
-    for (struct map *map = world->maps; map < world->maps + world->map_count; map++) {
-        struct node node = node_member(&maps, map->label);
-        world_read_portals(world, map, &node);
-    }
+    struct atlas atlas = {world, root->key, files, .settings = tiled_settings_default()};
+    tiled_settings_read(&atlas.settings, node_member(root, "tiled"));
+    read_each_map(&atlas, &maps);
+}
+
+void world_read_maps(struct world *world, const struct node *root)
+{
+    /* Text that goes by a bare name came from no folder, so it is shown no files. */
+    world_read_maps_from(world, root, strchr(root->key, '/') ? &tiled_disk : NULL);
 }

@@ -11,12 +11,6 @@ void world_read_maps(struct world *world, const struct node *root);
 /* Fills in the world's groups and gives each map one. False if the kind of a map is not known. */
 bool world_read_groups(struct world *world, const struct node *root, const struct node *maps);
 
-/* Size, walls and start. */
-void world_read_terrain(struct layout *layout, struct map *map, const struct node *node);
-
-/* Once every map has its terrain. */
-void world_read_portals(const struct world *world, struct map *map, const struct node *node);
-
 /* A distance that is given in tiles, which need not be whole, in units. */
 int32_t world_read_units(struct node node, double tiles_min, double tiles_max, double fallback);
 
