@@ -7,4 +7,5 @@ int command_new(int argc, char **argv);
 int command_serve(int argc, char **argv);
 int command_client(int argc, char **argv);
 int command_check(int argc, char **argv);
+int command_inspect(int argc, char **argv);
 int command_ticket(int argc, char **argv);

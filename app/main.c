@@ -13,6 +13,7 @@ static const struct command {
     {"serve", "Serve a world", command_serve},
     {"client", "Play from the command line", command_client},
     {"check", "List every problem in a world folder", command_check},
+    {"inspect", "Show what the server reads from a Tiled map", command_inspect},
     {"ticket", "Mint a login ticket", command_ticket},
 };
 
