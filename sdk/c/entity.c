@@ -83,15 +83,15 @@ static bool make_room(struct wr_client *client, struct entity *entity)
 static bool set_game_field(struct wr_client *client, struct entity *entity, uint32_t number,
                            struct span value, uint32_t tick)
 {
-    bool known = wr_entity_field(&entity->shown, number) != NULL;
+    struct wr_field **link = link_to(entity, number);
+    bool known = *link && (*link)->number == number;
     if (value.size == 0) {
-        if (known) unset(client, entity, link_to(entity, number), tick);
+        if (known) unset(client, entity, link, tick);
         return true;
     }
-    if (!known && !make_room(client, entity)) return false;
-
-    struct wr_field **link = link_to(entity, number);
     if (!known) {
+        if (!make_room(client, entity)) return false;
+        link = link_to(entity, number); /* Making room may have freed the one before. */
         struct field *fresh = pool_take(&client->view.field_pool);
         fresh->shown.number = (uint16_t)number;
         fresh->shown.next = *link;

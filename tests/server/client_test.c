@@ -12,11 +12,11 @@
 #define SHOW(...) show((struct update[]){__VA_ARGS__}, COUNT_OF(((struct update[]){__VA_ARGS__})))
 #define SPAWN(entity, ...)                                                                         \
     {                                                                                              \
-        UPDATE_SPAWN, entity, .id = entity, __VA_ARGS__                                            \
+        UPDATE_SPAWN, entity, .id = (entity), __VA_ARGS__                                          \
     }
 #define FIELD(entity, number, text)                                                                \
     {                                                                                              \
-        UPDATE_FIELD, entity, .field = number, .value = TEXT(text)                                 \
+        UPDATE_FIELD, entity, .field = (number), .value = TEXT(text)                               \
     }
 #define WOLF(entity, tile_x)                                                                       \
     SPAWN(entity, .at.x = (tile_x)*TILE_UNITS, .kind = ENTITY_CREATURE, .type = TEXT("wolf"))
