@@ -213,8 +213,7 @@ TEST(no_library_function_loops_for_free)
              "for i = 1, 99 do tonumber(long) end", "for i = 1, 99 do long:byte(1, 9000) end",
              "for i = 1, 99 do pcall(function() return long + 1 end) end",
              "local a, b = long .. 'a', long .. 'b' for i = 1, 9000 do local _ = a < b end",
-             "local function f(...) for i = 1, 9000 do select('#', ...) end end "
-             "f(table.unpack(list))"));
+             "(function(...) for i = 1, 9000 do select('#', ...) end end)(table.unpack(list))"));
 }
 
 TEST(no_allocation_escapes_the_memory_budget)
@@ -458,10 +457,9 @@ TEST(each_call_may_print_only_so_much)
 
 TEST(require_runs_a_file_once_and_early)
 {
-    assert_true(load_files(EACH("scripts/a.lua",
-                                "assert(require('lib.b').n == 1) "
-                                "on(function() require('lib.b').n = 2 end)",
-                                "scripts/lib/b.lua", "tick() return {n = 1}")));
+    const char *user = "assert(require('lib.b').n == 1) on(function() require('lib.b').n = 2 end)";
+    assert_true(
+        load_files(EACH("scripts/a.lua", user, "scripts/lib/b.lua", "tick() return {n = 1}")));
     assert_int_equal(game.ticks, 1);
     assert_int_equal(call(), VERDICT_FAILED);
     assert_error_starts("scripts/a.lua:1: cannot set 'n'");

@@ -2,6 +2,8 @@
 #include "core/script/sandbox/budget.h"
 #include "core/script/sandbox/report.h"
 
+enum { COLLECTOR_STEP_LOG2_BYTES = 10 };
+
 /* A thread that failed is dropped as it lies, with its stack, however large, and with its pending
  * __close handlers, which must not run outside the budget. */
 static void renew_thread(struct sandbox *sandbox)
@@ -17,7 +19,8 @@ struct sandbox *sandbox_new(const struct sandbox_options *options)
     sandbox->main = lua_newstate(budget_allocate, sandbox);
     CHECK(sandbox->main);
     *(struct sandbox **)lua_getextraspace(sandbox->main) = sandbox;
-    lua_gc(sandbox->main, LUA_GCGEN, 0, 0);
+    /* Not generational: its major collections would hold up a tick for tens of milliseconds. */
+    lua_gc(sandbox->main, LUA_GCINC, 0, 0, COLLECTOR_STEP_LOG2_BYTES);
     renew_thread(sandbox);
     return sandbox;
 }
