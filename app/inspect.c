@@ -9,7 +9,7 @@
 
 static const char usage[] =
     "Usage: worldring inspect MAP_FILE [--collision-layer GLOB] [--walkable ID,ID]\n"
-    "                         [--collision-property NAME] [--at X,Y]... [--json]\n"
+    "                         [--collision-property NAME] [--world DIR] [--at X,Y]... [--json]\n"
     "\n"
     "Shows what the server reads from a Tiled map, in TMX or JSON. Exits with 1 if it is broken.\n"
     "\n"
@@ -17,17 +17,18 @@ static const char usage[] =
     "  --walkable ID,ID           Local ids of the tiles in those layers that do not block\n"
     "  --collision-property NAME  The boolean property of tiles that block in any layer\n"
     "                             (collides, collision or blocked)\n"
+    "  --world DIR                Start from this world's \"tiled\" names, not the defaults\n"
     "  --at X,Y                   Also show this tile's sector, region and whether it is blocked\n"
     "  --json                     Print one line of JSON\n"
     "\n"
-    "Each option but --json may be repeated. docs/maps.md has the rules.\n";
+    "docs/maps.md has the rules.\n";
 
 enum { ARGUMENTS_READY = -1 };
 
 struct arguments {
-    const char *path;
-    struct tiled_settings settings;
-    uint32_t layer_count, property_count;
+    const char *path, *world;
+    struct tiled_settings given; /* Only what the options say. */
+    bool has_walkable;
     ARRAY(struct cell) tiles;
     bool json;
 };
@@ -54,24 +55,26 @@ static const char *add_tile(struct arguments *arguments, const char *text)
     return NULL;
 }
 
-static const char *add_walkable(struct tiled_settings *settings, const char *text)
+static const char *add_walkable(struct arguments *arguments, const char *text)
 {
     _Static_assert(TILED_WALKABLE_MAX == 256, "as in the message");
+    arguments->has_walkable = true;
     for (long id; *text;)
         if (!take_number(&text, 0, TILED_ID_MAX, &id) ||
-            !tiled_walkable_add(settings, (uint32_t)id))
+            !tiled_walkable_add(&arguments->given, (uint32_t)id))
             return "up to 256 local tile ids, such as 0,4";
     return NULL;
 }
 
-/* The first replaces the defaults. */
-static const char *add_name(struct tiled_names *names, uint32_t *count, const char *name)
+static const char *add_name(struct tiled_names *names, const char *name)
 {
     _Static_assert(TILED_NAMES_MAX == 8, "as in the message");
-    if (*count == TILED_NAMES_MAX) return "up to 8 names";
-    names->items[(*count)++] = name;
-    names->items[*count] = NULL;
-    return NULL;
+    for (size_t i = 0; i < TILED_NAMES_MAX; i++) {
+        if (names->items[i]) continue;
+        names->items[i] = name;
+        return NULL;
+    }
+    return "up to 8 names";
 }
 
 /* Returns ARGUMENTS_READY or an exit status. */
@@ -81,24 +84,21 @@ static int read_arguments(struct arguments *arguments, int argc, char **argv)
         {"collision-layer", required_argument, NULL, 'l'},
         {"collision-property", required_argument, NULL, 'p'},
         {"walkable", required_argument, NULL, 'w'},
+        {"world", required_argument, NULL, 'd'},
         {"at", required_argument, NULL, 'a'},
         {"json", no_argument, NULL, 'j'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    struct tiled_settings *settings = &arguments->settings;
     uint32_t paths = 0;
     for (int option, index = 0; (option = getopt_long(argc, argv, "-h", options, &index)) != -1;) {
         const char *wanted = NULL;
         switch (option) {
         case 1: arguments->path = optarg, paths++; break;
-        case 'l':
-            wanted = add_name(&settings->collision_layers, &arguments->layer_count, optarg);
-            break;
-        case 'p':
-            wanted = add_name(&settings->collision_property, &arguments->property_count, optarg);
-            break;
-        case 'w': wanted = add_walkable(settings, optarg); break;
+        case 'l': wanted = add_name(&arguments->given.collision_layers, optarg); break;
+        case 'p': wanted = add_name(&arguments->given.collision_property, optarg); break;
+        case 'w': wanted = add_walkable(arguments, optarg); break;
+        case 'd': arguments->world = optarg; break;
         case 'a': wanted = add_tile(arguments, optarg); break;
         case 'j': arguments->json = true; break;
         case 'h': fputs(usage, stdout); return 0;
@@ -211,19 +211,37 @@ static void print_text(const struct survey *survey, const struct arguments *argu
     }
 }
 
+static void apply_options(struct tiled_settings *settings, const struct arguments *arguments)
+{
+    const struct tiled_settings *given = &arguments->given;
+    if (given->collision_layers.items[0]) settings->collision_layers = given->collision_layers;
+    if (given->collision_property.items[0])
+        settings->collision_property = given->collision_property;
+    if (!arguments->has_walkable) return;
+    memcpy(settings->walkable, given->walkable, sizeof given->walkable);
+    settings->walkable_count = given->walkable_count;
+}
+
 static int inspect(const struct arguments *arguments)
 {
     struct problems problems = {.report = problem_print, .context = stderr};
-    struct survey survey;
-    bool sound = survey_read(&survey, arguments->path, &arguments->settings, &problems);
+    struct tiled_settings settings = tiled_settings_default();
+    json_t *names = arguments->world
+                        ? survey_read_names(&settings, arguments->world, arguments->path, &problems)
+                        : NULL;
+    apply_options(&settings, arguments);
+
+    struct survey survey = {0};
+    bool sound = problems.count == 0 && survey_read(&survey, arguments->path, &settings, &problems);
     if (sound) (arguments->json ? print_json : print_text)(&survey, arguments);
     survey_free(&survey);
+    json_decref(names);
     return sound ? 0 : EXIT_BAD_INPUT;
 }
 
 int command_inspect(int argc, char **argv)
 {
-    struct arguments arguments = {.settings = tiled_settings_default()};
+    struct arguments arguments = {0};
     int status = read_arguments(&arguments, argc, argv);
     if (status == ARGUMENTS_READY) status = inspect(&arguments);
     free(arguments.tiles.items);

@@ -51,8 +51,8 @@ static const struct map *find_map(const struct linker *linker, const struct map_
 {
     char path[PATH_MAX];
     const struct map *map = world_map(linker->world, name);
-    if (map || !tiled_path(path, from->path, name))
-        return map ? map : world_read_map_label(linker->world, node);
+    if (map) return map;
+    if (!tiled_path(path, from->path, name)) return world_read_map_label(linker->world, node);
 
     struct stem stem = stem_of(path);
     map = look_up(linker, linker->by_path, path);
@@ -72,8 +72,12 @@ static int32_t read_coordinate(struct node node)
 
 struct destination world_read_destination(const struct node *object)
 {
-    struct destination destination = {
-        .name = node_text(node_required(object, "dest_map"), DESTINATION_BYTES_MAX, NULL)};
+    struct node name = node_required(object, "dest_map");
+    struct destination destination = {.name = node_text(name, DESTINATION_BYTES_MAX, NULL)};
+    if (destination.name && !text_printable(destination.name)) {
+        node_problem(name, "must be one line, with no control characters");
+        destination.name = NULL;
+    }
     if (!node_member(object, "dest_x").json && !node_member(object, "dest_y").json)
         return destination;
     uint32_t before = object->problems->count;

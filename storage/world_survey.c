@@ -1,5 +1,51 @@
 #include "storage/world_survey.h"
 
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "storage/text_file.h"
+#include "storage/world_reader.h"
+
+static bool same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static void read_overrides(struct tiled_settings *settings, const struct node *root,
+                           const char *path)
+{
+    struct node maps = node_member(root, "maps");
+    for (void *at = json_object_iter(maps.json); at; at = json_object_iter_next(maps.json, at)) {
+        char its_path[PATH_MAX];
+        struct node map = node_member(&maps, json_object_iter_key(at));
+        const char *file = json_string_value(node_member(&map, "file").json);
+        if (!file || !tiled_path(its_path, root->key, file) || !same_file(its_path, path)) continue;
+        tiled_settings_read(settings, node_member(&map, "tiled"));
+        return;
+    }
+}
+
+json_t *survey_read_names(struct tiled_settings *settings, const char *folder, const char *path,
+                          struct problems *problems)
+{
+    char world_path[PATH_MAX];
+    snprintf(world_path, sizeof world_path, "%s/world.json", folder);
+    struct node root = {.problems = problems, .key = world_path};
+    struct buffer text = {0};
+    int error = text_file_read(world_path, WORLD_FILE_BYTES_MAX, &text);
+    if (error || text.size > WORLD_FILE_BYTES_MAX)
+        node_problem(root, "%s", strerror(error ? error : EFBIG));
+    else
+        root = node_parse(problems, world_path, (const char *)text.bytes, text.size);
+    buffer_free(&text);
+    tiled_settings_read(settings, node_member(&root, "tiled"));
+    read_overrides(settings, &root, path);
+    return root.json;
+}
+
 bool survey_read(struct survey *survey, const char *path, const struct tiled_settings *settings,
                  struct problems *problems)
 {

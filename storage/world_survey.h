@@ -10,6 +10,11 @@ struct survey {
     struct map_source source;
 };
 
+/* Reads the names that the world in `folder` has for the map at `path`. They borrow from the
+ * result, which is for json_decref(). */
+json_t *survey_read_names(struct tiled_settings *settings, const char *folder, const char *path,
+                          struct problems *problems);
+
 /* False after reporting problems. Either way the caller frees it. */
 bool survey_read(struct survey *survey, const char *path, const struct tiled_settings *settings,
                  struct problems *problems);

@@ -8,8 +8,6 @@
 
 #include "storage/tiled/reader.h"
 
-#define SPACES " \t\r\n"
-
 enum encoding { ENCODING_CSV, ENCODING_BASE64 };
 enum compression { COMPRESSION_NONE, COMPRESSION_ZLIB, COMPRESSION_GZIP, COMPRESSION_ZSTD };
 

@@ -55,7 +55,8 @@ static json_t *parse(struct reader *reader, struct node file, const struct buffe
 {
     int sign = first_sign(text);
     if (sign == '<') return tiled_parse_xml(reader, file.key, text);
-    if (sign == '{') return parse_json(reader, file, text);
+    /* Someone's comment above the JSON gets a better message there. */
+    if (sign == '{' || sign == '/' || sign == '#') return parse_json(reader, file, text);
     node_problem(file, text->size == 0 ? "the file is empty"
                                        : "is not a Tiled file, which begins with < or {");
     return NULL;

@@ -105,10 +105,10 @@ static enum tiled_role role_of(const struct tiled_settings *settings, const stru
 static void draw(struct drawing *drawing, const struct sketch *sketch, enum tiled_role role,
                  struct point offset)
 {
-    if (!tiled_outline(drawing->reader, sketch, offset, &drawing->shape))
+    bool near = tiled_outline(drawing->reader, sketch, offset, &drawing->shape);
+    if (!spend_steps(drawing, drawing->shape.points.count)) return;
+    if (!near)
         node_problem(drawing->node, "lies more than %d tiles from the origin", TILES_LIMIT);
-    else if (!spend_steps(drawing, drawing->shape.points.count))
-        return;
     else if (role == TILED_COLLISION)
         add_walls(drawing);
     else

@@ -7,6 +7,7 @@
 #include "storage/tiled/tiled.h"
 
 #define LINE_KEY "$line"
+#define SPACES " \t\r\n"
 #define PIXELS_MAX 1e9
 
 /* The top four bits of a gid say how its tile is flipped. */

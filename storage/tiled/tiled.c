@@ -3,7 +3,7 @@
 
 #include "storage/tiled/reader.h"
 
-enum { TILE_PIXELS_MAX = 1 << 16 };
+enum { TILE_PIXELS_MAX = 1 << 16, LAYER_NAME_BYTES_MAX = 1 << 16 };
 
 struct nest {
     json_t *layers;
@@ -38,6 +38,12 @@ static struct point read_offset(const struct reader *reader, const struct node *
     return outer;
 }
 
+static const char *read_name(const struct node *layer)
+{
+    struct node name = node_member(layer, "name");
+    return json_is_string(name.json) ? node_text(name, LAYER_NAME_BYTES_MAX, "") : "";
+}
+
 static struct nest open_nest(const struct node *group, struct point offset)
 {
     struct node layers = node_member(group, "layers");
@@ -58,15 +64,13 @@ static void list_layers(struct reader *reader, const struct node *map)
         struct place place;
         struct node node = tiled_element(reader, &place, reader->document, json, "layer");
         const char *type = node_text(node_required(&node, "type"), LABEL_BYTES_MAX, "");
-        const char *name = json_string_value(node_member(&node, "name").json);
-        struct layer layer = {json, name ? name : "", strcasecmp(type, "tilelayer") == 0,
+        struct layer layer = {json, read_name(&node), strcasecmp(type, "tilelayer") == 0,
                               read_offset(reader, &node, nests[depth].offset)};
         tiled_spend(reader, node, &seen, 1, TILED_LAYERS_MAX, "layers");
         if (layer.has_tiles || strcasecmp(type, "objectgroup") == 0)
             *ARRAY_PUSH(&reader->layers) = layer;
-        else if (strcasecmp(type, "group") != 0)
-            continue;
-        else if (tiled_spend(reader, node, &depth, 1, TILED_NESTING_MAX, "nested groups"))
+        if (strcasecmp(type, "group") == 0 &&
+            tiled_spend(reader, node, &depth, 1, TILED_NESTING_MAX, "nested groups"))
             nests[depth] = open_nest(&node, layer.offset);
     }
 }

@@ -16,13 +16,21 @@ static int32_t read_coordinate(struct node node)
     return (int32_t)node_integer(node, -TILES_LIMIT, TILES_LIMIT - 1, 0);
 }
 
+/* An empty layer of an infinite map has a blank where its chunks would be. */
+static bool has_data(const struct layer *layer)
+{
+    const json_t *data = json_object_get(layer->json, "data");
+    const char *text = json_string_value(data);
+    return text ? text[strspn(text, SPACES)] != '\0' : json_array_size(data) > 0;
+}
+
 static void chunks_open(struct chunks *chunks, const struct reader *reader,
                         const struct layer *layer)
 {
     chunks->layer = tiled_element(reader, &chunks->place, reader->document, layer->json, "layer");
     chunks->list = node_member(&chunks->layer, "chunks");
     chunks->count = node_length(chunks->list, TILED_VALUES_MAX);
-    if (!reader->infinite && !chunks->list.json) chunks->count = 1;
+    if (!chunks->list.json && (!reader->infinite || has_data(layer))) chunks->count = 1;
     chunks->shift.x = (int32_t)floor(layer->offset.x + 0.5);
     chunks->shift.y = (int32_t)floor(layer->offset.y + 0.5);
 }

@@ -1,5 +1,7 @@
 /* worldring inspect, whose JSON fields and exit statuses scripts rely on. */
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tests/server/server.h"
 
@@ -33,6 +35,23 @@ TEST(the_collision_options_replace_the_defaults)
                            "\nblocked  4\n"));
 }
 
+TEST(a_world_lends_its_names_and_those_of_the_map)
+{
+    char link[PATH_BYTES * 2];
+    server_write_world("{'tiled': {'walkable': [0], 'types': {'spawn': []}}, 'maps': {'a': "
+                       "{'file': 'a.tmx', 'tiled': {'collision_property': []}}}}");
+    snprintf(link, sizeof link, "%s/a.tmx", server.world);
+    assert_int_equal(symlink(tmx, link), 0);
+    assert_non_null(strstr(run_expecting(0, WORDS("inspect", tmj, "--world", server.world)),
+                           "\nblocked  4\nspawns   0\n"));
+    assert_non_null(
+        strstr(run_expecting(0, WORDS("inspect", tmx, "--world", server.world)), "\nblocked  3\n"));
+    assert_non_null(strstr(
+        run_expecting(0, WORDS("inspect", tmx, "--walkable", "1,2,4", "--world", server.world)),
+        "\nblocked  1\n"));
+    run_expecting(1, WORDS("inspect", tmx, "--world", SOURCE_DIR));
+}
+
 TEST(a_bad_map_exits_with_one_and_wrong_usage_with_two)
 {
     assert_string_equal(run_expecting(1, WORDS("inspect", SOURCE_DIR "/LICENSE", "--json")), "");
@@ -55,6 +74,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SERVER_TEST(twin_maps_print_the_same_json),
         SERVER_TEST(the_collision_options_replace_the_defaults),
+        SERVER_TEST(a_world_lends_its_names_and_those_of_the_map),
         SERVER_TEST(a_bad_map_exits_with_one_and_wrong_usage_with_two),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -101,6 +101,8 @@ TEST(an_infinite_map_is_as_large_as_its_chunks)
         assert_walls(&survey->map, "#... .... ...#");
         assert_int_equal(survey_count_blocked(survey), 2);
     }
+    assert_walls(&surveyed(TMX_WITH("infinite='1'", CSV_LAYER("collision", 2, 1, "0,1")))->map,
+                 ".#");
 }
 
 TEST(the_offsets_of_nested_groups_add_up)
@@ -139,6 +141,7 @@ TEST(a_broken_file_names_its_place_and_the_cause)
     assert_map_refused("{'maps': {}}", "map: is not a Tiled map: it has no layers");
     assert_map_refused("<map>\n<layer>", "map:2:8: no element found; is the file cut short?");
     assert_map_refused("<map name='caf\xe9'/>", "save the file as UTF-8");
+    assert_map_refused("// Mine\n{}", "JSON has no comments");
     assert_map_refused("{'layers': [],\n}", "map:2:1: ");
     assert_map_refused(
         TMX_WITH("orientation='hexagonal' width='x'", ""),
@@ -183,10 +186,10 @@ TEST(sizes_are_refused_before_anything_is_unpacked)
                            CSV_LAYER("a", 8000, 8000, "x") CSV_LAYER("b", 8000, 8000, "x")
                                CSV_LAYER("c", 8000, 8000, "x")),
                        "layer 'c': takes the map past its limit of 134217728 tiles in all layers");
-    assert_map_refused(
-        TMX_WITH("infinite='1'", "<layer><data><chunk x='-70000' width='1' height='1'/><chunk "
-                                 "width='1' height='1'/></data></layer>"),
-        "its chunks span the tiles -70000,0 to 0,0");
+    assert_map_refused(TMX_WITH("infinite='1'",
+                                "<layer><data><chunk x='-70000' width='1' height='1'/><chunk "
+                                "width='1' height='1'/></data></layer>"),
+                       "its chunks span the tiles -70000,0 to 0,0");
 
     assert_int_equal(truncate("map", TILED_BYTES_MAX + 1), 0);
     assert_false(survey_file("map"));
