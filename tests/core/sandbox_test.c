@@ -209,6 +209,7 @@ TEST(no_library_function_loops_for_free)
              "table.insert(setmetatable({}, liar), 1, 0)",
              "table.remove(setmetatable({}, liar), 1)", "table.concat(setmetatable({}, liar))",
              "table.sort(setmetatable({}, liar))", "for _ in next, set do end",
+             "local n = ('1'):rep(60000) for i = 1, 99 do math.abs(n) end",
              "for i = 1, 99 do pairs(list) end", "for i = 1, 99 do utf8.len(long) end",
              "for i = 1, 99 do tonumber(long) end", "for i = 1, 99 do long:byte(1, 9000) end",
              "for i = 1, 99 do pcall(function() return long + 1 end) end",

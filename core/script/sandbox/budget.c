@@ -4,7 +4,7 @@
 #include "core/script/sandbox/report.h"
 
 enum {
-    HOOK_INSTRUCTIONS = 200,
+    HOOK_INSTRUCTIONS = 199,    /* Prime, so that the hook meets every part of a loop in turn. */
     STRING_OVERHEAD_BYTES = 25, /* Lua's header and terminator. */
     SMALL_BLOCK_BYTES = 4096,
     LONG_STRING_BYTES = 1024,

@@ -246,10 +246,10 @@ static void open_libraries(lua_State *lua, int globals)
     adopt(lua, stock, pay_for_arguments, NAMES("char", "len", "offset"));
 
     stock = begin_library(lua, globals, "math", luaopen_math);
-    adopt(lua, stock, NULL,
-          NAMES("abs", "acos", "asin", "atan", "ceil", "cos", "deg", "exp", "floor", "fmod", "huge",
-                "log", "max", "maxinteger", "min", "mininteger", "modf", "pi", "rad", "sin", "sqrt",
-                "tan", "tointeger", "type", "ult"));
+    adopt(lua, stock, NULL, NAMES("huge", "maxinteger", "mininteger", "pi", "max", "min", "type"));
+    adopt(lua, stock, pay_for_arguments, /* They convert strings. */
+          NAMES("abs", "acos", "asin", "atan", "ceil", "cos", "deg", "exp", "floor", "fmod", "log",
+                "modf", "rad", "sin", "sqrt", "tan", "tointeger", "ult"));
     lua_pushcfunction(lua, draw);
     lua_setfield(lua, -2, "random");
     lua_settop(lua, globals);
