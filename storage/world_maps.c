@@ -93,7 +93,7 @@ static void read_file(const struct atlas *atlas, struct map_source *source)
     } else if (name[0] == '/' || !tiled_path(path, atlas->path, name)) {
         node_problem(file, "must be a path from the world's folder, such as \"maps/town.tmx\"");
     } else {
-        source->path = memcpy(memory_new(strlen(path) + 1, 1), path, strlen(path));
+        source->path = memcpy(memory_new(strlen(path) + 1, 1), path, strlen(path) + 1);
         const char *cause =
             tiled_read(&source->drawn, path, &settings, atlas->files, file.problems);
         if (cause) node_problem(file, "cannot read %s: %s", path, cause);

@@ -106,7 +106,7 @@ struct document *tiled_document(struct reader *reader, const char *path, const c
     if (reader->documents.count == TILED_FILES_MAX) return NULL;
 
     document = NEW(struct document);
-    document->path = memcpy(memory_new(strlen(path) + 1, 1), path, strlen(path));
+    document->path = memcpy(memory_new(strlen(path) + 1, 1), path, strlen(path) + 1);
     document->kind = kind;
     *ARRAY_PUSH(&reader->documents) = document;
     table_put(&reader->documents_by_path, key, document);

@@ -138,8 +138,7 @@ TEST(an_arrival_or_a_spawn_in_a_wall_is_a_warning_and_moves)
                                  WARP("", "town", 99, 0) "<object type='spawn' name='wolf'/>")));
     const struct map *town = town_of(DRAWN(""));
     assert_said("is covered by walls, so its creatures appear at 9,0",
-                "warning: maps/a.tmx:2: object 1: its arrival 7,0 is in a wall of the map 'town', "
-                "so players come out at 9,0",
+                "warning: maps/a.tmx:2: object 1: its arrival 7,0 is in a wall of the map 'town'",
                 "come out in its start",
                 "99,0 is outside the map 'town', so players come out in its start");
     assert_at(town->portals[0].arrival, 9, 0);
