@@ -14,7 +14,7 @@
 
 enum { RING_ENVELOPES_FEW_SHARDS = 512, RING_ENVELOPES_MANY_SHARDS = 32, FEW_SHARDS = 16 };
 
-enum order { ORDER_NONE, ORDER_REPORT, ORDER_REPORT_SECTORS, ORDER_STOP };
+enum order { ORDER_NONE, ORDER_REPORT, ORDER_REPORT_SECTORS, ORDER_RELOAD, ORDER_STOP };
 
 struct core {
     struct cores *cores;
@@ -22,7 +22,7 @@ struct core {
     int listener;
     pthread_t thread;
     sem_t proceed; /* Posted to run the shard, and again to end the thread. */
-    bool runs;
+    bool runs, reloaded;
     struct shard_options options;
     _Atomic enum order order;
     char error[256];
@@ -33,9 +33,10 @@ struct cores {
     struct core *each;
     struct uring_address *addresses;
     struct report *reports;
+    const struct sources *sources; /* During a reload. */
     struct post *post;
     struct timespec origin;
-    sem_t done; /* Posted by each thread when it has opened its ring, reported, or stopped. */
+    sem_t done; /* Posted by each thread when it has opened its ring, obeyed, or stopped. */
 };
 
 static void await(sem_t *semaphore, uint32_t times)
@@ -70,7 +71,10 @@ static void obey(struct core *core, struct shard *shard)
         shard_stop(shard);
         return;
     }
-    report_take(&core->cores->reports[core->index], shard, order == ORDER_REPORT_SECTORS);
+    if (order == ORDER_RELOAD)
+        core->reloaded = shard_reload(shard, core->cores->sources);
+    else
+        report_take(&core->cores->reports[core->index], shard, order == ORDER_REPORT_SECTORS);
     sem_post(&core->cores->done);
 }
 
@@ -193,6 +197,16 @@ void cores_report(struct cores *cores, FILE *out, bool with_sectors, uint64_t st
     give_order(cores, with_sectors ? ORDER_REPORT_SECTORS : ORDER_REPORT);
     await(&cores->done, cores->count);
     report_print(out, cores->reports, cores->count, store_bytes);
+}
+
+uint32_t cores_reload(struct cores *cores, const struct sources *sources)
+{
+    cores->sources = sources;
+    give_order(cores, ORDER_RELOAD);
+    await(&cores->done, cores->count);
+    uint32_t reloaded = 0;
+    for (uint32_t i = 0; i < cores->count; i++) reloaded += cores->each[i].reloaded;
+    return reloaded;
 }
 
 bool cores_stop(struct cores *cores, uint32_t timeout_s)

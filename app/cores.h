@@ -26,6 +26,9 @@ void cores_wake(void *context, uint32_t shard);
 
 void cores_report(struct cores *cores, FILE *out, bool with_sectors, uint64_t store_bytes);
 
+/* Has every shard load these scripts, and returns how many could. */
+uint32_t cores_reload(struct cores *cores, const struct sources *sources);
+
 /* Has every shard save and close its sessions. False if they are not done in time. */
 bool cores_stop(struct cores *cores, uint32_t timeout_s);
 

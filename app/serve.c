@@ -11,9 +11,11 @@
 #include "app/cores.h"
 #include "app/log.h"
 #include "core/base/id.h"
+#include "core/script/scripts.h"
 #include "net/listener.h"
 #include "storage/boot.h"
 #include "storage/rocks.h"
+#include "storage/sources_reader.h"
 #include "storage/world_reader.h"
 
 enum {
@@ -154,13 +156,40 @@ static void start(struct server *server)
     fflush(stdout);
 }
 
+static void log_problem(void *context, const char *problem)
+{
+    log_format(context, LOG_ERROR, "%s", problem);
+}
+
+/* Tried here first, so that a mistake costs the shards nothing. */
+static void reload(struct server *server)
+{
+    const struct config *config = &server->config;
+    struct sources sources = {0};
+    char error[SANDBOX_ERROR_BYTES_MAX + 1] = "they cannot be read";
+    if (sources_read(config->world, &sources, log_problem, &server->log) &&
+        scripts_check(server->world, &config->game, &sources, error)) {
+        uint32_t cores = cores_reload(server->cores, &sources);
+        log_format(&server->log, cores == config->cores ? LOG_INFO : LOG_ERROR,
+                   "scripts reloaded on %u of %u cores", cores, config->cores);
+    } else {
+        log_format(&server->log, LOG_ERROR, "scripts not reloaded, and the old ones go on: %s",
+                   error);
+    }
+    sources_free(&sources);
+}
+
 static void run_until_stopped(struct server *server, const sigset_t *signals)
 {
     for (;;) {
         int signal;
         CHECK(sigwait(signals, &signal) == 0);
-        if (signal != SIGUSR1 && signal != SIGUSR2) break;
-        cores_report(server->cores, stdout, signal == SIGUSR2, rocks_memory_bytes(server->store));
+        if (signal == SIGTERM || signal == SIGINT) break;
+        if (signal == SIGHUP)
+            reload(server);
+        else
+            cores_report(server->cores, stdout, signal == SIGUSR2,
+                         rocks_memory_bytes(server->store));
     }
     log_format(&server->log, LOG_INFO, "stopping");
     if (!cores_stop(server->cores, server->config.shutdown_s)) {
@@ -187,13 +216,12 @@ static void close_server(struct server *server)
  * that the parent had ignored, as a shell does for a background job, is taken back. */
 static void take_signals(sigset_t *signals)
 {
-    static const int handled[] = {SIGTERM, SIGINT, SIGUSR1, SIGUSR2};
+    static const int handled[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGUSR2};
     sigemptyset(signals);
     for (size_t i = 0; i < COUNT_OF(handled); i++) sigaddset(signals, handled[i]);
     pthread_sigmask(SIG_BLOCK, signals, NULL);
     for (size_t i = 0; i < COUNT_OF(handled); i++) signal(handled[i], SIG_DFL);
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGHUP, SIG_IGN);
 }
 
 int command_serve(int argc, char **argv)
@@ -209,8 +237,10 @@ int command_serve(int argc, char **argv)
     CHECK(sodium_init() >= 0);
     sigset_t signals;
     take_signals(&signals);
-    bool ready = budget_descriptors(&server) && open_listeners(&server) && open_threads(&server) &&
-                 open_store(&server);
+    bool ready =
+        scripts_check(server.world, &server.config.game, &server.world->scripts, server.error) &&
+        budget_descriptors(&server) && open_listeners(&server) && open_threads(&server) &&
+        open_store(&server);
     if (ready) {
         start(&server);
         run_until_stopped(&server, &signals);

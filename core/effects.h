@@ -62,7 +62,8 @@ struct effect {
     };
 };
 
-/* Bounded by what one call can cause: at most a few effects for each session or stored run. */
+/* Bounded by what one call can cause: a few effects for each entity or stored run, and what the
+ * budgets of scripts allow. */
 struct effects {
     ARRAY(struct effect) list;
     ARRAY(struct conn *) recipients;

@@ -1,6 +1,7 @@
 #include "core/realm.h"
 
 #include "core/instance/instance.h"
+#include "core/script/scripts.h"
 #include "core/session/flow.h"
 #include "core/state.h"
 
@@ -15,10 +16,12 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     realm->incarnation = options->incarnation;
     realm->now = now;
     realm->effects = effects;
-    realm->ids = id_source_make(options->incarnation, options->shard);
+    realm->ids = id_source_make(options->incarnation, options->shard, options->shards);
     realm->random = (struct random){options->seed};
     wheel_init(&realm->wheel, now.ms);
     sites_init(&realm->sites);
+    routes_init(&realm->routes, realm->settings);
+    if (realm->world->scripts.files.count > 0) scripts_load(realm, &realm->world->scripts);
 
     accounts_init(realm);
     balance_init(realm);
@@ -30,10 +33,13 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
 void realm_free(struct realm *realm)
 {
     /* Instances first: their lists run through the sessions. */
-    sites_free(realm);
     struct session *session;
+    TABLE_EACH (session, &realm->sessions) routes_drop(realm, &session->player.unit);
+    sites_free(realm);
     TABLE_EACH (session, &realm->sessions) session_free(session);
     table_free(&realm->sessions);
+    routes_free(&realm->routes);
+    scripts_free(realm->scripts);
 
     copies_free(realm);
     sweeps_free(realm);
@@ -126,6 +132,11 @@ void realm_hashed(struct realm *realm, struct hash_job *job)
     login_hashed(realm, job);
 }
 
+bool realm_reload(struct realm *realm, const struct sources *sources)
+{
+    return scripts_load(realm, sources);
+}
+
 void realm_stop(struct realm *realm)
 {
     realm->stopping = true;
@@ -174,6 +185,7 @@ struct realm_stats realm_stats(const struct realm *realm)
     struct realm_stats stats = realm->stats;
     stats.sessions = realm->sessions.count;
     stats.accounts = realm->directory.accounts.count;
+    stats.script_bytes = scripts_bytes(realm->scripts);
     stats.copies = realm->directory.copies.count;
     realm_each_sector(realm, add_sector, &stats);
     return stats;

@@ -38,6 +38,10 @@ void realm_mail(struct realm *realm, const struct mail *mail);
 void realm_stored(struct realm *realm, struct store_request *request);
 void realm_hashed(struct realm *realm, struct hash_job *job);
 
+/* Replaces the scripts, with players connected. The sources are only borrowed. If they fail to
+ * load, that is logged and the old ones stay. */
+bool realm_reload(struct realm *realm, const struct sources *sources);
+
 /* Ends every session, now and as it arrives. Go on feeding the realm until all are drained. */
 void realm_stop(struct realm *realm);
 bool realm_drained(const struct realm *realm);

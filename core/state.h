@@ -4,6 +4,7 @@
 #include "core/base/id.h"
 #include "core/base/pool.h"
 #include "core/directory/directory.h"
+#include "core/instance/routes.h"
 #include "core/instance/sites.h"
 #include "core/realm.h"
 
@@ -23,6 +24,9 @@ struct realm {
     struct table sessions; /* By id. */
     uint32_t password_logins;
     struct sites sites;
+    struct routes routes;
+    struct scripts *scripts; /* NULL while the world has none. */
+    uint64_t hooks;          /* A bit for each that has a handler. */
     struct directory directory;
     struct wheel wheel; /* Its timers are called with the realm. */
 };

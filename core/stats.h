@@ -10,14 +10,17 @@
     X(throttle_overflows) X(transitions) X(transitions_refused) X(stale_requests) X(actions_busy)  \
     X(item_moves) X(sectors_full) X(saves) X(commits_refused) X(damaged_rows) X(unknown_items)     \
     X(copies_made) X(copies_ended) X(copies_refused) X(ticks_skipped) X(sector_reads)              \
-    X(sector_reads_shared) X(sector_reads_failed) X(sector_evictions)
+    X(sector_reads_shared) X(sector_reads_failed) X(sector_evictions) X(deals_busy) X(trades)      \
+    X(paths) X(paths_short) X(spawns_refused) X(unknown_creatures) X(casts) X(hits) X(kills)       \
+    X(player_deaths) X(script_calls) X(script_errors) X(script_events_dropped) X(script_loads)
 /* clang-format on */
 
 /* As of now. */
 /* clang-format off */
 #define REALM_GAUGES(X)                                                                            \
     X(sessions) X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading)        \
-    X(entities) X(sector_entities_max) X(store_requests)
+    X(entities) X(sector_entities_max) X(store_requests) X(deals) X(creatures) X(creatures_awake)  \
+    X(script_bytes)
 /* clang-format on */
 
 struct realm_stats {

@@ -29,7 +29,7 @@ static void queue_truth(struct shard *shard, struct conn *conn, const struct pla
     if (!session_in_epoch(conn->session, conn->truth_epoch)) return;
     struct message message = {
         .type = MESSAGE_VIEW_TRUTH,
-        .truth = {(uint32_t)player->instance->tick, frames_truth(&shard->frames, player)}};
+        .truth = {(uint32_t)player->unit.instance->tick, frames_truth(&shard->frames, player)}};
     size_t room = message.truth.entities.size + FRAME_OVERHEAD_BYTES_MAX;
     struct writer writer = {.bytes = buffer_reserve(&conn->queued, room), .capacity = room};
     message_encode(&writer, &message);
@@ -69,7 +69,7 @@ static bool deliver(struct shard *shard, struct conn *conn, const struct player 
     }
 
     struct frame frame = {
-        .tick = (uint32_t)player->instance->tick,
+        .tick = (uint32_t)player->unit.instance->tick,
         .reset = conn->needs_snapshot,
         .has_ack = conn->ack_owed,
         .ack = viewer->ack,

@@ -31,6 +31,36 @@ static struct encoding encoded_since(const struct frames *frames, const struct b
     return (struct encoding){frames->stamp, offset, buffer->size - offset};
 }
 
+static void add_field(struct buffer *out, uint32_t slot, uint32_t number, struct span value)
+{
+    struct writer writer = open_writer(out, 3 * VARINT_BYTES_MAX + value.size);
+    update_write(&writer, &(struct update){
+                              .op = UPDATE_FIELD, .slot = slot, .field = number, .value = value});
+    close_writer(out, &writer);
+}
+
+static void add_vitals(struct buffer *out, uint32_t slot, const struct vitals *vitals)
+{
+    uint8_t bytes[3 * VARINT_BYTES_MAX];
+    struct writer value = {.bytes = bytes, .capacity = sizeof bytes};
+    write_varint(&value, vitals->health);
+    write_varint(&value, vitals->health_max);
+    write_varint(&value, vitals->level);
+    add_field(out, slot, FIELD_VITALS, (struct span){bytes, (uint32_t)value.size});
+}
+
+/* After a spawn, all that are set. Otherwise those that the step changed. */
+static void add_fields(struct buffer *out, uint32_t slot, const struct entity *entity, bool spawned)
+{
+    if (spawned ? entity->vitals.health_max > 0 : entity->shown.changed & VITALS_BIT)
+        add_vitals(out, slot, &entity->vitals);
+    for (uint32_t i = 0; i < entity->fields.count; i++) {
+        const struct field *field = &entity->fields.items[i];
+        if (spawned ? field->size > 0 : entity->shown.changed >> i & 1)
+            add_field(out, slot, field->number, (struct span){field->bytes, field->size});
+    }
+}
+
 static void add_record(struct buffer *out, enum update_op op, uint32_t slot,
                        const struct entity *entity)
 {
@@ -50,6 +80,8 @@ static void add_record(struct buffer *out, enum update_op op, uint32_t slot,
     struct writer writer = open_writer(out, UPDATE_BYTES_MAX);
     update_write(&writer, &update);
     close_writer(out, &writer);
+    if (op == UPDATE_SPAWN || op == UPDATE_ARRIVE)
+        add_fields(out, slot, entity, op == UPDATE_SPAWN);
 }
 
 static void add_block_header(struct buffer *out, const struct sector *sector, bool refresh,
@@ -72,8 +104,12 @@ static struct span common_records(struct frames *frames, struct sector *sector)
         const struct view *view = &frames->instance->view;
         uint32_t offset = frames->records.size;
         for (const struct change *change = view_change(view, sector->first_change); change;
-             change = view_change(view, change->next))
-            add_record(&frames->records, ops[change->kind], change->slot, change->entity);
+             change = view_change(view, change->next)) {
+            if (change->kind == CHANGE_FIELDS)
+                add_fields(&frames->records, change->slot, change->entity, false);
+            else
+                add_record(&frames->records, ops[change->kind], change->slot, change->entity);
+        }
         sector->changes = encoded_since(frames, &frames->records, offset);
     }
     return span_of(&frames->records, sector->changes);
@@ -165,7 +201,7 @@ struct span frames_changes(struct frames *frames, const struct player *player)
     if (rect_equal(viewer->after, frames->last_view))
         return span_of(&frames->shared, frames->last_body);
 
-    struct sector *home = player->entity.sector;
+    struct sector *home = player->unit.entity.sector;
     if (home->body.stamp != frames->stamp) {
         uint32_t offset = frames->shared.size;
         add_body(frames, &frames->shared, viewer);
@@ -184,7 +220,7 @@ struct span frames_snapshot(struct frames *frames, const struct player *player)
 struct span frames_truth(struct frames *frames, const struct player *player)
 {
     const struct instance *instance = frames->instance;
-    struct rect view = rect_around(position_sector(player->entity.at), instance->view_radius);
+    struct rect view = rect_around(position_sector(player->unit.entity.at), instance->view_radius);
     frames->own.size = 0;
     const struct entity *entity;
     TABLE_EACH (entity, &instance->grid.entities) {

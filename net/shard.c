@@ -176,6 +176,13 @@ void shard_charge_kernel(struct shard *shard, uint64_t ns)
     shard->phases.spent_ns[PHASE_KERNEL] += ns;
 }
 
+bool shard_reload(struct shard *shard, const struct sources *sources)
+{
+    bool reloaded = realm_reload(shard->realm, sources);
+    effects_apply(shard);
+    return reloaded;
+}
+
 void shard_stop(struct shard *shard)
 {
     if (shard->stopping) return;

@@ -55,6 +55,9 @@ void shard_charge_kernel(struct shard *shard, uint64_t ns);
 /* Stops accepting, and saves and closes every session. Run all shards until post_quiet(). */
 void shard_stop(struct shard *shard);
 
+/* As realm_reload(). */
+bool shard_reload(struct shard *shard, const struct sources *sources);
+
 struct realm *shard_realm(const struct shard *shard);
 struct net_stats shard_stats(const struct shard *shard);
 const struct phases *shard_phases(const struct shard *shard);

@@ -4,19 +4,20 @@
 
 #include "core/base/check.h"
 
-enum { COUNTER_BITS = 34, SHARD_BITS = 10 };
+enum { COUNTER_BITS = 44 };
 
-struct id_source id_source_make(uint32_t incarnation, uint32_t shard)
+struct id_source id_source_make(uint32_t incarnation, uint32_t shard, uint32_t shards)
 {
-    CHECK(incarnation >= 1 && incarnation <= INCARNATION_MAX && shard < SHARDS_MAX);
-    return (struct id_source){((uint64_t)incarnation << SHARD_BITS | shard) << COUNTER_BITS};
+    CHECK(incarnation >= 1 && incarnation <= INCARNATION_MAX);
+    CHECK(shard < shards && shards <= SHARDS_MAX);
+    return (struct id_source){(uint64_t)incarnation << COUNTER_BITS | shard, shards};
 }
 
 uint64_t id_next(struct id_source *source)
 {
-    source->last++;
-    CHECK(source->last % ((uint64_t)1 << COUNTER_BITS) != 0);
-    return source->last;
+    uint64_t id = source->last + source->stride;
+    CHECK(id >> COUNTER_BITS == source->last >> COUNTER_BITS);
+    return source->last = id;
 }
 
 uint32_t id_shard(uint64_t id, uint32_t shards)

@@ -20,7 +20,7 @@ static struct audience begin(struct realm *realm, const struct message *message,
 static void add_recipient(void *context, struct entity *entity)
 {
     struct audience *audience = context;
-    const struct player *player = CONTAINER_OF(entity, struct player, entity);
+    const struct player *player = player_of(entity);
     if (player == audience->except) return;
     *ARRAY_PUSH(&audience->effects->recipients) = player->viewer.conn;
     audience->broadcast->recipient_count++;
@@ -48,4 +48,12 @@ void broadcast_view(struct realm *realm, const struct instance *instance, struct
 {
     broadcast_sectors(realm, instance, position_sector(at), (uint16_t)instance->view_radius,
                       message, except);
+}
+
+void broadcast_instance(struct realm *realm, const struct instance *instance,
+                        const struct message *message)
+{
+    struct audience audience = begin(realm, message, NULL);
+    for (uint32_t i = 0; i < instance->players.count; i++)
+        add_recipient(&audience, &instance->players.items[i]->unit.entity);
 }

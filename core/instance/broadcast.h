@@ -14,3 +14,6 @@ void broadcast_sectors(struct realm *realm, const struct instance *instance, str
 /* To whoever has `at` in view. */
 void broadcast_view(struct realm *realm, const struct instance *instance, struct position at,
                     const struct message *message, const struct player *except);
+
+void broadcast_instance(struct realm *realm, const struct instance *instance,
+                        const struct message *message);

@@ -2,8 +2,12 @@
 
 #include <inttypes.h>
 
+#include "core/creature/creature.h"
 #include "core/instance/reads.h"
+#include "core/item/deal.h"
 #include "core/state.h"
+
+enum { DECAY_RETRY_MS = 10000, DECAY_DEALS_MAX = 8 };
 
 static void consider_evicting(struct realm *realm, struct sector *sector);
 
@@ -21,8 +25,21 @@ static struct sector *open_sector(struct instance *instance, struct cell cell)
     return sector;
 }
 
+struct sector *ground_open(struct realm *realm, struct instance *instance, struct cell cell)
+{
+    struct sector *sector = open_sector(instance, cell);
+    if (!timer_armed(&sector->timer)) consider_evicting(realm, sector);
+    return sector;
+}
+
+bool ground_has_room(const struct realm *realm, const struct sector *sector, uint32_t rows)
+{
+    return sector->rows + rows <= realm->settings->sector_items;
+}
+
 void ground_init(struct realm *realm, struct instance *instance, const struct seat *seat)
 {
+    list_init(&instance->decayed);
     instance->ground.kind = seat->ground;
     instance->ground.owner = seat->ground == PLACE_RUN ? seat->instance : seat->owner;
     TEXT_COPY(instance->ground.label, instance->map->label);
@@ -42,6 +59,30 @@ struct ground_item *ground_find(const struct instance *instance, uint64_t id)
     return CONTAINER_OF(entity, struct ground_item, entity);
 }
 
+/* Only an instance with players may commit, so the item waits for a step. */
+static void mark_decayed(void *context, struct timer *timer)
+{
+    (void)context;
+    const struct ground_item *lying = CONTAINER_OF(timer, struct ground_item, decay);
+    list_append(&lying->entity.sector->instance->decayed, &timer->link);
+}
+
+void ground_decay(struct realm *realm, struct instance *instance)
+{
+    for (int deals = 0; deals < DECAY_DEALS_MAX && !list_empty(&instance->decayed); deals++) {
+        struct deal *deal = deal_new(instance);
+        deal->upkeep = deal->uses_reserve = true;
+        for (struct list *link;
+             deal->items.count < DEAL_ITEMS_MAX && (link = list_pop(&instance->decayed));) {
+            struct ground_item *lying = CONTAINER_OF(link, struct ground_item, decay.link);
+            realm_arm(realm, &lying->decay, DECAY_RETRY_MS, mark_decayed);
+            if (!lying->item.held)
+                deal_item(deal, &lying->item, spot_of_entity(&lying->entity))->item.count = 0;
+        }
+        deal_submit(realm, deal);
+    }
+}
+
 void ground_put(struct realm *realm, struct instance *instance, struct item item,
                 struct position at)
 {
@@ -59,15 +100,17 @@ void ground_put(struct realm *realm, struct instance *instance, struct item item
                                     .name = "",
                                     .count = item.count};
     open_sector(instance, position_sector(at));
-    grid_add(&instance->grid, &lying->entity);
-    view_touch(&instance->view, &lying->entity);
+    instance_add(realm, instance, &lying->entity);
+    if (item.decays_wall_ms == 0) return;
+    int64_t left_ms = MAX(item.decays_wall_ms, realm->now.wall_ms) - realm->now.wall_ms;
+    realm_arm(realm, &lying->decay, (uint64_t)left_ms, mark_decayed);
 }
 
 struct item ground_take(struct realm *realm, struct instance *instance, struct ground_item *lying)
 {
     struct item item = lying->item;
-    view_remove(&instance->view, &lying->entity);
-    grid_remove(&instance->grid, &lying->entity);
+    timer_cancel(&lying->decay);
+    instance_remove(realm, instance, &lying->entity);
     pool_give(&realm->sites.ground_items, lying);
     return item;
 }
@@ -106,11 +149,12 @@ static void evict(void *context, struct timer *timer)
     struct realm *realm = context;
     struct sector *sector = CONTAINER_OF(timer, struct sector, timer);
     struct instance *instance = sector->instance;
-    if (sector->read) {
+    if (instance->ground_mode != GROUND_LAZY && sector_population(sector) + sector->rows > 0)
+        return;
+    if (sector->read || !creatures_evict(realm, sector)) {
         consider_evicting(realm, sector);
         return;
     }
-    if (instance->ground_mode != GROUND_LAZY && sector_population(sector) > 0) return;
 
     unload(realm, sector);
     view_forget(&instance->view, sector);

@@ -1,15 +1,16 @@
-/* An instance's sectors and the items that lie in them: when they are read, held and evicted.
+/* An instance's sectors and the items and NPCs that are stored in them: when they are read, held
+ * and evicted.
  *
  * A sector is read once however many want it, and only a ready sector takes commits. A sector with
  * a commit under way is held. So a read never races a write, and eviction has nothing to save. */
 #pragma once
 
 #include "core/instance/instance.h"
-#include "core/instance/item.h"
 
 struct ground_item {
     struct entity entity;
     struct item item;
+    struct timer decay;
 };
 
 /* Embedded in whatever waits for a sector. Called once, with RESULT_OK if the sector is ready. */
@@ -31,6 +32,15 @@ void ground_watch(struct realm *realm, struct instance *instance, const struct c
 
 /* For a sector that is held and not ready. The waiter is called when its read has ended. */
 void ground_await(struct realm *realm, struct sector *sector, struct sector_waiter *waiter);
+
+/* Returns the sector, creating it if need be. One that nobody watches is evicted in time. */
+struct sector *ground_open(struct realm *realm, struct instance *instance, struct cell cell);
+
+/* Whether the sector may store that many more rows. */
+bool ground_has_room(const struct realm *realm, const struct sector *sector, uint32_t rows);
+
+/* Deletes some of the items whose time is up. */
+void ground_decay(struct realm *realm, struct instance *instance);
 
 void ground_hold(struct sector *sector);
 void ground_release(struct realm *realm, struct sector *sector);

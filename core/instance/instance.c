@@ -1,21 +1,28 @@
 #include "core/instance/instance.h"
 
 #include "core/base/tick.h"
+#include "core/combat/casts.h"
+#include "core/combat/health.h"
+#include "core/creature/creature.h"
 #include "core/instance/ground.h"
-#include "core/instance/movement.h"
-#include "core/state.h"
+#include "core/instance/routes.h"
+#include "core/instance/surroundings.h"
+#include "core/item/deal.h"
+#include "core/script/scripts.h"
 
 /* An instance that is further behind than this skips the ticks that it missed. */
 enum { CATCH_UP_MS_MAX = 2000 };
 
 static void step(void *context, struct timer *timer);
 
-struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map)
+struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map,
+                              struct instance *first_floor)
 {
     const struct settings *settings = realm->settings;
     struct instance *instance = NEW(struct instance);
     instance->id = seat->instance;
     instance->map = map;
+    instance->first_floor = first_floor ? first_floor : instance;
     instance->sectors = rect_sectors(map->terrain.bounds);
     instance->view_radius =
         map->view_radius == VIEW_RADIUS_DEFAULT ? (int32_t)settings->view_radius : map->view_radius;
@@ -25,10 +32,17 @@ struct instance *instance_new(struct realm *realm, const struct seat *seat, cons
     uint32_t slices = 1000 / settings->tick_hz / SLICE_MS;
     instance->phase_ms = realm->sites.phases_given++ % slices * SLICE_MS;
     instance->step.fire = step;
+    instance->random.state = random_next(&realm->random);
 
     instance->grid.sector_pool = &realm->sites.sectors;
     view_init(&instance->view);
+    list_init(&instance->creatures);
+    list_init(&instance->creatures_due);
+    list_init(&instance->casts);
+    list_init(&instance->deals);
+    surroundings_init(instance);
     ground_init(realm, instance, seat);
+    playbook_init(realm, instance, seat);
     realm->stats.instances++;
     return instance;
 }
@@ -36,7 +50,12 @@ struct instance *instance_new(struct realm *realm, const struct seat *seat, cons
 void instance_free(struct realm *realm, struct instance *instance)
 {
     timer_cancel(&instance->step);
+    deals_free(instance);
+    creatures_free(realm, instance);
+    casts_free(realm, instance);
     ground_free(realm, instance);
+    playbook_free(realm, instance);
+    surroundings_free(instance);
     grid_free(&instance->grid);
     view_free(&instance->view);
     free(instance->players.items);
@@ -68,79 +87,92 @@ static void skip_ticks(struct realm *realm, struct instance *instance)
     uint64_t tick = due_tick(realm, instance);
     realm->stats.ticks_skipped += tick - instance->tick;
     instance->tick = tick;
-    for (uint32_t i = 0; i < instance->players.count; i++)
-        view_touch(&instance->view, &instance->players.items[i]->entity);
+    struct entity *entity;
+    TABLE_EACH (entity, &instance->grid.entities)
+        if (entity->speed > 0) view_touch(&instance->view, entity);
 }
 
-static void step_player(struct realm *realm, struct instance *instance, struct player *player)
+static void once_a_second(struct realm *realm, struct instance *instance)
 {
-    struct viewer *viewer = &player->viewer;
-    viewer->fresh = !player->stepped;
-    viewer->before = viewer->after;
-    viewer->ack_due = player->intent_new;
-    viewer->ack = player->sequence;
-
-    struct cell from = position_sector(player->entity.at);
-    if (movement_step(instance, &player->entity, &player->intent, player->intent_new)) {
-        struct cell to = player->entity.sector->cell;
-        viewer->after = instance_around(instance, to, instance->view_radius);
-        ground_watch(realm, instance, &from, &to);
-    }
-    player->intent_new = false;
-    player->stepped = true;
+    for (uint32_t i = 0; realm->world->regeneration > 0 && i < instance->players.count; i++)
+        health_regenerate(realm, instance->players.items[i]);
+    ground_decay(realm, instance);
+    scripts_notify(realm, instance, HOOK_INSTANCE_TICK, instance->map->label, NULL, NULL);
 }
 
 static void step(void *context, struct timer *timer)
 {
     struct realm *realm = context;
     struct instance *instance = CONTAINER_OF(timer, struct instance, step);
+    struct player **players = instance->players.items;
     instance->tick++;
     if (realm->now.ms - timer->due_ms > CATCH_UP_MS_MAX) skip_ticks(realm, instance);
 
-    for (uint32_t i = 0; i < instance->players.count; i++)
-        step_player(realm, instance, instance->players.items[i]);
+    creatures_tend(realm, instance);
+    for (uint32_t i = 0; i < instance->players.count; i++) player_take_input(realm, players[i]);
+    routes_search(realm);
+    for (uint32_t i = 0; i < instance->players.count; i++) player_move(realm, players[i]);
+    creatures_move(realm, instance);
+    casts_step(realm, instance);
+    creatures_think(realm, instance);
+    surroundings_step(realm, instance);
+    if (instance->tick % realm->settings->tick_hz == 0) once_a_second(realm, instance);
+    instance_settle(realm, instance);
+
     view_publish(&instance->view, (uint32_t)instance->tick);
     realm_emit(realm, EFFECT_STEPPED, NULL)->instance = instance;
     arm_step(realm, instance);
 }
 
-void instance_enter(struct realm *realm, struct instance *instance, struct player *player)
+void instance_settle(struct realm *realm, struct instance *instance)
 {
-    CHECK(!player->instance);
+    scripts_run_queue(realm, instance);
+    creatures_tend(realm, instance);
+}
+
+void instance_admit(struct realm *realm, struct instance *instance, struct player *player)
+{
     if (instance->players.count == 0) {
         instance->tick = due_tick(realm, instance);
         arm_step(realm, instance);
+        playbook_start(realm, instance);
     }
-    player->instance = instance;
     player->index = instance->players.count;
     *ARRAY_PUSH(&instance->players) = player;
-
-    struct cell sector = position_sector(player->entity.at);
-    player->viewer.after = instance_around(instance, sector, instance->view_radius);
-    ground_watch(realm, instance, NULL, &sector);
-    grid_add(&instance->grid, &player->entity);
-    view_touch(&instance->view, &player->entity);
-
     realm->stats.players++;
     balance_changed(realm);
 }
 
-void instance_leave(struct realm *realm, struct player *player)
+void instance_dismiss(struct realm *realm, struct instance *instance, struct player *player)
 {
-    struct instance *instance = player->instance;
-    struct cell sector = player->entity.sector->cell;
-    view_remove(&instance->view, &player->entity);
-    grid_remove(&instance->grid, &player->entity);
-    ground_watch(realm, instance, &sector, NULL);
-
     struct player *last = instance->players.items[--instance->players.count];
     instance->players.items[player->index] = last;
     last->index = player->index;
-    player->instance = NULL;
-    if (instance->players.count == 0) timer_cancel(&instance->step);
-
     realm->stats.players--;
     balance_changed(realm);
+    if (instance->players.count > 0) return;
+
+    timer_cancel(&instance->step);
+    deals_keep(instance, player);
+    creatures_move(realm, instance); /* Nobody sees them, so they fall asleep. */
+    creatures_tend(realm, instance);
+    instance->keeper = NULL;
+}
+
+void instance_add(struct realm *realm, struct instance *instance, struct entity *entity)
+{
+    grid_add(&instance->grid, entity);
+    view_touch(&instance->view, entity);
+    scripts_notify(realm, instance,
+                   entity->kind == ENTITY_ITEM ? HOOK_ITEM_ADDED : HOOK_MOBILE_ADDED, entity->type,
+                   entity, NULL);
+}
+
+void instance_remove(struct realm *realm, struct instance *instance, struct entity *entity)
+{
+    scripts_forget(realm, entity);
+    view_remove(&instance->view, entity);
+    grid_remove(&instance->grid, entity);
 }
 
 struct sector_stats instance_sector_stats(const struct instance *instance,

@@ -2,32 +2,11 @@
  * but its sectors' timers. */
 #pragma once
 
+#include "core/instance/player.h"
 #include "core/mail.h"
+#include "core/script/hooks.h"
 #include "core/space/grid.h"
 #include "core/stats.h"
-#include "core/view/view.h"
-
-struct realm;
-
-enum intent_kind { INTENT_STAND, INTENT_WALK, INTENT_GO_TO };
-
-struct intent {
-    enum intent_kind kind;
-    uint8_t heading;
-    struct position goal;
-};
-
-/* Embedded in its session. */
-struct player {
-    struct instance *instance; /* NULL while it is in none. */
-    struct intent intent;
-    bool intent_new; /* Not yet applied by a step. */
-    bool stepped;    /* It has been through a step of this instance. */
-    uint16_t sequence;
-    uint32_t index; /* In the instance's players. */
-    struct viewer viewer;
-    struct entity entity;
-};
 
 enum ground_mode {
     GROUND_LAZY,     /* Sectors are read one by one, and evicted. */
@@ -38,7 +17,7 @@ enum ground_mode {
 struct instance {
     uint64_t id;
     const struct map *map;
-    struct instance *next_floor;
+    struct instance *first_floor, *next_floor;
     struct rect sectors; /* The map's. */
     int32_t view_radius, load_radius;
     uint16_t walk_speed; /* Units a tick. */
@@ -46,11 +25,35 @@ struct instance {
     uint64_t tick;     /* Of the last step. */
     uint32_t phase_ms; /* How far into each tick it steps. */
     struct timer step;
+    struct random random;
 
     struct grid grid;
     struct view view;
     ARRAY(struct player *) players; /* Bounded by the group's seats. */
 
+    /* instance/surroundings */
+    struct terrain terrain; /* The map's, and the shut doors. */
+    bool *doors_open;
+    uint8_t daylight;
+
+    /* creature/creature. The setting `instance_creatures` bounds these. */
+    struct list creatures, creatures_due;
+    uint32_t creature_count;
+    ARRAY(struct creature *) awake;
+    struct table dens; /* The creature of each that has one, by index. */
+
+    /* combat/casts */
+    struct list casts;
+
+    /* item/deal */
+    struct list deals;
+    struct player *keeper;
+    uint32_t deals_while_empty;
+
+    struct playbook scripts;
+
+    /* instance/ground */
+    struct list decayed; /* The timers of items that are due to go. */
     struct place ground;
     enum ground_mode ground_mode;
     struct store_request *ground_read; /* In GROUND_READING, like the next two. */
@@ -58,19 +61,28 @@ struct instance {
     struct timer ground_retry;
 };
 
-struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map);
+/* `first_floor` is NULL for the first of its site. */
+struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map,
+                              struct instance *first_floor);
 void instance_free(struct realm *realm, struct instance *instance);
 
-/* The player's entity has its id, name, position and heading, and its viewer has a connection. */
-void instance_enter(struct realm *realm, struct instance *instance, struct player *player);
-void instance_leave(struct realm *realm, struct player *player);
+/* For player.c. The last to be dismissed is pinned until the instance's commits are durable. */
+void instance_admit(struct realm *realm, struct instance *instance, struct player *player);
+void instance_dismiss(struct realm *realm, struct instance *instance, struct player *player);
 
-/* The next step applies the last intent given before it. */
-static inline void player_intend(struct player *player, struct intent intent, uint16_t sequence)
+/* Every entity comes and goes by these. Its sector must be open. */
+void instance_add(struct realm *realm, struct instance *instance, struct entity *entity);
+void instance_remove(struct realm *realm, struct instance *instance, struct entity *entity);
+
+/* Runs the scripts that wait, and stores what they and the rules have left due. So that no loop has
+ * the world change under it, this is the only place where notices reach scripts; it must not be
+ * called from a script. */
+void instance_settle(struct realm *realm, struct instance *instance);
+
+/* NULL unless the id is a player or a creature of the instance. */
+static inline struct unit *instance_unit(const struct instance *instance, uint64_t id)
 {
-    player->intent = intent;
-    player->intent_new = true;
-    player->sequence = sequence;
+    return unit_of(grid_find(&instance->grid, id));
 }
 
 /* The map's sectors within `radius` of one. */

@@ -1,5 +1,6 @@
 #include "core/instance/reads.h"
 
+#include "core/creature/npc.h"
 #include "core/instance/ground.h"
 #include "core/state.h"
 
@@ -12,8 +13,13 @@ static void add_rows(struct realm *realm, struct instance *instance,
 {
     for (uint32_t i = 0; i < request->rows.count; i++) {
         const struct record *row = &request->rows.items[i];
+        struct position at = row->kind == RECORD_NPC ? row->npc.at : row->item.at;
+        ground_open(realm, instance, position_sector(at))->rows++;
         struct item item;
-        if (item_load(realm, &item, row)) ground_put(realm, instance, item, row->item.at);
+        if (row->kind == RECORD_NPC)
+            npc_load(realm, instance, row, HOOK_NPC_LOADED);
+        else if (item_load(realm, &item, row))
+            ground_put(realm, instance, item, at);
     }
 }
 
@@ -48,8 +54,7 @@ static void sector_read(struct realm *realm, struct store_request *request)
         if (request->status == STORE_OK) {
             add_rows(realm, sector->instance, request);
             sector->state = SECTOR_READY;
-            sector->unusable =
-                request->rows.count + request->damaged_rows - sector->counts[ENTITY_ITEM];
+            sector->rows += request->damaged_rows;
             if (request->more)
                 realm_log(realm, LOG_WARNING,
                           "sector %d,%d of \"%s\" has over %d rows; the rest stay stored, unseen",

@@ -10,7 +10,7 @@ struct realm;
 
 struct sites {
     struct table by_id; /* Each site's first floor. */
-    struct pool sectors, ground_items;
+    struct pool sectors, ground_items, creatures, casts;
     uint32_t phases_given;
 
     /* Sectors waiting for their turn to be read: within a player's warm-up radius, and beyond. */

@@ -1,27 +1,16 @@
 /* Requests that an OUTCOME answers. */
+#include "core/combat/casts.h"
+#include "core/item/handling.h"
+#include "core/item/trade.h"
+#include "core/script/scripts.h"
 #include "core/session/flow.h"
 
 enum { ACTIONS_MAX = 8 };
 
-static void send_outcome(struct realm *realm, const struct session *session, uint16_t sequence,
-                         enum result result)
-{
-    session_send(
-        realm, session,
-        &(struct message){.type = MESSAGE_OUTCOME, .result = (uint8_t)result, .outcome = sequence});
-}
-
-void action_finish(struct realm *realm, struct session *session, uint16_t sequence,
-                   enum result result)
-{
-    session->action_count--;
-    send_outcome(realm, session, sequence, result);
-    session_answered(realm, session);
-}
-
-static enum result reset_map(struct realm *realm, struct session *session,
+static enum result reset_map(struct realm *realm, struct player *player,
                              const struct request *request)
 {
+    struct session *session = session_of_player(player);
     const struct map *map = world_map(realm->world, request->map);
     if (!map) return RESULT_MAP_NOT_FOUND;
     if (!map->group->resettable) return RESULT_NOT_ALLOWED;
@@ -30,34 +19,65 @@ static enum result reset_map(struct realm *realm, struct session *session,
                (struct mail){.type = MAIL_RESET,
                              .session = session_ref(realm, session),
                              .reset = {map->group, owner, request->sequence}});
-    return RESULT_OK;
+    session->awaited++;
+    return RESULT_PENDING;
 }
 
 void action_reset_done(struct realm *realm, struct session *session, const struct mail *mail)
 {
-    action_finish(realm, session, mail->reset.sequence, mail->result);
+    player_answer(realm, &session->player, mail->reset.sequence, mail->result);
+    session_answered(realm, session);
+}
+
+static const struct action {
+    enum result (*begin)(struct realm *realm, struct player *player, const struct request *request);
+    bool when_dead;
+} actions[] = {
+    [REQUEST_RESET_MAP] = {reset_map, true},
+    [REQUEST_DROP] = {handling_drop, false},
+    [REQUEST_PICK_UP] = {handling_pick_up, false},
+    [REQUEST_CAST] = {casts_request, false},
+    [REQUEST_REVIVE] = {journey_revive, true},
+    [REQUEST_INTERACT] = {scripts_interact, false},
+    [REQUEST_CHOOSE] = {scripts_choose, false},
+    [REQUEST_USE] = {handling_use, false},
+    [REQUEST_MOVE_ITEM] = {handling_move, false},
+    [REQUEST_SPLIT] = {handling_split, false},
+    [REQUEST_MERGE] = {handling_merge, false},
+    [REQUEST_MOVE_GOLD] = {handling_move_gold, false},
+    [REQUEST_TRADE_OPEN] = {trade_open, false},
+    [REQUEST_TRADE_OFFER] = {trade_offer, false},
+    [REQUEST_TRADE_ACCEPT] = {trade_accept, false},
+    [REQUEST_TRADE_CANCEL] = {trade_cancel, true},
+    [REQUEST_GAME] = {scripts_receive, true},
+};
+
+void player_answer(struct realm *realm, struct player *player, uint16_t sequence,
+                   enum result result)
+{
+    session_of_player(player)->action_count--;
+    player_send(
+        realm, player,
+        &(struct message){.type = MESSAGE_OUTCOME, .result = (uint8_t)result, .outcome = sequence});
 }
 
 static enum result begin(struct realm *realm, struct session *session,
                          const struct request *request)
 {
+    CHECK(request->type < COUNT_OF(actions) && actions[request->type].begin);
+    const struct action *action = &actions[request->type];
     if (request->epoch != session->epoch) return RESULT_STALE;
-    if (session->action_count == ACTIONS_MAX || session->journey.stage) {
+    if (session->action_count > ACTIONS_MAX || session->journey.stage) {
         realm->stats.actions_busy++;
         return RESULT_BUSY;
     }
-    if (request->type == REQUEST_DROP) return bag_drop(realm, session, request);
-    if (request->type == REQUEST_PICK_UP) return bag_pick_up(realm, session, request);
-    return reset_map(realm, session, request);
+    if (unit_dead(&session->player.unit) && !action->when_dead) return RESULT_DEAD;
+    return action->begin(realm, &session->player, request);
 }
 
 void action_request(struct realm *realm, struct session *session, const struct request *request)
 {
-    enum result result = begin(realm, session, request);
-    if (result != RESULT_OK) {
-        send_outcome(realm, session, request->sequence, result);
-        return;
-    }
     session->action_count++;
-    session->awaited++;
+    enum result result = begin(realm, session, request);
+    if (result != RESULT_PENDING) player_answer(realm, &session->player, request->sequence, result);
 }

@@ -6,11 +6,8 @@
 #pragma once
 
 #include "core/instance/instance.h"
-#include "core/instance/item.h"
 #include "core/session/session.h"
 #include "core/state.h"
-
-#define BAG "bag"
 
 enum stage {
     STAGE_GREETED,
@@ -21,17 +18,13 @@ enum stage {
     STAGE_WORLD,     /* With no connection, it only keeps its seat. */
 };
 
-struct whereabouts {
-    const struct map *map;
-    struct position at;
-    uint8_t heading;
-};
-
 /* Reserve a seat, store the move, and only then make it. */
 struct journey {
     enum { JOURNEY_NONE, JOURNEY_PLANNED, JOURNEY_SEATED, JOURNEY_STORED } stage;
     struct whereabouts to;
     struct seat seat; /* None if the session's own seat serves. */
+    bool revives;
+    uint32_t delays; /* Deals that it has waited for. */
 };
 
 struct session {
@@ -62,9 +55,9 @@ struct session {
     struct whereabouts last; /* With a seat, while the player is in no instance. */
     struct journey journey;
 
-    ARRAY(struct item) bag; /* Bounded by one scan and by the world's bag slots. */
-    uint32_t bag_incoming, action_count;
-    struct list moves;
+    uint32_t action_count;
+    struct timer nudge; /* Awaited, so that the rules can have it settle once they are done. */
+    bool revived;
 };
 
 /* session.c */
@@ -101,7 +94,7 @@ void lobby_list(struct realm *realm, struct session *session);
 void lobby_create(struct realm *realm, struct session *session, const char *name);
 void lobby_select(struct realm *realm, struct session *session, uint64_t character);
 void lobby_refuse_entry(struct realm *realm, struct session *session, enum result result);
-void lobby_announce_entry(struct realm *realm, const struct session *session);
+void lobby_announce_entry(struct realm *realm, struct session *session);
 
 /* save.c */
 enum save_kind { SAVE_PROGRESS, SAVE_JOURNEY, SAVE_LAST };
@@ -112,6 +105,8 @@ struct whereabouts save_placement(struct realm *realm, const struct character_re
 uint64_t journey_owner(const struct session *session, const struct group *group);
 void journey_request(struct realm *realm, struct session *session, const char *map);
 void journey_plan(struct session *session, struct whereabouts to);
+enum result journey_revive(struct realm *realm, struct player *player,
+                           const struct request *request);
 void journey_advance(struct realm *realm, struct session *session);
 void journey_reserved(struct realm *realm, struct session *session, const struct mail *mail);
 void journey_stored(struct realm *realm, struct session *session, enum result result);
@@ -121,13 +116,11 @@ void journey_land(struct realm *realm, struct session *session);
 /* action.c */
 void action_request(struct realm *realm, struct session *session, const struct request *request);
 void action_reset_done(struct realm *realm, struct session *session, const struct mail *mail);
-void action_finish(struct realm *realm, struct session *session, uint16_t sequence,
-                   enum result result);
 
-/* bag.c. The two moves return RESULT_OK if they have begun, and then end in action_finish(). */
-struct place bag_place(uint64_t character);
-void bag_announce(struct realm *realm, const struct session *session, const struct item *item);
-void bag_free(struct session *session);
-enum result bag_drop(struct realm *realm, struct session *session, const struct request *request);
-enum result bag_pick_up(struct realm *realm, struct session *session,
-                        const struct request *request);
+/* host.c */
+static inline struct session *session_of_player(const struct player *player)
+{
+    return CONTAINER_OF(player, struct session, player);
+}
+
+void session_nudge(struct realm *realm, struct session *session);

@@ -1,5 +1,8 @@
-/* Every way into an instance: a login, a resumption, a portal. Until the move is stored the player
- * stays where it is, so a refusal at any step changes nothing. */
+/* Every way into an instance: a login, a resumption, a portal, a revival, a script. Until the move
+ * is stored the player stays where it is, so a refusal at any step changes nothing. */
+#include "core/combat/health.h"
+#include "core/instance/surroundings.h"
+#include "core/script/scripts.h"
 #include "core/session/flow.h"
 
 uint64_t journey_owner(const struct session *session, const struct group *group)
@@ -13,22 +16,25 @@ void journey_plan(struct session *session, struct whereabouts to)
     session->journey = (struct journey){.stage = JOURNEY_PLANNED, .to = to};
 }
 
-static enum result find_portal(const struct session *session, const struct map *to,
+/* The nearest that is in range. */
+static enum result find_portal(const struct player *player, const struct map *to,
                                const struct portal **found)
 {
-    const struct map *map = session->player.instance->map;
+    const struct map *map = player->unit.instance->map;
+    const struct entity *entity = &player->unit.entity;
     enum result result = RESULT_MAP_NOT_FOUND;
     for (const struct portal *portal = map->portals; portal != map->portals + map->portal_count;
          portal++) {
         if (portal->to != to) continue;
         result = RESULT_NOT_NEAR_PORTAL;
-        if (!position_within(session->player.entity.at, portal->at, portal->radius_units)) continue;
-        if (session->character.level < to->level_min) return RESULT_LEVEL_TOO_LOW;
-        if (session->character.level > to->level_max) return RESULT_LEVEL_TOO_HIGH;
-        *found = portal;
-        return RESULT_OK;
+        if (position_within(entity->at, portal->at, portal->radius_units) &&
+            (!*found || position_distance_squared(entity->at, portal->at) <
+                            position_distance_squared(entity->at, (*found)->at)))
+            *found = portal;
     }
-    return result;
+    if (!*found) return result;
+    if (entity->vitals.level < to->level_min) return RESULT_LEVEL_TOO_LOW;
+    return entity->vitals.level > to->level_max ? RESULT_LEVEL_TOO_HIGH : RESULT_OK;
 }
 
 static void refuse(struct realm *realm, struct session *session, enum result result)
@@ -45,16 +51,34 @@ static void refuse(struct realm *realm, struct session *session, enum result res
 void journey_request(struct realm *realm, struct session *session, const char *map)
 {
     if (session->journey.stage) return;
+    struct player *player = &session->player;
     const struct portal *portal = NULL;
-    enum result result = find_portal(session, world_map(realm->world, map), &portal);
-    if (!portal) {
+    enum result result = unit_dead(&player->unit)
+                             ? RESULT_DEAD
+                             : find_portal(player, world_map(realm->world, map), &portal);
+    if (result == RESULT_OK)
+        result = scripts_allow(realm, player, HOOK_PORTAL, portal->to->label, 0);
+    if (session->journey.stage) return; /* A script has sent it elsewhere. */
+    if (result != RESULT_OK) {
         refuse(realm, session, result);
         return;
     }
     struct position at =
         portal->has_arrival ? portal->arrival : map_spawn(portal->to, &realm->random);
-    journey_plan(session, (struct whereabouts){portal->to, at, session->player.entity.heading});
+    journey_plan(session, (struct whereabouts){portal->to, at, player->unit.entity.heading});
     session_settle(realm, session);
+}
+
+enum result journey_revive(struct realm *realm, struct player *player,
+                           const struct request *request)
+{
+    (void)request;
+    if (!unit_dead(&player->unit)) return RESULT_NOT_ALLOWED;
+    const struct map *map = player->unit.instance->map->revival_map;
+    CHECK(player_teleport(realm, player,
+                          (struct whereabouts){.map = map, .at = map_spawn(map, &realm->random)}));
+    session_of_player(player)->journey.revives = true;
+    return RESULT_OK;
 }
 
 void journey_reserved(struct realm *realm, struct session *session, const struct mail *mail)
@@ -88,8 +112,9 @@ void journey_stored(struct realm *realm, struct session *session, enum result re
 static void depart(struct realm *realm, struct session *session)
 {
     struct journey *journey = &session->journey;
-    session_withdraw(realm, session);
     timer_cancel(&session->timer);
+    session->revived = journey->revives;
+    if (journey->revives) health_set(&session->player.unit, POINTS_MAX);
     if (journey->seat.group) {
         seat_vacate(realm, &session->seat);
         session->seat = journey->seat;
@@ -107,7 +132,7 @@ void journey_abandon(struct realm *realm, struct session *session)
 
 static void announce_map(struct realm *realm, const struct session *session)
 {
-    const struct instance *instance = session->player.instance;
+    const struct instance *instance = session->player.unit.instance;
     const struct map *map = instance->map;
     struct message message = {
         .type = MESSAGE_TRANSITION,
@@ -144,22 +169,33 @@ static void arrive(struct realm *realm, struct session *session)
     session_arm_timer(realm, session);
     if (!session->conn) return;
 
-    session->player = (struct player){
-        .viewer.conn = session->conn,
-        .entity = {.id = session->character.id,
-                   .kind = ENTITY_PLAYER,
-                   .at = session->last.at,
-                   .heading = session->last.heading,
-                   .type = "",
-                   .name = session->character.name},
-    };
-    instance_enter(realm, sites_open(realm, &session->seat, session->last.map), &session->player);
+    struct player *player = &session->player;
+    struct instance *instance = sites_open(realm, &session->seat, session->last.map);
+    player->viewer.conn = session->conn;
+    if (player->unit.instance) {
+        player_hop(realm, player, session->last.at);
+    } else {
+        player->unit.entity.at = session->last.at;
+        player->unit.entity.heading = session->last.heading;
+        player_enter(realm, instance, player);
+    }
+    session->last.heading = player->unit.entity.heading;
+    if (session->revived)
+        scripts_notify(realm, instance, HOOK_PLAYER_REVIVE, instance->map->label,
+                       &player->unit.entity, NULL);
     if (logging_in) lobby_announce_entry(realm, session);
     announce_map(realm, session);
+    surroundings_announce(realm, player);
 }
 
+/* Within one instance the player never leaves. Otherwise leaving may begin deals, which come first.
+ */
 static void travel(struct realm *realm, struct session *session)
 {
+    const struct instance *here = session->player.unit.instance;
+    if (here && here->map != session->journey.to.map) session_withdraw(realm, session);
+    if (session->awaited > 0) return;
+
     depart(realm, session);
     uint32_t shard = id_shard(session->seat.instance, realm->shards);
     if (shard == realm->shard) {

@@ -1,4 +1,6 @@
 /* Listing, creating and selecting characters. */
+#include "core/combat/health.h"
+#include "core/item/handling.h"
 #include "core/session/flow.h"
 #include "core/session/name.h"
 
@@ -71,7 +73,17 @@ static void commit_character(struct realm *realm, struct session *session)
     record = (struct record){.kind = RECORD_CHARACTER, .version = 1, .character = *character};
     store_put(batch, &record, VERSION_ABSENT);
 
-    struct place bag = bag_place(character->id);
+    struct inventory inventory;
+    inventory_init(&inventory, character->id, character->account);
+    record = (struct record){
+        .kind = RECORD_VARIABLE,
+        .version = 1,
+        .variable = {inventory.purse.place,
+                     VARIABLE_GOLD,
+                     {.kind = VALUE_INTEGER, .integer = realm->world->starting_gold}}};
+    if (realm->world->starting_gold > 0) store_put(batch, &record, VERSION_ABSENT);
+
+    struct place bag = inventory_place(&inventory, CONTAINER_BAG);
     for (uint32_t i = 0; i < realm->world->starting_item_count; i++) {
         const struct starting_item *gift = &realm->world->starting_items[i];
         struct item item = {
@@ -121,9 +133,12 @@ void lobby_create(struct realm *realm, struct session *session, const char *name
         return;
     }
     const struct map *map = realm->world->default_map;
+    const struct level *level = world_level(realm->world, realm->world->starting_level);
     session->character = (struct character_record){
         .account = session->account,
         .level = realm->world->starting_level,
+        .health = level->health,
+        .experience = level->experience,
         .location.at = map_spawn(map, &realm->random),
     };
     TEXT_COPY(session->character.name, name);
@@ -134,30 +149,51 @@ void lobby_create(struct realm *realm, struct session *session, const char *name
 void lobby_refuse_entry(struct realm *realm, struct session *session, enum result result)
 {
     seat_vacate(realm, &session->seat);
-    bag_free(session);
+    inventory_free(&session->player.inventory);
     answer(realm, session, MESSAGE_SELECTED, result);
 }
 
-void lobby_announce_entry(struct realm *realm, const struct session *session)
+void lobby_announce_entry(struct realm *realm, struct session *session)
 {
     send_character(realm, session, MESSAGE_SELECTED, &session->character);
-    for (uint32_t i = 0; i < session->bag.count; i++)
-        bag_announce(realm, session, &session->bag.items[i]);
+    handling_announce_all(realm, &session->player);
+    health_announce_progress(realm, &session->player);
 }
 
-static void bag_read(struct realm *realm, struct store_request *request)
+static void set_out(struct realm *realm, struct session *session)
+{
+    const struct character_record *character = &session->character;
+    struct player *player = &session->player;
+    player->experience = character->experience;
+    player->unit.entity =
+        (struct entity){.id = character->id,
+                        .kind = ENTITY_PLAYER,
+                        .vitals = {.health = character->health, .level = character->level},
+                        .type = "",
+                        .name = character->name};
+    health_reckon_player(realm, player);
+    /* Only a resumed session has a seat already. */
+    journey_plan(session, session->seat.group ? session->last : save_placement(realm, character));
+}
+
+/* The character's rows, and then the account's. Rows that the world has no use for take no slot, so
+ * there can be more than one page. */
+static void belongings_read(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
+    struct key bank = key_places_of(PLACE_ACCOUNT, session->account);
+    for (uint32_t i = 0; i < request->rows.count; i++)
+        inventory_load(realm, &session->player.inventory, &request->rows.items[i]);
+
     if (request->status != STORE_OK) {
         lobby_refuse_entry(realm, session, result_of(request->status));
+    } else if (request->more || key_compare(&request->key, &bank) != 0) {
+        struct store_request *next =
+            store_scan(request->more ? request->key : bank, STORE_SCAN_ROWS_MAX);
+        if (request->more) next->after = request->last;
+        session_store(realm, session, next, belongings_read);
     } else {
-        for (uint32_t i = 0; i < request->rows.count; i++) {
-            struct item item;
-            if (item_load(realm, &item, &request->rows.items[i])) *ARRAY_PUSH(&session->bag) = item;
-        }
-        /* Only a resumed session has a seat already. */
-        journey_plan(session, session->seat.group ? session->last
-                                                  : save_placement(realm, &session->character));
+        set_out(realm, session);
     }
     session_answered(realm, session);
 }
@@ -170,8 +206,11 @@ static void character_read(struct realm *realm, struct store_request *request)
     } else {
         session->character = request->rows.items[0].character;
         session->character_version = request->rows.items[0].version;
-        struct place bag = bag_place(session->character.id);
-        session_store(realm, session, store_scan(key_place(&bag), STORE_SCAN_ROWS_MAX), bag_read);
+        inventory_init(&session->player.inventory, session->character.id, session->account);
+        session_store(
+            realm, session,
+            store_scan(key_places_of(PLACE_CHARACTER, session->character.id), STORE_SCAN_ROWS_MAX),
+            belongings_read);
     }
     session_answered(realm, session);
 }

@@ -1,5 +1,5 @@
 /* Where a character is stored, and where that puts it at its next login. A save always holds the
- * place to come back to, so a crash and a logout end alike. It never writes items. */
+ * place to come back to, so a crash and a logout end alike. It never writes items or gold. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -17,9 +17,12 @@ static struct location location_of(struct whereabouts whereabouts)
     return location;
 }
 
-static bool location_equal(const struct location *a, const struct location *b)
+static bool progress_equal(const struct character_record *a, const struct character_record *b)
 {
-    return position_equal(a->at, b->at) && a->heading == b->heading && strcmp(a->map, b->map) == 0;
+    return position_equal(a->location.at, b->location.at) &&
+           a->location.heading == b->location.heading &&
+           strcmp(a->location.map, b->location.map) == 0 && a->level == b->level &&
+           a->health == b->health && a->experience == b->experience;
 }
 
 static struct location comeback(const struct realm *realm, struct whereabouts here,
@@ -91,8 +94,12 @@ void save_character(struct realm *realm, struct session *session, enum save_kind
         here = *to;
     }
     character->location = comeback(realm, here, &character->previous);
-    if (kind == SAVE_PROGRESS && location_equal(&character->location, &session->character.location))
-        return;
+    struct vitals vitals = session->player.unit.entity.vitals;
+    character->level = vitals.level;
+    character->health =
+        kind == SAVE_JOURNEY && session->journey.revives ? vitals.health_max : vitals.health;
+    character->experience = session->player.experience;
+    if (kind == SAVE_PROGRESS && progress_equal(character, &session->character)) return;
 
     /* The last save is tried once: whatever its outcome, the session then lets go. */
     if (kind == SAVE_LAST) session->owns_character = false;

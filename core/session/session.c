@@ -1,4 +1,5 @@
 #include "core/instance/broadcast.h"
+#include "core/item/trade.h"
 #include "core/session/flow.h"
 
 enum { EMOTE_INTERVAL_MS = 1000, AUTOSAVE_BEAT_MS = 500 };
@@ -12,7 +13,7 @@ struct session *session_open(struct realm *realm, struct conn *conn, struct secr
     session->conn = conn;
     session->secret = secret;
     session->address = address;
-    list_init(&session->moves);
+    session->player.light = LIGHT_NONE;
     table_put(&realm->sessions, session->id, session);
     return session;
 }
@@ -20,7 +21,10 @@ struct session *session_open(struct realm *realm, struct conn *conn, struct secr
 void session_free(struct session *session)
 {
     login_free(session->login);
-    bag_free(session);
+    inventory_free(&session->player.inventory);
+    trade_free(&session->player);
+    free(session->player.unit.entity.fields.items);
+    free(session->player.menu);
     free(session);
 }
 
@@ -36,7 +40,7 @@ bool session_logged_in(const struct session *session)
 
 bool session_in_epoch(const struct session *session, uint16_t epoch)
 {
-    return session->player.instance && epoch == session->epoch;
+    return session->player.unit.instance && epoch == session->epoch;
 }
 
 struct session_ref session_ref(const struct realm *realm, const struct session *session)
@@ -65,16 +69,17 @@ void session_store(struct realm *realm, struct session *session, struct store_re
 struct whereabouts session_whereabouts(const struct session *session)
 {
     const struct player *player = &session->player;
-    if (!player->instance) return session->last;
-    return (struct whereabouts){player->instance->map, player->entity.at, player->entity.heading};
+    if (!player->unit.instance) return session->last;
+    return (struct whereabouts){player->unit.instance->map, player->unit.entity.at,
+                                player->unit.entity.heading};
 }
 
 /* Takes the player out of its instance, if it is in one. The seat is kept. */
 void session_withdraw(struct realm *realm, struct session *session)
 {
-    if (!session->player.instance) return;
+    if (!session->player.unit.instance) return;
     session->last = session_whereabouts(session);
-    instance_leave(realm, &session->player);
+    player_leave(realm, &session->player);
 }
 
 static void time_to_resume_passed(void *context, struct timer *timer)
@@ -190,8 +195,8 @@ static void emote(struct realm *realm, struct session *session, uint16_t gesture
     const struct player *player = &session->player;
     if (realm->now.ms < session->next_emote_ms) return;
     session->next_emote_ms = realm->now.ms + EMOTE_INTERVAL_MS;
-    struct message message = {.type = MESSAGE_EMOTED, .emoted = {player->entity.id, gesture}};
-    broadcast_view(realm, player->instance, player->entity.at, &message, player);
+    struct message message = {.type = MESSAGE_EMOTED, .emoted = {player->unit.entity.id, gesture}};
+    broadcast_view(realm, player->unit.instance, player->unit.entity.at, &message, player);
 }
 
 static void intend(struct session *session, const struct request *request)
@@ -209,12 +214,11 @@ static void request_in_world(struct realm *realm, struct session *session,
                              const struct request *request)
 {
     enum request_type type = request->type;
-    bool current = request->epoch == session->epoch;
-    realm->stats.stale_requests += !current;
+    realm->stats.stale_requests += request->epoch != session->epoch;
 
-    if (type == REQUEST_DROP || type == REQUEST_PICK_UP || type == REQUEST_RESET_MAP)
+    if (request_is_action(type))
         action_request(realm, session, request);
-    else if (!current || type == REQUEST_CHECK_VIEW)
+    else if (!session_in_epoch(session, request->epoch) || type == REQUEST_CHECK_VIEW)
         return;
     else if (type == REQUEST_ENTER_MAP)
         journey_request(realm, session, request->map);

@@ -2,10 +2,25 @@
 #pragma once
 
 #include "core/base/list.h"
+#include "core/base/memory.h"
 #include "core/protocol/codes.h"
 #include "core/space/motion.h"
 
+enum { ENTITY_FIELDS_MAX = 16, VITALS_BIT = 1 << ENTITY_FIELDS_MAX };
+
 struct sector;
+
+struct vitals {
+    uint32_t health, health_max; /* With a `health_max` of 0 it takes no part in combat. */
+    uint16_t level;
+};
+
+/* One of the game's own. */
+struct field {
+    uint16_t number;
+    uint8_t size; /* 0 is unset. */
+    uint8_t bytes[FIELD_BYTES_MAX];
+};
 
 struct entity {
     uint64_t id;
@@ -28,8 +43,13 @@ struct entity {
         struct velocity velocity;
         uint16_t speed;
         uint8_t heading;
+        uint32_t changed; /* As `changed` was. */
     } shown;
+    uint32_t changed; /* VITALS_BIT, and a bit for each index of `fields`. */
+    struct vitals vitals;
+    ARRAY(struct field) fields;
 
     const char *type, *name; /* Never NULL, and they outlive the entity. */
     uint32_t count;
+    int handle; /* Kept by the scripts. 0 is none. */
 };

@@ -6,7 +6,7 @@
 #include "core/space/sector.h"
 
 #define KIND_BIT(kind) (1U << (kind))
-enum { KINDS_ALL = (1 << ENTITY_KINDS) - 1 };
+enum { KINDS_ALL = (1 << ENTITY_KINDS) - 1, KINDS_UNITS = KINDS_ALL - KIND_BIT(ENTITY_ITEM) };
 
 struct grid {
     struct pool *sector_pool; /* Set this; zero the rest. */

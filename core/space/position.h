@@ -52,11 +52,26 @@ static inline bool position_valid(struct position at)
            at.y < UNITS_LIMIT && at.z >= -UNITS_LIMIT && at.z < UNITS_LIMIT;
 }
 
-/* By straight-line distance in three dimensions, the limit included. */
-static inline bool position_within(struct position a, struct position b, int64_t range_units)
+/* Distances are straight lines in three dimensions. */
+static inline uint64_t position_distance_squared(struct position a, struct position b)
 {
     int64_t dx = (int64_t)a.x - b.x, dy = (int64_t)a.y - b.y, dz = (int64_t)a.z - b.z;
-    return dx * dx + dy * dy + dz * dz <= range_units * range_units;
+    return (uint64_t)(dx * dx + dy * dy + dz * dz);
+}
+
+/* The limit is included. */
+static inline bool position_within(struct position a, struct position b, int64_t range_units)
+{
+    return position_distance_squared(a, b) <= (uint64_t)(range_units * range_units);
+}
+
+/* Rounded down. */
+static inline uint32_t position_distance(struct position a, struct position b)
+{
+    uint64_t squared = position_distance_squared(a, b), root = 0;
+    for (uint64_t bit = UINT64_C(1) << 31; bit; bit >>= 1)
+        if ((root | bit) * (root | bit) <= squared) root |= bit;
+    return (uint32_t)root;
 }
 
 static inline struct cell position_tile(struct position at)

@@ -32,12 +32,14 @@ struct sector {
     struct instance *instance;
     enum sector_state state;
     uint32_t watchers; /* Players who have it within their load radius. */
-    uint32_t holds;    /* Unfinished moves of items to or from it. */
-    uint32_t incoming; /* Items on their way to it, which count against its limit. */
-    uint32_t unusable; /* Stored rows that its read passed over, which do too. */
+    uint32_t holds;    /* Unfinished deals that write to it. */
+    uint32_t rows;     /* Stored or on their way, usable or not. They count against its limit. */
     struct store_request *read;
     struct list in_queue, waiters;
     struct timer timer; /* Retries a failed read while watched, and evicts while not. */
+
+    /* creature/creature */
+    uint32_t viewers; /* Players who have it in view. */
 };
 
 static inline uint32_t sector_population(const struct sector *sector)

@@ -1,5 +1,7 @@
 #include "core/view/view.h"
 
+#include <string.h>
+
 void view_init(struct view *view)
 {
     *view = (struct view){.step = 1};
@@ -12,8 +14,38 @@ void view_free(struct view *view)
     free(view->changes.items);
 }
 
+static struct field *field_for(struct entity *entity, uint16_t number)
+{
+    struct field *spare = NULL;
+    for (uint32_t i = 0; i < entity->fields.count; i++) {
+        struct field *field = &entity->fields.items[i];
+        if (field->number == number) return field;
+        if (field->size == 0 && !(entity->changed >> i & 1)) spare = field;
+    }
+    if (!spare && entity->fields.count < ENTITY_FIELDS_MAX) spare = ARRAY_PUSH(&entity->fields);
+    if (spare) *spare = (struct field){.number = number};
+    return spare;
+}
+
+bool view_set_field(struct view *view, struct entity *entity, uint16_t number, const void *bytes,
+                    size_t size)
+{
+    CHECK(size <= FIELD_BYTES_MAX);
+    struct field *field = field_for(entity, number);
+    if (!field) return size == 0;
+    if (field->size == size && memcmp(field->bytes, bytes, size) == 0) return true;
+    field->size = (uint8_t)size;
+    memcpy(field->bytes, bytes, size);
+    entity->changed |= 1U << (field - entity->fields.items);
+    view_touch(view, entity);
+    return true;
+}
+
 void view_remove(struct view *view, struct entity *entity)
 {
+    free(entity->fields.items);
+    memset(&entity->fields, 0, sizeof entity->fields);
+    entity->changed = 0;
     list_remove(&entity->touched);
     if (!entity->shown.sector) return;
     *ARRAY_PUSH(&view->vacancies) = (struct vacancy){entity->shown.sector, entity->shown.slot};
@@ -27,6 +59,12 @@ void view_forget(struct view *view, const struct sector *sector)
         if (view->vacancies.items[i].sector != sector)
             view->vacancies.items[kept++] = view->vacancies.items[i];
     view->vacancies.count = kept;
+
+    /* An instance that has stopped stepping may never have shown that someone left the sector. */
+    LIST_EACH (link, &view->touched) {
+        struct entity *entity = CONTAINER_OF(link, struct entity, touched);
+        if (entity->shown.sector == sector) entity->shown.sector = NULL;
+    }
 }
 
 static uint32_t slot_take(struct sector *sector)
@@ -101,10 +139,15 @@ void view_publish(struct view *view, uint32_t tick)
 
     for (struct list *link; (link = list_pop(&view->touched));) {
         struct entity *entity = CONTAINER_OF(link, struct entity, touched);
-        if (entity->shown.sector == entity->sector)
+        if (entity->shown.sector == entity->sector) {
             publish_motion(view, entity, tick);
-        else
+            if (entity->changed)
+                add_change(view, entity->sector, CHANGE_FIELDS, entity->shown.slot, entity);
+        } else {
             publish_new_sector(view, entity);
+        }
+        entity->shown.changed = entity->changed;
+        entity->changed = 0;
         entity->shown.tick = tick;
         entity->shown.at = entity->at;
         entity->shown.velocity = entity->velocity;

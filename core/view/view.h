@@ -2,7 +2,7 @@
  *
  * Between steps the game moves entities freely and only touches them here. Publishing compares each
  * touched entity with what clients reckon, so whatever happened in between becomes at most one
- * change in each sector, and walking straight becomes none. */
+ * change of motion and one of fields in each sector, and walking straight becomes none. */
 #pragma once
 
 #include "core/space/sector.h"
@@ -14,6 +14,7 @@ enum change_kind {
     CHANGE_PLACE,
     CHANGE_SPAWN,
     CHANGE_DESPAWN,
+    CHANGE_FIELDS,
     /* The two ends of a crossing. What a viewer gets depends on whether it sees `other`. */
     CHANGE_ENTER,
     CHANGE_LEAVE,
@@ -59,7 +60,18 @@ static inline void view_touch(struct view *view, struct entity *entity)
     if (!list_linked(&entity->touched)) list_append(&view->touched, &entity->touched);
 }
 
-/* The entity may be freed at once. */
+static inline void view_touch_vitals(struct view *view, struct entity *entity)
+{
+    entity->changed |= VITALS_BIT;
+    view_touch(view, entity);
+}
+
+/* An empty value unsets the field. False if the entity has ENTITY_FIELDS_MAX others, counting those
+ * unset since the last step. */
+bool view_set_field(struct view *view, struct entity *entity, uint16_t number, const void *bytes,
+                    size_t size);
+
+/* Frees its fields. The entity may be freed at once. */
 void view_remove(struct view *view, struct entity *entity);
 
 /* For an empty sector that nobody has in view, before it is freed. */

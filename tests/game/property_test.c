@@ -157,7 +157,7 @@ static void expect_item(void *context, const struct record *row)
     struct expectation *expected = context;
     const struct bot *bot = expected->bot;
     const struct place *place = &row->item.place;
-    const struct place *ground = &session_of(bot, NULL)->player.instance->ground;
+    const struct place *ground = &session_of(bot, NULL)->player.unit.instance->ground;
     if (place->kind == PLACE_CHARACTER && place->owner == bot_id(bot)) {
         assert_true(bot_carries(bot, row->item.id));
         expected->carried++;

@@ -31,7 +31,7 @@ TEST(a_selected_character_lands_in_the_standing_town_on_the_shard_of_its_id)
     assert_int_equal(rig_stats(rig).instances, 6);
 
     struct realm *realm;
-    assert_int_equal(session_of(bob, &realm)->player.instance->id, bot_instance(bob));
+    assert_int_equal(session_of(bob, &realm)->player.unit.instance->id, bot_instance(bob));
     assert_int_equal(realm->shard, id_shard(bot_instance(bob), rig->shard_count));
     assert_true(rig_net_stats(rig).handovers_in > 0);
     rig_free(rig);

@@ -265,7 +265,7 @@ TEST(things_on_either_side_of_a_sector_edge_reload_in_the_right_sector)
     for (size_t i = 0; i < COUNT_OF(tiles); i++) {
         struct bot *bot = rig->bots.items[i];
         struct cell sector = {sectors[i], sectors[i]};
-        const struct grid *grid = &session_of(bot, NULL)->player.instance->grid;
+        const struct grid *grid = &session_of(bot, NULL)->player.unit.instance->grid;
         assert_at(bot, "field", tiles[i], tiles[i]);
         assert_true(cell_equal(grid_find(grid, bot_id(bot))->sector->cell, sector));
         assert_true(cell_equal(grid_find(grid, items[i])->sector->cell, sector));

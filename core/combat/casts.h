@@ -1,0 +1,33 @@
+/* An instance's queue of spells: those being cast, and projectiles in flight. */
+#pragma once
+
+#include "core/instance/instance.h"
+
+/* It names units by id, so either may be gone when it is due. */
+struct cast {
+    struct list link;
+    enum { CAST_PREPARING, CAST_FLYING, CAST_INTERRUPTED } stage;
+    const struct spell *spell;
+    uint64_t caster, target;
+    enum entity_kind caster_kind;
+    uint32_t power;
+    uint64_t due_tick;
+};
+
+/* Whether the unit could begin now. On RESULT_OK, `*target` is the id of whom it would strike. */
+enum result casts_check(const struct realm *realm, const struct unit *caster,
+                        const struct spell *spell, uint64_t *target);
+
+/* After casts_check() has allowed it. */
+void casts_begin(struct realm *realm, struct unit *caster, const struct spell *spell,
+                 uint64_t target);
+
+/* The action of a living player. */
+enum result casts_request(struct realm *realm, struct player *player,
+                          const struct request *request);
+
+/* Does nothing to a unit that is not casting. */
+void casts_interrupt(struct realm *realm, struct unit *caster);
+
+void casts_step(struct realm *realm, struct instance *instance);
+void casts_free(struct realm *realm, struct instance *instance);

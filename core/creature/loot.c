@@ -1,0 +1,38 @@
+#include "core/creature/loot.h"
+
+#include "core/state.h"
+
+int64_t loot_decays_wall_ms(const struct realm *realm)
+{
+    return realm->world->loot_s ? realm->now.wall_ms + (int64_t)realm->world->loot_s * 1000 : 0;
+}
+
+void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal)
+{
+    deal->upkeep = true;
+    if (!creature->loot_owed) return;
+    creature->loot_owed = false;
+
+    struct instance *instance = creature->unit.instance;
+    struct player *killer = player_of(grid_find(&instance->grid, creature->killer));
+    struct position at = creature->unit.entity.at;
+    struct spot spot = {.sector = ground_open(realm, instance, position_sector(at)), .at = at};
+    int64_t gold = 0;
+    const struct loot_table *table = creature->type->loot;
+    for (const struct loot_entry *entry = table->entries;
+         entry < table->entries + table->entry_count; entry++) {
+        if (random_below(&instance->random, CHANCE_ONE) >= entry->chance) continue;
+        struct item item = {.type = entry->type,
+                            .count = roll_draw(entry->count, &instance->random),
+                            .decays_wall_ms = loot_decays_wall_ms(realm)};
+        if (!entry->type)
+            gold += item.count;
+        else if (ground_has_room(realm, spot.sector, deal->items.count + 1))
+            deal_create(deal, &item, spot);
+        else
+            realm->stats.sectors_full++;
+    }
+    if (gold == 0 || !killer || !player_may_linger(killer)) return;
+    int64_t room = AMOUNT_MAX - inventory_gold(&killer->inventory, CONTAINER_BAG);
+    deal_add_gold(deal, killer, CONTAINER_BAG, MIN(gold, room));
+}

@@ -1,0 +1,12 @@
+/* What a dead creature leaves. */
+#pragma once
+
+#include "core/creature/creature.h"
+#include "core/item/deal.h"
+
+/* Adds what it owes, if anything: items where it lies, as many as the sector has room for, and gold
+ * for its killer. The deal becomes one of upkeep. */
+void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal);
+
+/* When loot that is dropped now decays. */
+int64_t loot_decays_wall_ms(const struct realm *realm);

@@ -1,0 +1,316 @@
+#include "core/item/deal.h"
+
+#include "core/combat/health.h"
+#include "core/creature/npc.h"
+#include "core/state.h"
+
+/* Scripts that answer each deal with another must not hold up the last player for ever. */
+enum { DEALS_WHILE_EMPTY_MAX = 64 };
+
+_Static_assert(2 * DEAL_ITEMS_MAX + DEAL_VARIABLES_MAX + 2 * DEAL_NPCS_MAX <= STORE_BATCH_OPS_MAX,
+               "a deal fits one batch");
+
+static void grow_sector(struct deal *deal, struct sector *sector, int32_t rows)
+{
+    for (uint32_t i = 0; i < deal->plots.count; i++) {
+        if (deal->plots.items[i].sector != sector) continue;
+        deal->plots.items[i].growth += rows;
+        return;
+    }
+    *ARRAY_PUSH(&deal->plots) = (struct plot){sector, rows};
+}
+
+static void grow(struct deal *deal, struct spot spot, int32_t rows)
+{
+    if (spot.holder) deal_party(deal, spot.holder)->growth[spot.container] += rows;
+    if (spot.sector) grow_sector(deal, spot.sector, rows);
+}
+
+/* Finds everyone and every sector that the deal touches. */
+static void survey(struct realm *realm, struct deal *deal)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < deal->items.count; i++) {
+        struct item_change change = deal->items.items[i];
+        if (change.item.count == 0) change.to = (struct spot){0};
+        if (change.item.count == 0 && change.item.version == VERSION_ABSENT) {
+            item_free(&change.item);
+            continue;
+        }
+        grow(deal, change.from, -1);
+        grow(deal, change.to, 1);
+        deal->items.items[kept++] = change;
+    }
+    deal->items.count = kept;
+
+    for (uint32_t i = 0; i < deal->npcs.count; i++) {
+        const struct npc_change *change = &deal->npcs.items[i];
+        if (change->version != VERSION_ABSENT)
+            grow_sector(deal,
+                        ground_open(realm, deal->instance, position_sector(change->before.at)), -1);
+        if (!change->gone)
+            grow_sector(deal, ground_open(realm, deal->instance, position_sector(change->after.at)),
+                        1);
+    }
+}
+
+static bool stores_anything(const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->variables.count; i++)
+        if (variable_written(&deal->variables.items[i])) return true;
+    return deal->items.count + deal->npcs.count > 0;
+}
+
+static bool is_too_many(struct realm *realm, struct deal *deal)
+{
+    struct instance *instance = deal->instance;
+    if (deal->upkeep) return false;
+    bool too_many =
+        realm->stats.deals >= realm->settings->deals_per_core ||
+        (instance->players.count == 0 && instance->deals_while_empty++ >= DEALS_WHILE_EMPTY_MAX);
+    for (uint32_t i = 0; i < deal->parties.count; i++) {
+        struct player *player = deal->parties.items[i].player;
+        too_many |= player->deals >= PLAYER_DEALS_MAX || !player_may_linger(player);
+    }
+    realm->stats.deals_busy += too_many;
+    return too_many;
+}
+
+static bool containers_have_room(const struct realm *realm, const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->parties.count; i++) {
+        const struct party *party = &deal->parties.items[i];
+        for (int each = 0; each < CONTAINERS; each++)
+            if (party->growth[each] > 0 &&
+                !inventory_has_room(&party->player->inventory, realm->world, (enum container)each,
+                                    (uint32_t)party->growth[each]))
+                return false;
+    }
+    return true;
+}
+
+/* The checks that must wait until every sector is ready. */
+static enum result check_last(struct realm *realm, const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->plots.count; i++) {
+        struct plot plot = deal->plots.items[i];
+        if (plot.growth <= 0 || ground_has_room(realm, plot.sector, (uint32_t)plot.growth))
+            continue;
+        realm->stats.sectors_full++;
+        return RESULT_FULL;
+    }
+    for (uint32_t i = 0; i < deal->variables.count; i++) {
+        const struct variable_change *change = &deal->variables.items[i];
+        if (!value_equal(variables_get(change->variables, change->name), &change->before))
+            return RESULT_BUSY;
+        if (change->before.kind == VALUE_NONE && variable_written(change) &&
+            change->variables->all.count >= VARIABLES_MAX)
+            return RESULT_FULL;
+    }
+    return RESULT_OK;
+}
+
+static struct item *original(const struct deal *deal, const struct item_change *change)
+{
+    if (change->from.holder)
+        return inventory_find(&change->from.holder->inventory, change->item.id);
+    return change->from.sector ? &ground_find(deal->instance, change->item.id)->item : NULL;
+}
+
+/* With a `sign` of 1 holds the items and their slots, and with -1 lets go. */
+static void hold_items(const struct deal *deal, int32_t sign)
+{
+    for (uint32_t i = 0; i < deal->items.count; i++) {
+        struct item *item = original(deal, &deal->items.items[i]);
+        if (item) item->held = sign > 0;
+    }
+    for (uint32_t i = 0; i < deal->parties.count; i++) {
+        const struct party *party = &deal->parties.items[i];
+        party->player->deals += (uint32_t)sign;
+        for (int each = 0; each < CONTAINERS; each++)
+            party->player->inventory.incoming[each] +=
+                (uint32_t)(sign * MAX(party->growth[each], 0));
+    }
+}
+
+static void hold(struct realm *realm, struct deal *deal)
+{
+    struct instance *instance = deal->instance;
+    hold_items(deal, 1);
+    for (uint32_t i = 0; i < deal->parties.count; i++) player_pin(deal->parties.items[i].player);
+    for (uint32_t i = 0; i < deal->plots.count; i++) ground_hold(deal->plots.items[i].sector);
+    if (instance->players.count == 0) {
+        CHECK(instance->keeper);
+        deal->keeper = instance->keeper;
+        player_pin(deal->keeper);
+    }
+    list_append(&instance->deals, &deal->link);
+    realm->stats.deals++;
+}
+
+static void grant(struct realm *realm, const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->parties.count; i++) {
+        const struct party *party = &deal->parties.items[i];
+        if (party->experience > 0) health_add_experience(realm, party->player, party->experience);
+        if (party->destination.map) player_teleport(realm, party->player, party->destination);
+    }
+}
+
+static void finish(struct realm *realm, struct deal *deal, enum result result)
+{
+    struct instance *instance = deal->instance;
+    list_remove(&deal->link);
+    realm->stats.deals--;
+    hold_items(deal, -1);
+    if (result == RESULT_OK) {
+        deal_apply(realm, deal);
+        grant(realm, deal);
+    }
+
+    instance->keeper = deal->keeper;
+    if (deal->done) deal->done(realm, deal, result);
+    instance_settle(realm, instance);
+    if (deal->actor) player_answer(realm, deal->actor, deal->sequence, result);
+    instance->keeper = NULL;
+
+    for (uint32_t i = 0; i < deal->plots.count; i++)
+        ground_release(realm, deal->plots.items[i].sector);
+    for (uint32_t i = 0; i < deal->parties.count; i++)
+        player_unpin(realm, deal->parties.items[i].player);
+    if (deal->keeper) player_unpin(realm, deal->keeper);
+    deal_free(deal);
+}
+
+static void stored(struct realm *realm, struct store_request *request)
+{
+    struct deal *deal = request->owner;
+    bool applied = request->status == STORE_OK;
+    for (uint32_t i = 0; i < deal->variables.count; i++)
+        variable_settle(&deal->variables.items[i], applied);
+
+    /* A sector counts rows from when they are sent, and until they are known to be gone. */
+    for (uint32_t i = 0; i < deal->plots.count; i++) {
+        struct plot plot = deal->plots.items[i];
+        if (applied == (plot.growth < 0)) plot.sector->rows -= (uint32_t)abs(plot.growth);
+    }
+    finish(realm, deal, result_of(request->status));
+}
+
+/* Either row may be NULL, for none. */
+static void replace_row(struct store_request *batch, const struct record *before,
+                        const struct record *after)
+{
+    struct key from = before ? key_of(before) : (struct key){0},
+               to = after ? key_of(after) : (struct key){0};
+    bool in_place = before && key_compare(&from, &to) == 0;
+    if (before && !in_place) store_delete(batch, from, before->version);
+    if (after) store_put(batch, after, in_place ? before->version : VERSION_ABSENT);
+}
+
+/* NULL for nowhere. */
+static struct record *row_at(struct record *row, const struct item *item, struct spot spot)
+{
+    if (!spot.holder && !spot.sector) return NULL;
+    struct place place = spot.holder ? inventory_place(&spot.holder->inventory, spot.container)
+                                     : spot.sector->instance->ground;
+    *row = item_record(item, &place, spot.at);
+    return row;
+}
+
+static void commit(struct realm *realm, struct deal *deal)
+{
+    struct store_request *batch = realm_batch(realm);
+    batch->uses_reserve = deal->uses_reserve;
+    struct record before, after;
+    for (uint32_t i = 0; i < deal->items.count; i++) {
+        struct item_change *change = &deal->items.items[i];
+        if (change->item.version == VERSION_ABSENT) change->item.id = id_next(&realm->ids);
+        if (change->to.holder) change->item.decays_wall_ms = 0;
+        struct item next = change->item;
+        next.version++;
+        replace_row(batch, row_at(&before, &change->item, change->from),
+                    row_at(&after, &next, change->to));
+    }
+    for (uint32_t i = 0; i < deal->npcs.count; i++) {
+        struct npc_change *change = &deal->npcs.items[i];
+        if (change->version == VERSION_ABSENT) change->after.id = id_next(&realm->ids);
+        before =
+            (struct record){.kind = RECORD_NPC, .version = change->version, .npc = change->before};
+        after = npc_row_after(change);
+        replace_row(batch, change->version == VERSION_ABSENT ? NULL : &before,
+                    change->gone ? NULL : &after);
+    }
+    for (uint32_t i = 0; i < deal->variables.count; i++)
+        variable_commit(&deal->variables.items[i], batch);
+    for (uint32_t i = 0; i < deal->plots.count; i++)
+        deal->plots.items[i].sector->rows += (uint32_t)MAX(deal->plots.items[i].growth, 0);
+    realm_store(realm, batch, stored, deal);
+}
+
+static struct sector *unready_sector(const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->plots.count; i++)
+        if (deal->plots.items[i].sector->state != SECTOR_READY) return deal->plots.items[i].sector;
+    return NULL;
+}
+
+static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum result result)
+{
+    struct deal *deal = CONTAINER_OF(waiter, struct deal, waiter);
+    struct sector *next = unready_sector(deal);
+    if (result == RESULT_OK && next) {
+        ground_await(realm, next, waiter);
+        return;
+    }
+    if (result == RESULT_OK) result = check_last(realm, deal);
+    if (result == RESULT_OK)
+        commit(realm, deal);
+    else
+        finish(realm, deal, result);
+}
+
+static enum result check(struct realm *realm, struct deal *deal)
+{
+    survey(realm, deal);
+    if (deal->refusal != RESULT_OK || !stores_anything(deal)) return deal->refusal;
+    if (is_too_many(realm, deal)) return RESULT_BUSY;
+    if (!containers_have_room(realm, deal)) return RESULT_FULL;
+    enum result result = unready_sector(deal) ? RESULT_OK : check_last(realm, deal);
+    return result == RESULT_OK ? RESULT_PENDING : result;
+}
+
+enum result deal_submit(struct realm *realm, struct deal *deal)
+{
+    enum result result = check(realm, deal);
+    if (result != RESULT_PENDING) {
+        if (result == RESULT_OK) grant(realm, deal);
+        deal_free(deal);
+        return result;
+    }
+    hold(realm, deal);
+    struct sector *unready = unready_sector(deal);
+    deal->waiter.ready = sector_ready;
+    if (unready)
+        ground_await(realm, unready, &deal->waiter);
+    else
+        commit(realm, deal);
+    return RESULT_PENDING;
+}
+
+void deals_keep(struct instance *instance, struct player *keeper)
+{
+    instance->keeper = keeper;
+    instance->deals_while_empty = 0;
+    LIST_EACH (link, &instance->deals) {
+        struct deal *deal = CONTAINER_OF(link, struct deal, link);
+        if (deal->keeper) continue;
+        deal->keeper = keeper;
+        player_pin(keeper);
+    }
+}
+
+void deals_free(struct instance *instance)
+{
+    LIST_EACH_SAFE (link, &instance->deals) deal_free(CONTAINER_OF(link, struct deal, link));
+}

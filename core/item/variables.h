@@ -1,0 +1,52 @@
+/* The stored variables of one place: a character's, a dungeon's, or the gold in a purse.
+ *
+ * Unlike an item, a variable takes a new write while earlier ones are on their way, or two kills in
+ * one tick could count only once. Each write has a version of its own and expects that of the one
+ * before, so if a write fails, the store refuses everything that was built on it. */
+#pragma once
+
+#include "core/store/request.h"
+
+enum { VARIABLES_MAX = 512 };
+
+struct variable {
+    char name[LABEL_BYTES_MAX + 1];
+    struct value value; /* As the writes under way will leave it, like the next. */
+    uint64_t version;
+    uint64_t versions_used, versions_void;
+    uint32_t writes;
+};
+
+/* Zero, with a place, is empty. */
+struct variables {
+    struct place place;
+    ARRAY(struct variable *) all;
+};
+
+/* What a deal saw of one variable, and what it makes of it. */
+struct variable_change {
+    struct variables *variables;
+    char name[LABEL_BYTES_MAX + 1];
+    struct value before, after;
+    uint64_t version_before, version_after; /* Set by variable_commit(). */
+};
+
+bool value_equal(const struct value *a, const struct value *b);
+
+void variables_load(struct variables *variables, const struct record *row);
+void variables_clear(struct variables *variables);
+
+/* VALUE_NONE for one that is not set. */
+const struct value *variables_get(const struct variables *variables, const char *name);
+
+static inline bool variable_written(const struct variable_change *change)
+{
+    return !value_equal(&change->before, &change->after);
+}
+
+/* The variable must still be as `before`. Adds its write, or else its precondition, to the batch.
+ */
+void variable_commit(struct variable_change *change, struct store_request *batch);
+
+/* With the store's answer, in the order of the commits. */
+void variable_settle(const struct variable_change *change, bool stored);

@@ -1,0 +1,250 @@
+#include "core/script/api.h"
+
+#include <string.h>
+
+#include "core/instance/surroundings.h"
+
+struct call *api_call(lua_State *lua)
+{
+    struct call *call = &api_scripts(lua)->call;
+    if (!call->instance)
+        luaL_error(lua, "this works only in a handler, not while the scripts load");
+    return call;
+}
+
+struct realm *api_realm(lua_State *lua)
+{
+    api_call(lua);
+    return api_scripts(lua)->realm;
+}
+
+struct deal *api_deal(lua_State *lua)
+{
+    struct call *call = api_call(lua);
+    sandbox_charge(lua, COST_CHANGE);
+    if (!call->deal) call->deal = deal_new(call->instance);
+    return call->deal;
+}
+
+int api_reference(lua_State *lua, int index)
+{
+    lua_pushvalue(lua, index);
+    return luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
+struct span api_bytes(lua_State *lua, int index, size_t bytes_max)
+{
+    size_t size;
+    const char *bytes = luaL_optlstring(lua, index, "", &size);
+    if (size > bytes_max)
+        luaL_argerror(lua, index, lua_pushfstring(lua, "over %d bytes", (int)bytes_max));
+    return (struct span){(const uint8_t *)bytes, (uint32_t)size};
+}
+
+const char *api_text(lua_State *lua, int index, size_t bytes_max)
+{
+    const char *text = luaL_checkstring(lua, index);
+    luaL_argcheck(lua, text_valid(text, api_bytes(lua, index, bytes_max).size), index,
+                  "not UTF-8 text");
+    return text;
+}
+
+const char *api_label(lua_State *lua, int index)
+{
+    const char *label = api_text(lua, index, LABEL_BYTES_MAX);
+    luaL_argcheck(lua, label[0], index, "an empty name");
+    for (const char *at = label; *at; at++)
+        luaL_argcheck(lua, (uint8_t)*at >= ' ' && *at != '\x7f', index,
+                      "a name with a control character");
+    return label;
+}
+
+int64_t api_integer(lua_State *lua, int index, int64_t min, int64_t max)
+{
+    lua_Integer value = luaL_checkinteger(lua, index);
+    if (value < min || value > max)
+        luaL_argerror(lua, index,
+                      lua_pushfstring(lua, "%I is not from %I to %I", value, (lua_Integer)min,
+                                      (lua_Integer)max));
+    return value;
+}
+
+uint32_t api_count(lua_State *lua, int index)
+{
+    return lua_isnoneornil(lua, index) ? 1 : (uint32_t)api_integer(lua, index, 1, UINT32_MAX);
+}
+
+static const void *known(lua_State *lua, int index, const char *noun, const void *found)
+{
+    if (!found) luaL_error(lua, "the world has no %s '%s'", noun, lua_tostring(lua, index));
+    return found;
+}
+
+const struct map *api_map(lua_State *lua, int index)
+{
+    return known(lua, index, "map", world_map(api_world(lua), api_label(lua, index)));
+}
+
+const struct item_type *api_item_type(lua_State *lua, int index)
+{
+    return known(lua, index, "item type", world_item_type(api_world(lua), api_label(lua, index)));
+}
+
+const struct creature_type *api_creature_type(lua_State *lua, int index)
+{
+    return known(lua, index, "creature",
+                 world_creature_type(api_world(lua), api_label(lua, index)));
+}
+
+const struct spell *api_spell(lua_State *lua, int index)
+{
+    return known(lua, index, "spell", world_spell(api_world(lua), api_label(lua, index)));
+}
+
+struct position api_tile(lua_State *lua, int index, const struct map *map)
+{
+    int32_t x = (int32_t)api_integer(lua, index, -TILES_LIMIT, TILES_LIMIT - 1);
+    int32_t y = (int32_t)api_integer(lua, index + 1, -TILES_LIMIT, TILES_LIMIT - 1);
+    return tile_centre((struct cell){x, y}, map->safe_start.z);
+}
+
+struct position api_open_tile(lua_State *lua, int index, const struct map *map)
+{
+    struct position at = api_tile(lua, index, map);
+    struct cell tile = position_tile(at);
+    if (terrain_blocked(&map->terrain, tile))
+        luaL_error(lua, "%d,%d of '%s' is a wall, or outside it", tile.x, tile.y, map->label);
+    return at;
+}
+
+struct message api_game_message(lua_State *lua, int index)
+{
+    struct message message = {.type = MESSAGE_GAME};
+    TEXT_COPY(message.game.kind, api_label(lua, index));
+    struct span data = api_bytes(lua, index + 1, GAME_BYTES_MAX);
+    message.game.size = (uint16_t)data.size;
+    memcpy(message.game.bytes, data.bytes, data.size);
+    return message;
+}
+
+int api_get_variable(lua_State *lua, struct variables *variables)
+{
+    const char *name = api_label(lua, 2);
+    const struct value *value = &deal_variable(api_deal(lua), variables, name)->after;
+    switch (value->kind) {
+    case VALUE_NONE: lua_pushnil(lua); break;
+    case VALUE_BOOLEAN: lua_pushboolean(lua, value->integer != 0); break;
+    case VALUE_INTEGER: lua_pushinteger(lua, value->integer); break;
+    case VALUE_BYTES: lua_pushlstring(lua, (const char *)value->bytes, value->size); break;
+    }
+    return 1;
+}
+
+static struct value check_value(lua_State *lua, int index)
+{
+    luaL_checkany(lua, index);
+    switch (lua_type(lua, index)) {
+    case LUA_TNIL: return (struct value){.kind = VALUE_NONE};
+    case LUA_TBOOLEAN:
+        return (struct value){.kind = VALUE_BOOLEAN, .integer = lua_toboolean(lua, index)};
+    case LUA_TNUMBER:
+        return (struct value){.kind = VALUE_INTEGER, .integer = luaL_checkinteger(lua, index)};
+    case LUA_TSTRING: break;
+    default: luaL_typeerror(lua, index, "nil, boolean, integer or string");
+    }
+    struct span bytes = api_bytes(lua, index, VALUE_BYTES_MAX);
+    struct value value = {.kind = VALUE_BYTES, .size = (uint8_t)bytes.size};
+    memcpy(value.bytes, bytes.bytes, bytes.size);
+    return value;
+}
+
+int api_set_variable(lua_State *lua, struct variables *variables)
+{
+    const char *name = api_label(lua, 2);
+    struct value value = check_value(lua, 3);
+    deal_variable(api_deal(lua), variables, name)->after = value;
+    return 0;
+}
+
+/* The upvalues are the members by name, and the kind. A property is held as its entry in the list.
+ */
+static int index_object(lua_State *lua)
+{
+    lua_pushvalue(lua, 2);
+    int type = lua_rawget(lua, lua_upvalueindex(1));
+    if (type == LUA_TFUNCTION) return 1;
+    if (type == LUA_TNIL)
+        return luaL_error(lua, "an %s has no '%s'", lua_tostring(lua, lua_upvalueindex(2)),
+                          lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2)
+                                                          : luaL_typename(lua, 2));
+    const luaL_Reg *property = lua_touserdata(lua, -1);
+    return property->func(lua);
+}
+
+static int refuse_assignment(lua_State *lua)
+{
+    return luaL_error(
+        lua, "this cannot be assigned to: call a method, or keep your own values in its .state");
+}
+
+void api_define(lua_State *lua, const char *kind, const luaL_Reg *properties,
+                const luaL_Reg *const methods[])
+{
+    luaL_newmetatable(lua, kind);
+    lua_pushboolean(lua, false);
+    lua_setfield(lua, -2, "__metatable");
+    lua_pushcfunction(lua, refuse_assignment);
+    lua_setfield(lua, -2, "__newindex");
+
+    lua_newtable(lua);
+    for (; *methods; methods++) luaL_setfuncs(lua, *methods, 0);
+    for (; properties->name; properties++) {
+        lua_pushlightuserdata(lua, (void *)properties);
+        lua_setfield(lua, -2, properties->name);
+    }
+    lua_pushstring(lua, kind);
+    lua_pushcclosure(lua, index_object, 2);
+    lua_setfield(lua, -2, "__index");
+}
+
+static int on_outcome(lua_State *lua)
+{
+    struct call *call = api_call(lua);
+    luaL_checktype(lua, 1, LUA_TFUNCTION);
+    if (call->outcome)
+        return luaL_error(lua, "this handler has already called worldring.on_outcome");
+    call->outcome = api_reference(lua, 1);
+    return 0;
+}
+
+static int unix_time(lua_State *lua)
+{
+    lua_pushinteger(lua, api_realm(lua)->now.wall_ms / 1000);
+    return 1;
+}
+
+static int time_of_day(lua_State *lua)
+{
+    uint16_t minute = surroundings_minute(api_realm(lua));
+    lua_pushinteger(lua, minute / 60);
+    lua_pushinteger(lua, minute % 60);
+    return 2;
+}
+
+int api_install(lua_State *lua)
+{
+    static const luaL_Reg functions[] = {
+        {"on", handlers_register},
+        {"on_outcome", on_outcome},
+        {"time", unix_time},
+        {"time_of_day", time_of_day},
+        {NULL, NULL},
+    };
+    api_define_entity(lua);
+    api_push_instance(lua);
+    lua_setfield(lua, 1, "instance");
+    lua_newtable(lua);
+    luaL_setfuncs(lua, functions, 0);
+    lua_setfield(lua, 1, "worldring");
+    return 0;
+}

@@ -1,0 +1,74 @@
+/* The functions that scripts call. docs/scripting.md is their manual, and sdk/lua has their
+ * annotations.
+ *
+ * Any of these may raise, so a function checks all of its arguments before it changes anything.
+ * Scripts hold entities by id. One that has gone reads as nil, takes no orders, and refuses a deal
+ * that needs it. */
+#pragma once
+
+#include "core/script/host.h"
+
+/* What a call costs, in instructions, beyond what Lua counts. */
+enum { COST_MESSAGE = 200, COST_RECIPIENT = 4, COST_ENTITY = 4, COST_CHANGE = 100 };
+
+/* api.c: the globals, and arguments. */
+int api_install(lua_State *lua);
+
+static inline struct scripts *api_scripts(lua_State *lua)
+{
+    return sandbox_context(lua);
+}
+
+static inline const struct world *api_world(lua_State *lua)
+{
+    return api_scripts(lua)->world;
+}
+
+/* These three raise outside a handler. */
+struct call *api_call(lua_State *lua);
+struct realm *api_realm(lua_State *lua);
+struct deal *api_deal(lua_State *lua);
+
+/* A new reference to the value, for scripts_unref(). */
+int api_reference(lua_State *lua, int index);
+
+const char *api_label(lua_State *lua, int index);
+const char *api_text(lua_State *lua, int index, size_t bytes_max);
+struct span api_bytes(lua_State *lua, int index, size_t bytes_max); /* nil is empty. */
+int64_t api_integer(lua_State *lua, int index, int64_t min, int64_t max);
+uint32_t api_count(lua_State *lua, int index); /* From 1, and nil is 1. */
+const struct map *api_map(lua_State *lua, int index);
+const struct item_type *api_item_type(lua_State *lua, int index);
+const struct creature_type *api_creature_type(lua_State *lua, int index);
+const struct spell *api_spell(lua_State *lua, int index);
+
+/* The centre of the tile that two arguments give. */
+struct position api_tile(lua_State *lua, int index, const struct map *map);
+struct position api_open_tile(lua_State *lua, int index, const struct map *map);
+
+/* A kind and bytes. */
+struct message api_game_message(lua_State *lua, int index);
+
+/* For `get(name)` and `set(name, value)`. */
+int api_get_variable(lua_State *lua, struct variables *variables);
+int api_set_variable(lua_State *lua, struct variables *variables);
+
+/* Pushes the metatable of a kind of object, which all loads share. A property is called with
+ * the object. Each list ends with NULL. */
+void api_define(lua_State *lua, const char *kind, const luaL_Reg *properties,
+                const luaL_Reg *const methods[]);
+
+/* api_entity.c */
+void api_define_entity(lua_State *lua);
+void api_push_entity(lua_State *lua, struct entity *entity); /* NULL is nil. */
+struct entity *api_entity(lua_State *lua, int index);        /* NULL if it has gone. */
+
+/* Pushes a list of those in range, nearest first. The arguments at `index` are a range and maybe a
+ * kind. */
+int api_push_near(lua_State *lua, int index, struct position centre, const struct entity *except);
+
+/* api_unit.c, api_player.c */
+extern const luaL_Reg api_unit_methods[], api_player_methods[];
+
+/* api_instance.c */
+void api_push_instance(lua_State *lua);

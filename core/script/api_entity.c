@@ -1,0 +1,295 @@
+/* Handles, and what any entity can tell or do. */
+#include <string.h>
+
+#include "core/creature/creature.h"
+#include "core/instance/broadcast.h"
+#include "core/script/api.h"
+
+#define KIND "entity"
+
+static const char *const kind_names[] = {"player", "creature", "item", NULL};
+
+void api_push_entity(lua_State *lua, struct entity *entity)
+{
+    if (!entity) {
+        lua_pushnil(lua);
+    } else if (entity->handle) {
+        lua_rawgeti(lua, LUA_REGISTRYINDEX, entity->handle);
+    } else {
+        *(uint64_t *)lua_newuserdatauv(lua, sizeof entity->id, 1) = entity->id;
+        luaL_setmetatable(lua, KIND);
+        entity->handle = api_reference(lua, -1);
+    }
+}
+
+static uint64_t check_id(lua_State *lua, int index)
+{
+    return *(const uint64_t *)luaL_checkudata(lua, index, KIND);
+}
+
+struct entity *api_entity(lua_State *lua, int index)
+{
+    return grid_find(&api_call(lua)->instance->grid, check_id(lua, index));
+}
+
+/* Defines a property that is nil once the entity has gone. */
+#define PROPERTY(name, push)                                                                       \
+    static int get_##name(lua_State *lua)                                                          \
+    {                                                                                              \
+        struct entity *entity = api_entity(lua, 1);                                                \
+        if (!entity) return 0;                                                                     \
+        (push);                                                                                    \
+        return 1;                                                                                  \
+    }
+
+static void push_state(lua_State *lua, struct entity *entity)
+{
+    api_push_entity(lua, entity);
+    if (lua_getiuservalue(lua, -1, 1) == LUA_TTABLE) return;
+    lua_newtable(lua);
+    lua_pushvalue(lua, -1);
+    lua_setiuservalue(lua, -4, 1);
+}
+
+static void push_region(lua_State *lua, const struct entity *entity)
+{
+    const struct region *region =
+        regions_at(&api_call(lua)->instance->map->regions, position_tile(entity->at));
+    lua_pushstring(lua, region ? region->label : NULL);
+}
+
+static void push_target(lua_State *lua, const struct creature *creature)
+{
+    api_push_entity(lua,
+                    creature ? grid_find(&creature->unit.instance->grid, creature->target) : NULL);
+}
+
+PROPERTY(kind, lua_pushstring(lua, kind_names[entity->kind]))
+PROPERTY(type, lua_pushstring(lua, entity->type))
+PROPERTY(name, lua_pushstring(lua, entity->name))
+PROPERTY(x, lua_pushinteger(lua, position_tile(entity->at).x))
+PROPERTY(y, lua_pushinteger(lua, position_tile(entity->at).y))
+PROPERTY(moving, lua_pushboolean(lua, entity->speed > 0))
+PROPERTY(quantity, lua_pushinteger(lua, entity->count))
+PROPERTY(health, lua_pushinteger(lua, entity->vitals.health))
+PROPERTY(health_max, lua_pushinteger(lua, entity->vitals.health_max))
+PROPERTY(level, lua_pushinteger(lua, entity->vitals.level))
+PROPERTY(alive, lua_pushboolean(lua, unit_of(entity) && !unit_dead(unit_of(entity))))
+PROPERTY(experience,
+         lua_pushinteger(lua, player_of(entity) ? (lua_Integer)player_of(entity)->experience : 0))
+PROPERTY(region, push_region(lua, entity))
+PROPERTY(target, push_target(lua, creature_of(entity)))
+PROPERTY(state, push_state(lua, entity))
+
+static int get_id(lua_State *lua)
+{
+    lua_pushinteger(lua, (lua_Integer)check_id(lua, 1));
+    return 1;
+}
+
+static int get_exists(lua_State *lua)
+{
+    lua_pushboolean(lua, api_entity(lua, 1) != NULL);
+    return 1;
+}
+
+/* A player who has left and come back has a new handle. */
+static int equal(lua_State *lua)
+{
+    const uint64_t *a = luaL_testudata(lua, 1, KIND), *b = luaL_testudata(lua, 2, KIND);
+    lua_pushboolean(lua, a && b && *a == *b);
+    return 1;
+}
+
+static int describe(lua_State *lua)
+{
+    lua_pushfstring(lua, "entity %I", (lua_Integer)check_id(lua, 1));
+    return 1;
+}
+
+struct search {
+    struct scripts *scripts;
+    struct position centre;
+    int64_t range_units;
+    const struct entity *except;
+};
+
+static void add_sighted(void *context, struct entity *entity)
+{
+    const struct search *search = context;
+    if (entity != search->except &&
+        position_within(entity->at, search->centre, search->range_units))
+        *ARRAY_PUSH(&search->scripts->sighted) =
+            (struct sighted){position_distance_squared(entity->at, search->centre), entity};
+}
+
+static int compare_sighted(const void *first, const void *second)
+{
+    const struct sighted *a = first, *b = second;
+    if (a->distance_squared != b->distance_squared)
+        return a->distance_squared < b->distance_squared ? -1 : 1;
+    return (a->entity->id > b->entity->id) - (a->entity->id < b->entity->id);
+}
+
+/* Charges for every entity that the search must look at, before it does. */
+static void charge_search(lua_State *lua, const struct grid *grid, struct rect sectors,
+                          unsigned kinds)
+{
+    size_t cost = 0;
+    RECT_EACH (cell, sectors) {
+        const struct sector *sector = grid_sector(grid, cell);
+        for (int kind = 0; sector && kind < ENTITY_KINDS; kind++)
+            if (kinds & KIND_BIT(kind)) cost += sector->counts[kind];
+        cost++;
+    }
+    sandbox_charge(lua, cost * COST_ENTITY);
+}
+
+int api_push_near(lua_State *lua, int index, struct position centre, const struct entity *except)
+{
+    struct scripts *scripts = api_scripts(lua);
+    const struct grid *grid = &api_call(lua)->instance->grid;
+    lua_Number tiles = luaL_checknumber(lua, index);
+    if (!(tiles >= 0 && tiles <= RANGE_TILES_MAX))
+        luaL_argerror(lua, index, lua_pushfstring(lua, "a range is from 0 to %d", RANGE_TILES_MAX));
+    unsigned kinds = lua_isnoneornil(lua, index + 1)
+                         ? KINDS_ALL
+                         : KIND_BIT(luaL_checkoption(lua, index + 1, NULL, kind_names));
+
+    struct search search = {scripts, centre, (int64_t)(tiles * TILE_UNITS), except};
+    struct rect sectors = rect_sectors(rect_around(position_tile(centre), (int32_t)tiles + 1));
+    charge_search(lua, grid, sectors, kinds);
+    scripts->sighted.count = 0;
+    grid_visit_sectors(grid, sectors, kinds, add_sighted, &search);
+    if (scripts->sighted.count > 1)
+        qsort(scripts->sighted.items, scripts->sighted.count, sizeof(struct sighted),
+              compare_sighted);
+
+    lua_createtable(lua, (int)scripts->sighted.count, 0);
+    for (uint32_t i = 0; i < scripts->sighted.count; i++) {
+        api_push_entity(lua, scripts->sighted.items[i].entity);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    return 1;
+}
+
+static int near(lua_State *lua)
+{
+    const struct entity *entity = api_entity(lua, 1);
+    if (entity) return api_push_near(lua, 2, entity->at, entity);
+    lua_newtable(lua);
+    return 1;
+}
+
+static int distance(lua_State *lua)
+{
+    const struct entity *a = api_entity(lua, 1), *b = api_entity(lua, 2);
+    if (!a || !b) return 0;
+    lua_pushnumber(lua, (lua_Number)position_distance(a->at, b->at) / TILE_UNITS);
+    return 1;
+}
+
+static int sees(lua_State *lua)
+{
+    const struct entity *a = api_entity(lua, 1), *b = api_entity(lua, 2);
+    if (a && b) sandbox_charge(lua, position_distance(a->at, b->at) / TILE_UNITS);
+    lua_pushboolean(lua,
+                    a && b && terrain_passable(&api_call(lua)->instance->terrain, a->at, b->at));
+    return 1;
+}
+
+static uint16_t check_field(lua_State *lua, int index)
+{
+    return (uint16_t)api_integer(lua, index, FIELD_GAME_MIN, FIELD_GAME_MAX);
+}
+
+static int set_field(lua_State *lua)
+{
+    struct entity *entity = api_entity(lua, 1);
+    uint16_t number = check_field(lua, 2);
+    struct span value = api_bytes(lua, 3, FIELD_BYTES_MAX);
+    if (entity &&
+        !view_set_field(&api_call(lua)->instance->view, entity, number, value.bytes, value.size))
+        return luaL_error(lua, "an entity has at most %d fields", ENTITY_FIELDS_MAX);
+    return 0;
+}
+
+static int get_field(lua_State *lua)
+{
+    const struct entity *entity = api_entity(lua, 1);
+    uint16_t number = check_field(lua, 2);
+    for (uint32_t i = 0; entity && i < entity->fields.count; i++) {
+        const struct field *field = &entity->fields.items[i];
+        if (field->number != number || field->size == 0) continue;
+        lua_pushlstring(lua, (const char *)field->bytes, field->size);
+        return 1;
+    }
+    lua_pushnil(lua);
+    return 1;
+}
+
+static int broadcast(lua_State *lua)
+{
+    const struct entity *entity = api_entity(lua, 1);
+    struct message message = api_game_message(lua, 2);
+    struct realm *realm = api_realm(lua);
+    uint32_t before = realm->effects->recipients.count;
+    if (entity) broadcast_view(realm, api_call(lua)->instance, entity->at, &message, NULL);
+    sandbox_charge(lua,
+                   COST_MESSAGE + (realm->effects->recipients.count - before) * COST_RECIPIENT);
+    return 0;
+}
+
+static int remove_entity(lua_State *lua)
+{
+    struct entity *entity = api_entity(lua, 1);
+    luaL_argcheck(lua, !player_of(entity), 1, "a player cannot be removed");
+    if (creature_of(entity)) {
+        creature_remove(api_realm(lua), creature_of(entity));
+    } else if (entity) {
+        const struct ground_item *lying = CONTAINER_OF(entity, struct ground_item, entity);
+        deal_item(api_deal(lua), &lying->item, spot_of_entity(entity))->item.count = 0;
+    } else {
+        deal_refuse(api_deal(lua), RESULT_NOT_FOUND);
+    }
+    return 0;
+}
+
+void api_define_entity(lua_State *lua)
+{
+    static const luaL_Reg properties[] = {
+        {"id", get_id},
+        {"exists", get_exists},
+        {"kind", get_kind},
+        {"type", get_type},
+        {"name", get_name},
+        {"x", get_x},
+        {"y", get_y},
+        {"moving", get_moving},
+        {"quantity", get_quantity},
+        {"health", get_health},
+        {"health_max", get_health_max},
+        {"level", get_level},
+        {"alive", get_alive},
+        {"experience", get_experience},
+        {"region", get_region},
+        {"target", get_target},
+        {"state", get_state},
+        {NULL, NULL},
+    };
+    static const luaL_Reg methods[] = {
+        {"near", near},
+        {"distance", distance},
+        {"sees", sees},
+        {"set_field", set_field},
+        {"get_field", get_field},
+        {"broadcast", broadcast},
+        {"remove", remove_entity},
+        {NULL, NULL},
+    };
+    static const luaL_Reg metamethods[] = {{"__eq", equal}, {"__tostring", describe}, {NULL, NULL}};
+    api_define(lua, KIND, properties,
+               (const luaL_Reg *const[]){methods, api_unit_methods, api_player_methods, NULL});
+    luaL_setfuncs(lua, metamethods, 0);
+    lua_pop(lua, 1);
+}

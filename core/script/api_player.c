@@ -1,0 +1,258 @@
+/* What scripts do to players. Items, gold, variables, experience and teleports join the handler's
+ * deal. */
+#include "core/combat/health.h"
+#include "core/item/handling.h"
+#include "core/script/api.h"
+
+/* NULL if it has gone. */
+static struct player *check_player(lua_State *lua)
+{
+    struct entity *entity = api_entity(lua, 1);
+    luaL_argcheck(lua, !entity || player_of(entity), 1, "not a player");
+    return player_of(entity);
+}
+
+/* The same, making it a party. Without it, the deal cannot be what the handler meant. */
+static struct player *check_party(lua_State *lua)
+{
+    struct player *player = check_player(lua);
+    struct deal *deal = api_deal(lua);
+    if (player)
+        deal_party(deal, player);
+    else
+        deal_refuse(deal, RESULT_NOT_FOUND);
+    return player;
+}
+
+static int give(lua_State *lua)
+{
+    struct item model = {.type = api_item_type(lua, 2), .count = api_count(lua, 3)};
+    struct span data = api_bytes(lua, 4, ITEM_EXTRA_BYTES_MAX);
+    model.extra = (uint8_t *)data.bytes;
+    model.extra_size = (uint16_t)data.size;
+    struct player *player = check_party(lua);
+    if (player) deal_give(api_deal(lua), player, &model);
+    return 0;
+}
+
+static int take(lua_State *lua)
+{
+    const struct item_type *type = api_item_type(lua, 2);
+    uint32_t count = api_count(lua, 3);
+    struct player *player = check_party(lua);
+    if (player) deal_take(api_deal(lua), player, type, count, api_call(lua)->item);
+    return 0;
+}
+
+static int count(lua_State *lua)
+{
+    const struct item_type *type = api_item_type(lua, 2);
+    struct player *player = check_player(lua);
+    lua_pushinteger(lua, player ? (lua_Integer)deal_count(api_deal(lua), player, type) : 0);
+    return 1;
+}
+
+static void push_item(lua_State *lua, const struct item *item)
+{
+    lua_createtable(lua, 0, 5);
+    lua_pushinteger(lua, (lua_Integer)item->id);
+    lua_setfield(lua, -2, "id");
+    lua_pushstring(lua, item->type->label);
+    lua_setfield(lua, -2, "type");
+    lua_pushinteger(lua, item->count);
+    lua_setfield(lua, -2, "count");
+    lua_pushstring(lua, container_name(item->container));
+    lua_setfield(lua, -2, "container");
+    lua_pushlstring(lua, (const char *)item->extra, item->extra_size);
+    lua_setfield(lua, -2, "data");
+}
+
+static int items(lua_State *lua)
+{
+    const struct player *player = check_player(lua);
+    lua_newtable(lua);
+    for (uint32_t i = 0; player && i < player->inventory.items.count; i++) {
+        sandbox_charge(lua, COST_ENTITY);
+        push_item(lua, &player->inventory.items.items[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    return 1;
+}
+
+static int add_gold(lua_State *lua, int64_t amount)
+{
+    struct player *player = check_party(lua);
+    lua_pushinteger(lua, player ? deal_add_gold(api_deal(lua), player, CONTAINER_BAG, amount) : 0);
+    return 1;
+}
+
+static int gold(lua_State *lua)
+{
+    return add_gold(lua, 0);
+}
+
+static int give_gold(lua_State *lua)
+{
+    add_gold(lua, api_integer(lua, 2, 0, AMOUNT_MAX));
+    return 0;
+}
+
+static int take_gold(lua_State *lua)
+{
+    add_gold(lua, -api_integer(lua, 2, 0, AMOUNT_MAX));
+    return 0;
+}
+
+static int get(lua_State *lua)
+{
+    struct player *player = check_party(lua);
+    if (player) return api_get_variable(lua, &player->inventory.variables);
+    lua_pushnil(lua);
+    return 1;
+}
+
+static int set(lua_State *lua)
+{
+    struct player *player = check_party(lua);
+    return player ? api_set_variable(lua, &player->inventory.variables) : 0;
+}
+
+static int give_experience(lua_State *lua)
+{
+    uint64_t amount = (uint64_t)api_integer(lua, 2, 0, AMOUNT_MAX);
+    struct player *player = check_party(lua);
+    if (!player) return 0;
+    struct party *party = deal_party(api_deal(lua), player);
+    party->experience = MIN(party->experience + amount, (uint64_t)AMOUNT_MAX);
+    return 0;
+}
+
+static int teleport(lua_State *lua)
+{
+    const struct map *map = api_map(lua, 2);
+    struct position at = lua_isnoneornil(lua, 3) ? map_spawn(map, &api_call(lua)->instance->random)
+                                                 : api_open_tile(lua, 3, map);
+    struct player *player = check_party(lua);
+    if (player)
+        deal_party(api_deal(lua), player)->destination =
+            (struct whereabouts){map, at, player->unit.entity.heading};
+    return 0;
+}
+
+static int revive(lua_State *lua)
+{
+    struct player *player = check_player(lua);
+    uint32_t health =
+        lua_isnoneornil(lua, 2) ? POINTS_MAX : (uint32_t)api_integer(lua, 2, 1, POINTS_MAX);
+    if (!player || !unit_dead(&player->unit)) return 0;
+    struct instance *instance = player->unit.instance;
+    health_set(&player->unit, health);
+    scripts_notify(api_realm(lua), instance, HOOK_PLAYER_REVIVE, instance->map->label,
+                   &player->unit.entity, NULL);
+    return 0;
+}
+
+static int send_to_player(lua_State *lua, const struct message *message)
+{
+    const struct player *player = check_player(lua);
+    sandbox_charge(lua, COST_MESSAGE);
+    if (player) player_send(api_realm(lua), player, message);
+    return 0;
+}
+
+static int tell(lua_State *lua)
+{
+    struct message message = {.type = MESSAGE_NOTICE};
+    TEXT_COPY(message.notice, api_text(lua, 2, DESCRIPTION_BYTES_MAX));
+    return send_to_player(lua, &message);
+}
+
+static int send(lua_State *lua)
+{
+    struct message message = api_game_message(lua, 2);
+    return send_to_player(lua, &message);
+}
+
+static int open_bank(lua_State *lua)
+{
+    struct player *player = check_player(lua);
+    sandbox_charge(lua, COST_MESSAGE);
+    if (player && !unit_dead(&player->unit)) bank_open(api_realm(lua), player);
+    return 0;
+}
+
+/* Leaves its text and its function, or nil, on the stack. */
+static void push_choice(lua_State *lua, int choices, int number)
+{
+    bool sound =
+        lua_geti(lua, choices, number) == LUA_TTABLE && lua_geti(lua, -1, 1) == LUA_TSTRING;
+    if (sound) {
+        size_t size;
+        const char *text = lua_tolstring(lua, -1, &size);
+        int type = lua_geti(lua, -2, 2);
+        sound = size <= TITLE_BYTES_MAX && text_valid(text, size) &&
+                (type == LUA_TFUNCTION || type == LUA_TNIL);
+    }
+    if (!sound)
+        luaL_error(lua,
+                   "choice %d is not {text} or {text, function}, with at most %d bytes of UTF-8",
+                   number, TITLE_BYTES_MAX);
+    lua_remove(lua, -3);
+}
+
+static int menu(lua_State *lua)
+{
+    enum { TEXT = 2, CHOICES = 3 };
+    struct message message = {.type = MESSAGE_MENU};
+    TEXT_COPY(message.menu.text, api_text(lua, TEXT, DESCRIPTION_BYTES_MAX));
+    luaL_checktype(lua, CHOICES, LUA_TTABLE);
+    lua_Integer total = luaL_len(lua, CHOICES);
+    if (total < 1 || total > MENU_CHOICES_MAX)
+        return luaL_error(lua, "a menu has 1 to %d choices", MENU_CHOICES_MAX);
+    lua_settop(lua, CHOICES);
+    luaL_checkstack(lua, 2 * MENU_CHOICES_MAX + LUA_MINSTACK, NULL);
+    for (int i = 1; i <= total; i++) push_choice(lua, CHOICES, i);
+    sandbox_charge(lua, (size_t)(total + 1) * COST_MESSAGE);
+
+    struct realm *realm = api_realm(lua);
+    struct player *player = check_player(lua);
+    if (!player) return 0;
+    scripts_close_menu(realm, player);
+    struct menu *shown = player->menu = NEW(struct menu);
+    *shown = (struct menu){
+        .id = ++player->menus, .count = (uint8_t)total, .speaker = api_call(lua)->notice.speaker};
+    for (int i = 0; i < total; i++)
+        if (lua_isfunction(lua, CHOICES + 2 * i + 2))
+            shown->functions[i] = api_reference(lua, CHOICES + 2 * i + 2);
+
+    message.menu.id = shown->id;
+    message.menu.speaker = shown->speaker;
+    message.menu.choice_count = shown->count;
+    player_send(realm, player, &message);
+    for (int i = 0; i < total; i++) {
+        message = (struct message){.type = MESSAGE_CHOICE};
+        TEXT_COPY(message.choice, lua_tostring(lua, CHOICES + 2 * i + 1));
+        player_send(realm, player, &message);
+    }
+    return 0;
+}
+
+const luaL_Reg api_player_methods[] = {
+    {"give", give},
+    {"take", take},
+    {"count", count},
+    {"items", items},
+    {"gold", gold},
+    {"give_gold", give_gold},
+    {"take_gold", take_gold},
+    {"get", get},
+    {"set", set},
+    {"give_experience", give_experience},
+    {"teleport", teleport},
+    {"revive", revive},
+    {"tell", tell},
+    {"send", send},
+    {"open_bank", open_bank},
+    {"menu", menu},
+    {NULL, NULL},
+};

@@ -1,0 +1,76 @@
+/* The inside of the scripts' host, shared by the files of this folder. */
+#pragma once
+
+#include <lauxlib.h>
+
+#include "core/item/deal.h"
+#include "core/script/scripts.h"
+
+enum { INSTANCE_TIMERS_MAX = 16384 };
+
+struct listeners {
+    ARRAY(int) functions;
+};
+
+/* What one load of the scripts registered. */
+struct handlers {
+    uint64_t hooks;
+    uint32_t count;
+    struct table by_subject;
+    struct listeners general[HOOK_TIMER];
+};
+
+/* The handler that is running. */
+struct call {
+    struct instance *instance; /* NULL between calls. */
+    struct notice notice;
+    struct span data;
+    uint64_t item; /* That is being used. */
+    struct player *actor;
+    uint16_t sequence;
+
+    struct deal *deal; /* NULL until it needs one. */
+    int outcome;       /* A reference, or 0. */
+};
+
+struct sighted {
+    uint64_t distance_squared;
+    struct entity *entity;
+};
+
+struct scripts {
+    struct realm *realm; /* NULL in a check. */
+    const struct world *world;
+    struct sandbox *sandbox;
+    struct handlers handlers, *loading;
+    struct call call;
+    ARRAY(struct sighted) sighted; /* Here, since an error would leak it from the stack. */
+
+    uint64_t log_second;
+    uint32_t log_lines;
+};
+
+struct menu {
+    uint16_t id;
+    uint8_t count;
+    uint64_t speaker;
+    int functions[MENU_CHOICES_MAX]; /* 0 for a choice that only closes it. */
+};
+
+/* scripts.c. Lines beyond a few a second are left out. */
+void scripts_log(struct scripts *scripts, enum log_level level, const char *line);
+void scripts_unref(struct scripts *scripts, int *reference);
+
+/* handlers.c */
+const char *hook_arguments(enum hook hook);
+const struct listeners *handlers_find(const struct handlers *handlers, enum hook hook,
+                                      const char *subject);
+void handlers_free(struct scripts *scripts, struct handlers *handlers);
+int handlers_register(lua_State *lua);
+
+/* playbook.c */
+bool playbook_ready(struct realm *realm, struct instance *instance);
+
+/* Takes the reference. */
+void playbook_add_timer(struct realm *realm, struct instance *instance, uint64_t delay_ms,
+                        int function);

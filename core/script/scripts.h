@@ -1,0 +1,78 @@
+/* A shard's scripts, as the rules see them.
+ *
+ * The rules never call a script from within a loop or from within another script. They queue
+ * notices, which instance_settle() delivers; only a player's request asks a script at once. */
+#pragma once
+
+#include "core/instance/instance.h"
+#include "core/script/sandbox.h"
+#include "core/state.h"
+
+/* Loads them into a state of their own, and throws it away. */
+bool scripts_check(const struct world *world, const struct settings *settings,
+                   const struct sources *sources, char error[static SANDBOX_ERROR_BYTES_MAX + 1]);
+
+/* If they fail, that is logged and any earlier ones stay. */
+bool scripts_load(struct realm *realm, const struct sources *sources);
+
+/* Both take NULL. */
+void scripts_free(struct scripts *scripts);
+size_t scripts_bytes(const struct scripts *scripts);
+
+void playbook_init(struct realm *realm, struct instance *instance, const struct seat *seat);
+void playbook_free(struct realm *realm, struct instance *instance);
+
+/* When a player enters an empty instance. */
+void playbook_start(struct realm *realm, struct instance *instance);
+
+static inline bool scripts_listen(const struct realm *realm, enum hook hook)
+{
+    return realm->hooks >> hook & 1;
+}
+
+/* Whether a handler names this subject. */
+bool scripts_handle(const struct realm *realm, enum hook hook, const char *subject);
+
+void scripts_queue(struct realm *realm, struct instance *instance, struct notice notice);
+void scripts_run_queue(struct realm *realm, struct instance *instance);
+
+/* Either entity may be NULL. If the first is gone by the time of delivery, there is none. */
+static inline void scripts_notify_numbers(struct realm *realm, struct instance *instance,
+                                          enum hook hook, const char *subject,
+                                          const struct entity *first, const struct entity *second,
+                                          int32_t n, int32_t m)
+{
+    if (scripts_listen(realm, hook))
+        scripts_queue(realm, instance,
+                      (struct notice){.hook = hook,
+                                      .subject = subject,
+                                      .first = first ? first->id : 0,
+                                      .second = second ? second->id : 0,
+                                      .numbers = {n, m}});
+}
+
+static inline void scripts_notify(struct realm *realm, struct instance *instance, enum hook hook,
+                                  const char *subject, const struct entity *first,
+                                  const struct entity *second)
+{
+    scripts_notify_numbers(realm, instance, hook, subject, first, second, 0, 0);
+}
+
+/* Asks a veto's handlers. `target` is an id, or 0. */
+enum result scripts_allow(struct realm *realm, struct player *player, enum hook hook,
+                          const char *subject, uint64_t target);
+
+/* Actions. For the last, scripts_handle() has said yes. */
+enum result scripts_interact(struct realm *realm, struct player *player,
+                             const struct request *request);
+enum result scripts_choose(struct realm *realm, struct player *player,
+                           const struct request *request);
+enum result scripts_receive(struct realm *realm, struct player *player,
+                            const struct request *request);
+enum result scripts_use(struct realm *realm, struct player *player, const struct item *item,
+                        const struct request *request);
+
+void scripts_close_menu(struct realm *realm, struct player *player);
+
+/* For an entity that is leaving its instance. */
+void scripts_forget(struct realm *realm, struct entity *entity);
