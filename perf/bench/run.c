@@ -4,6 +4,7 @@
 
 #include "perf/bench/audit.h"
 #include "perf/bench/host.h"
+#include "perf/bench/ramp.h"
 #include "perf/bench/rush.h"
 #include "perf/bench/say.h"
 #include "perf/bench/stock.h"
@@ -166,6 +167,28 @@ static bool nothing_is_owed(const struct run *run)
            swarm->travelling + swarm->churning + swarm->moves_pending + rush_left(swarm) == 0;
 }
 
+static void collect(struct run *run)
+{
+    struct result *result = run->result;
+    result->tick_hz = run->swarm->tick_hz;
+    result->send_hz = run->swarm->send_hz;
+    result->tally = run->swarm->tally;
+    result->server = run->server.counted;
+    result->instances = run->server.instances;
+    result->heap_start = run->server.heap_before;
+    result->heap_end = run->server.heap;
+}
+
+/* An overloaded server would take long to answer the rest, and a ramp has no use for it. */
+static bool is_lost_step(struct run *run)
+{
+    if (!run->options->ramp_p99_ms ||
+        !await(run, has_reported, FINISH_US_MAX, "the server's statistics"))
+        return false;
+    collect(run);
+    return ramp_limit(run->result, run->options->ramp_p99_ms) != NULL;
+}
+
 /* Few bots in a short window cannot have enough views checked, and go on until they have. */
 static bool finish(struct run *run)
 {
@@ -195,20 +218,6 @@ static bool log_out(struct run *run)
     return await(run, all_have_left, door_patience_us(run), "the bots to log out");
 }
 
-static void collect(struct run *run)
-{
-    struct result *result = run->result;
-    result->tick_hz = run->swarm->tick_hz;
-    result->send_hz = run->swarm->send_hz;
-    result->tally = run->swarm->tally;
-    result->server = run->server.counted;
-    result->instances = run->server.instances;
-    result->heap_start = run->server.heap_before;
-    result->heap_end = run->server.heap;
-    result->phases = run->server.phases;
-    run->server.phases = NULL;
-}
-
 /* The ledgers meet what a second start of the server has recovered, and left in its store. */
 static bool audit(struct run *run)
 {
@@ -231,9 +240,13 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
     result->floor = options->floor;
     bool finished =
         (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
-        log_in(&run) && open_dungeons(&run) && measure(&run) && drain(&run) && finish(&run) &&
-        log_out(&run) && audit(&run);
-    if (finished) collect(&run);
+        log_in(&run) && open_dungeons(&run) && measure(&run) && drain(&run) &&
+        (is_lost_step(&run) || (finish(&run) && log_out(&run) && audit(&run)));
+    if (finished) {
+        collect(&run);
+        result->phases = run.server.phases;
+        run.server.phases = NULL;
+    }
     swarm_close(run.swarm);
     return server_stop(&run.server) && finished;
 }
