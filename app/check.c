@@ -3,14 +3,16 @@
 #include <string.h>
 
 #include "app/commands.h"
+#include "core/script/scripts.h"
 #include "storage/world_reader.h"
 
-static const char usage[] =
-    "Usage: worldring check WORLD_DIR\n"
-    "\n"
-    "Lists every problem in WORLD_DIR/world.json, one a line, and exits with 1 if there are any.\n"
-    "A check that depends on a faulty value waits until that is mended.\n"
-    "docs/worlds.md has the format.\n";
+static const char usage[] = "Usage: worldring check WORLD_DIR\n"
+                            "\n"
+                            "Lists every problem in WORLD_DIR's world.json and maps, one a line, "
+                            "and then loads its scripts.\n"
+                            "Exits with 1 if there is a problem; warnings do not count.\n"
+                            "A check that depends on a faulty value waits until that is mended.\n"
+                            "docs/worlds.md has the format.\n";
 
 static const char *plural(uint32_t count)
 {
@@ -19,11 +21,19 @@ static const char *plural(uint32_t count)
 
 static void print_summary(const char *folder, const struct world *world)
 {
-    uint32_t portals = 0;
+    uint32_t portals = 0, scripts = world->scripts.files.count;
     for (uint32_t i = 0; i < world->map_count; i++) portals += world->maps[i].portal_count;
-    printf("%s: no problems in %u map%s, %u portal%s and %u item type%s\n", folder,
-           world->map_count, plural(world->map_count), portals, plural(portals),
-           world->item_type_count, plural(world->item_type_count));
+    printf("%s: no problems in %u map%s, %u portal%s, %u item type%s, %u creature%s, %u spell%s "
+           "and %u script%s\n",
+           folder, world->map_count, plural(world->map_count), portals, plural(portals),
+           world->item_type_count, plural(world->item_type_count), world->creature_type_count,
+           plural(world->creature_type_count), world->spell_count, plural(world->spell_count),
+           scripts, plural(scripts));
+}
+
+static void print_in_folder(void *folder, const char *problem)
+{
+    printf("%s/%s\n", (const char *)folder, problem);
 }
 
 int command_check(int argc, char **argv)
@@ -42,7 +52,9 @@ int command_check(int argc, char **argv)
     /* Here the problems are the result, so they go to standard output. */
     struct world *world = world_read(argv[1], problem_print, stdout);
     if (!world) return EXIT_BAD_INPUT;
-    print_summary(argv[1], world);
+    struct settings settings = settings_default();
+    bool sound = scripts_check(world, &settings, &world->scripts, print_in_folder, argv[1]);
+    if (sound) print_summary(argv[1], world);
     world_free(world);
-    return 0;
+    return sound ? 0 : EXIT_BAD_INPUT;
 }

@@ -166,15 +166,13 @@ static void reload(struct server *server)
 {
     const struct config *config = &server->config;
     struct sources sources = {0};
-    char error[SANDBOX_ERROR_BYTES_MAX + 1] = "they cannot be read";
     if (sources_read(config->world, &sources, log_problem, &server->log) &&
-        scripts_check(server->world, &config->game, &sources, error)) {
+        scripts_check(server->world, &config->game, &sources, log_problem, &server->log)) {
         uint32_t cores = cores_reload(server->cores, &sources);
         log_format(&server->log, cores == config->cores ? LOG_INFO : LOG_ERROR,
                    "scripts reloaded on %u of %u cores", cores, config->cores);
     } else {
-        log_format(&server->log, LOG_ERROR, "scripts not reloaded, and the old ones go on: %s",
-                   error);
+        log_format(&server->log, LOG_ERROR, "scripts not reloaded: the old ones go on");
     }
     sources_free(&sources);
 }
@@ -232,15 +230,17 @@ int command_serve(int argc, char **argv)
     if (server.config.cores == 0) server.config.cores = MIN(cores_available(), SHARDS_MAX);
     server.log = log_make(server.config.log_level);
     server.world = world_read(server.config.world, print_problem, NULL);
-    if (!server.world) return EXIT_BAD_INPUT;
+    if (!server.world || !scripts_check(server.world, &server.config.game, &server.world->scripts,
+                                        print_problem, NULL)) {
+        world_free(server.world);
+        return EXIT_BAD_INPUT;
+    }
 
     CHECK(sodium_init() >= 0);
     sigset_t signals;
     take_signals(&signals);
-    bool ready =
-        scripts_check(server.world, &server.config.game, &server.world->scripts, server.error) &&
-        budget_descriptors(&server) && open_listeners(&server) && open_threads(&server) &&
-        open_store(&server);
+    bool ready = budget_descriptors(&server) && open_listeners(&server) && open_threads(&server) &&
+                 open_store(&server);
     if (ready) {
         start(&server);
         run_until_stopped(&server, &signals);

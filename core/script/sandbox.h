@@ -36,6 +36,9 @@ void *sandbox_context(lua_State *lua);
  * working. Returns false, with sandbox_error() set, if any file fails. */
 bool sandbox_load(struct sandbox *sandbox, const struct sources *sources, lua_CFunction install);
 
+/* Checks one file's syntax, and runs nothing. Returns as sandbox_load() does. */
+bool sandbox_compiles(struct sandbox *sandbox, struct source source);
+
 /* For a C function, while files load: the value becomes read-only with the rest, as does all that
  * it leads to, except through userdata and C functions. Does nothing in a call. Never give it a
  * table that C code uses as a metatable, or will write to. */

@@ -71,11 +71,18 @@ static bool load(struct scripts *scripts, const struct sources *sources)
 }
 
 bool scripts_check(const struct world *world, const struct settings *settings,
-                   const struct sources *sources, char error[static SANDBOX_ERROR_BYTES_MAX + 1])
+                   const struct sources *sources,
+                   void (*report)(void *context, const char *problem), void *context)
 {
     struct scripts *scripts = scripts_new(world, settings);
-    bool loaded = load(scripts, sources);
-    text_copy(error, SANDBOX_ERROR_BYTES_MAX + 1, loaded ? "" : sandbox_error(scripts->sandbox));
+    bool sound = true;
+    for (uint32_t i = 0; i < sources->files.count; i++) {
+        if (sandbox_compiles(scripts->sandbox, sources->files.items[i])) continue;
+        report(context, sandbox_error(scripts->sandbox));
+        sound = false;
+    }
+    bool loaded = sound && load(scripts, sources);
+    if (sound && !loaded) report(context, sandbox_error(scripts->sandbox));
     scripts_free(scripts);
     return loaded;
 }

@@ -8,9 +8,11 @@
 #include "core/script/sandbox.h"
 #include "core/state.h"
 
-/* Loads them into a state of their own, and throws it away. */
+/* Loads them into a state of their own, and throws it away. Reports each file that does not
+ * compile, or else the error that ended the load. */
 bool scripts_check(const struct world *world, const struct settings *settings,
-                   const struct sources *sources, char error[static SANDBOX_ERROR_BYTES_MAX + 1]);
+                   const struct sources *sources,
+                   void (*report)(void *context, const char *problem), void *context);
 
 /* If they fail, that is logged and any earlier ones stay. */
 bool scripts_load(struct realm *realm, const struct sources *sources);

@@ -327,15 +327,15 @@ TEST(broadcasts_reach_by_tiles_by_sectors_and_by_view_and_can_leave_one_out)
 
     struct realm *realm;
     const struct player *first = &session_of(rig->bots.items[0], &realm)->player;
-    const struct instance *field = first->instance;
-    struct message message = {.type = MESSAGE_EMOTED, .emoted = {first->entity.id, 1}};
+    const struct instance *field = first->unit.instance;
+    struct message message = {.type = MESSAGE_EMOTED, .emoted = {first->unit.entity.id, 1}};
     for (unsigned self = 0; self <= 1; self++) {
         const struct player *except = self ? NULL : first;
-        broadcast_tiles(realm, field, first->entity.at, 18, &message, except);
+        broadcast_tiles(realm, field, first->unit.entity.at, 18, &message, except);
         assert_int_equal(audience(rig, realm), 0x02 | self);
         broadcast_sectors(realm, field, (struct cell){0, 0}, 2, &message, except);
         assert_int_equal(audience(rig, realm), 0x0e | self);
-        broadcast_view(realm, field, first->entity.at, &message, except);
+        broadcast_view(realm, field, first->unit.entity.at, &message, except);
         assert_int_equal(audience(rig, realm), 0x1e | self);
     }
 

@@ -101,7 +101,8 @@ TEST(a_walker_stops_at_a_wall_and_at_the_edge_and_exactly_on_a_goal)
     struct bot *ann = bot_join(rig, "Ann");
     bot_go(ann, 17, 3);
     assert_true(position_equal(bot_position(ann), tile_centre((struct cell){17, 3}, 0)));
-    bot_go(ann, 30, 3);
+    wr_walk(ann->client, 0);
+    rig_run(rig, SECOND_MS);
     assert_at(ann, "town", 19, 3);
     wr_walk(ann->client, 192);
     rig_run(rig, SECOND_MS);

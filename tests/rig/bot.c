@@ -185,6 +185,8 @@ unsigned bot_pick_up(struct bot *bot, uint64_t item)
     return bot_ask(bot, wr_pick_up(bot->client, item), WR_EVENT_OUTCOME);
 }
 
+enum { SEARCH_MS_MAX = 1000 };
+
 static bool has_stopped_after(const struct bot *bot, int sequence)
 {
     const struct wr_ack *ack = wr_client_ack(bot->client);
@@ -195,7 +197,15 @@ void bot_go(struct bot *bot, int32_t tile_x, int32_t tile_y)
 {
     struct position goal = tile_centre((struct cell){tile_x, tile_y}, 0);
     int sequence = wr_go_to(bot->client, goal.x, goal.y);
-    RIG_UNTIL(bot->rig, has_stopped_after(bot, sequence));
+
+    /* It also stands while the server searches for a way. */
+    for (struct position was;;) {
+        RIG_UNTIL(bot->rig, has_stopped_after(bot, sequence));
+        was = bot_position(bot);
+        if (was.x == goal.x && was.y == goal.y) return;
+        rig_run(bot->rig, SEARCH_MS_MAX);
+        if (position_equal(was, bot_position(bot))) return;
+    }
 }
 
 uint64_t bot_check(struct bot *bot)

@@ -12,8 +12,12 @@
 
 static void note_line(struct log_port *port, enum log_level level, const char *line)
 {
-    (void)line;
-    CONTAINER_OF(port, struct rig, log)->complaints += level <= LOG_WARNING;
+    struct rig *rig = CONTAINER_OF(port, struct rig, log);
+    if (level <= LOG_WARNING) {
+        rig->complaints++;
+        TEXT_COPY(rig->complaint, line);
+    }
+    if (getenv("RIG_LOG")) fprintf(stderr, "%s\n", line);
 }
 
 static void print_problem(void *context, const char *problem)
@@ -28,6 +32,22 @@ void rig_set_world(struct rig *rig, const char *world_json)
     world_free(rig->world);
     rig->world = world_parse("world.json", world_json, strlen(world_json), print_problem, NULL);
     CHECK(rig->world);
+}
+
+bool rig_set_script(struct rig *rig, const char *lua)
+{
+    struct sources sources = {0};
+    *ARRAY_PUSH(&sources.files) =
+        (struct source){strdup("scripts/test.lua"), strdup(lua), strlen(lua)};
+    bool loaded = true;
+    for (uint32_t i = 0; rig->shards && i < rig->shard_count; i++)
+        loaded &= shard_reload(rig->shards[i].shard, &sources);
+    if (loaded) sources_free(&rig->world->scripts);
+    if (loaded)
+        rig->world->scripts = sources;
+    else
+        sources_free(&sources);
+    return loaded;
 }
 
 struct rig *rig_new(const char *world_json)

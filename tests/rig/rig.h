@@ -34,7 +34,8 @@ struct rig {
     struct rig_shard *shards; /* NULL while the server is down. */
     bool hasher_stalled;
     struct log_port log;
-    uint32_t complaints; /* Warnings and errors logged. */
+    uint32_t complaints; /* Warnings and errors logged. With RIG_LOG set, every line is printed. */
+    char complaint[LOG_LINE_BYTES_MAX + 1]; /* The last. */
     ARRAY(struct bot *) bots;
 };
 
@@ -46,6 +47,10 @@ void rig_free(struct rig *rig);
 
 /* While the server is down. */
 void rig_set_world(struct rig *rig, const char *world_json);
+
+/* Makes this the world's one script, scripts/test.lua. While the server is up that is a reload,
+ * which may fail. */
+bool rig_set_script(struct rig *rig, const char *lua);
 
 void rig_start(struct rig *rig);
 

@@ -68,6 +68,24 @@ static void compile_files(lua_State *lua, int globals)
     sandbox->file = NULL;
 }
 
+static int compile_only(lua_State *lua)
+{
+    lua_newtable(lua);
+    compile_files(lua, 1);
+    return 0;
+}
+
+bool sandbox_compiles(struct sandbox *sandbox, struct source source)
+{
+    struct sources alone = {.files = {.items = &source, .count = 1}};
+    sandbox->sources = &alone;
+    enum verdict verdict =
+        sandbox_run(sandbox, compile_only, LOAD_INSTRUCTIONS_MAX, sandbox->options.total_bytes);
+    sandbox->sources = NULL;
+    sandbox->file = NULL;
+    return verdict != VERDICT_FAILED;
+}
+
 static int load_files(lua_State *lua)
 {
     enum { GLOBALS = 1, COMPILED, RETURNED };
