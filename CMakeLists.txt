@@ -30,7 +30,8 @@ worldring_library(storage storage worldring_core rocksdb PkgConfig::jansson
 worldring_library(sdk sdk/c worldring_codec)
 worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)
-worldring_embed_sample(worldring_app)
+worldring_embed_sample(worldring_sample)
+target_link_libraries(worldring_app PUBLIC worldring_sample)
 
 add_executable(worldring app/main.c)
 target_link_libraries(worldring PRIVATE worldring_app)

@@ -1,4 +1,4 @@
-# Builds the sample world into a target, for `worldring new`.
+# A library that holds the sample world, for `worldring new` and the benchmark's wolves.
 function(worldring_embed_sample target)
   set(world ${PROJECT_SOURCE_DIR}/examples/world)
   file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${world} ${world}/*)
@@ -18,5 +18,5 @@ function(worldring_embed_sample target)
     DEPENDS ${script} ${paths}
     COMMENT "Embedding the sample world"
     VERBATIM)
-  target_sources(${target} PRIVATE ${output})
+  add_library(${target} STATIC ${output})
 endfunction()

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS bench/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(worldring_bench STATIC ${sources})
 target_link_libraries(worldring_bench PUBLIC worldring_sdk worldring_net worldring_storage
-  PkgConfig::jansson m)
+  worldring_sample PkgConfig::jansson m)
 
 add_executable(worldring-bench bench/main.c)
 target_link_libraries(worldring-bench PRIVATE worldring_bench)
@@ -43,6 +43,9 @@ if(WORLDRING_TESTS)
   bench_run(stampede stampede)
   bench_run(dungeons dungeons --portals 1)
   bench_run(explore explore --items 10000)
+  bench_run(hunt hunt)
+  set_tests_properties(bench_hunt PROPERTIES FAIL_REGULAR_EXPRESSION
+    "\"(casts|hits|kills|script_calls)_per_s\":0")
   set_tests_properties(bench_churn PROPERTIES FAIL_REGULAR_EXPRESSION
     "\"relogins\":0|\"inputs_acknowledged_share\":0.0")
   set_tests_properties(bench_loot PROPERTIES FAIL_REGULAR_EXPRESSION "\"moves_per_s\":0")

@@ -139,6 +139,8 @@ static void enter_world(struct bot *bot, uint64_t now_us)
         bot_schedule(bot, CHORE_STEP_OUT,
                      now_us + (back ? bot_draw_around(bot, churn_us) : draw_below(bot, churn_us)));
     if (bot->ledger) bot_schedule(bot, CHORE_MOVE_ITEM, now_us + draw_below(bot, SECOND));
+    if (options->workload->plot == PLOT_HUNT)
+        bot_schedule(bot, CHORE_CAST, now_us + draw_below(bot, HUNT_CAST_EVERY_US));
     if (bot->observer && swarm->check_every_us)
         bot_start_checks(bot, MAX(now_us, swarm->window.from_us));
 }
@@ -165,6 +167,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     if (bot->leaving) return;
     if (bot->observer) observer_see(bot->observer, event);
     if (bot->ledger) loot_see(bot, event);
+    if (bot->swarm->options->workload->plot == PLOT_HUNT) hunt_see(bot, event);
 
     switch (event->type) {
     case WR_EVENT_WELCOME:
@@ -233,6 +236,10 @@ static void do_chore(struct bot *bot, enum chore chore, uint64_t now_us)
         break;
     case CHORE_TRAVEL: journey_begin(bot, due_us); break;
     case CHORE_MOVE_ITEM: move_item(bot, due_us); break;
+    case CHORE_CAST:
+        hunt_cast(bot);
+        bot_schedule(bot, chore, due_us + HUNT_CAST_EVERY_US);
+        break;
     case CHORE_STEP_OUT: door_step_out(bot, due_us); break;
     case CHORE_STEP_IN: door_step_in(bot, now_us); break;
     case CHORES: break;

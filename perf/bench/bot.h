@@ -1,6 +1,7 @@
 /* One player: it logs in, and then acts on a schedule that no reply can delay. */
 #pragma once
 
+#include "perf/bench/hunt.h"
 #include "perf/bench/walker.h"
 #include "perf/bench/wire.h"
 
@@ -11,6 +12,7 @@ enum chore {
     CHORE_CHECK_VIEW,
     CHORE_TRAVEL,
     CHORE_MOVE_ITEM,
+    CHORE_CAST,
     CHORE_STEP_OUT,
     CHORE_STEP_IN,
     CHORES,
@@ -38,6 +40,7 @@ struct bot {
         uint64_t due_us;
         char to[WR_LABEL_BYTES_MAX + 1];
     } journey;
+    struct hunter hunter;
     struct walker walker;
     struct inputs inputs;
 };

@@ -26,7 +26,7 @@ static const char usage[] =
     "\n"
     "Starts a server, walks bots around in it over TCP, and reports cost, latency and errors.\n"
     "\n"
-    "  --players N             How many bots (1000; dungeons 2000)\n"
+    "  --players N             How many bots (1000; dungeons and hunt 2000)\n"
     "  --seconds S             How long to measure, after a warm-up (10)\n"
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
@@ -183,7 +183,8 @@ static bool suits_workload(const struct options *options)
 {
     const char *name = options->workload->name;
     enum plot plot = options->workload->plot;
-    bool own_world = plot == PLOT_LOOT || plot == PLOT_STAMPEDE || plot == PLOT_EXPLORE;
+    bool own_world =
+        plot == PLOT_LOOT || plot == PLOT_STAMPEDE || plot == PLOT_EXPLORE || plot == PLOT_HUNT;
     if (options->moves && plot != PLOT_LOOT) return FAIL("--moves is for loot");
     if (options->arrivals && plot != PLOT_STORM) return FAIL("--arrivals is for login-storm");
     if (options->items && plot != PLOT_EXPLORE) return FAIL("--items is for explore");

@@ -154,6 +154,23 @@ static void put_sectors(struct sheet *sheet, const struct options *options,
     sheet_percentile(sheet, "load_p99_ms", "Wait for items, 99th, ms", &result->tally.load_us, 990);
 }
 
+static void put_hunt(struct sheet *sheet, const struct result *result)
+{
+    const struct server_counters *server = &result->server;
+    double seconds = (double)result->used.elapsed_us / SECOND;
+    sheet_heading(sheet, "The hunt");
+    sheet_count(sheet, "creatures_awake", "Creatures awake, at the lower end",
+                result->creatures_awake);
+    sheet_number(sheet, "script_calls_per_s", "Script calls a second", 1,
+                 (double)server->script_calls / seconds);
+    sheet_count(sheet, "script_errors", "Script errors", server->script_errors);
+    sheet_number(sheet, "casts_per_s", "Players' casts a second", 1,
+                 (double)result->tally.casts / seconds);
+    sheet_count(sheet, "casts_refused", "Refused", result->tally.casts_refused);
+    sheet_number(sheet, "hits_per_s", "Hits a second", 1, (double)server->hits / seconds);
+    sheet_number(sheet, "kills_per_s", "Kills a second", 1, (double)server->kills / seconds);
+}
+
 static void put_plot(struct sheet *sheet, const struct options *options,
                      const struct result *result)
 {
@@ -161,6 +178,7 @@ static void put_plot(struct sheet *sheet, const struct options *options,
     if (plot == PLOT_LOOT) put_loot(sheet, options, result);
     if (plot == PLOT_STORM || plot == PLOT_STAMPEDE) put_rush(sheet, plot, result);
     if (plot == PLOT_EXPLORE) put_sectors(sheet, options, result);
+    if (plot == PLOT_HUNT) put_hunt(sheet, result);
 }
 
 static void put_bots(struct sheet *sheet, const struct result *result)

@@ -92,6 +92,7 @@ static bool is_correct(const struct result *result)
     correct &= none_of("arrivals that failed", tally->arrivals_failed);
     correct &= none_of("disconnects", tally->disconnects);
     correct &= none_of("transition errors", tally->transition_errors);
+    correct &= none_of("script errors", result->server.script_errors);
     if (result->floor) return correct;
 
     bool checks_off = !result->own_server && tally->views_checked == 0;

@@ -27,7 +27,7 @@ struct result {
     bool own_server; /* Without it the rest is unknown. */
     bool floor, cpus_apart;
     struct server_counters server;
-    uint64_t instances, rss_bytes;
+    uint64_t instances, creatures_awake, rss_bytes;
     struct heap heap_start, heap_end;
     char *phases; /* JSON, or NULL. */
 };

@@ -175,6 +175,7 @@ static void collect(struct run *run)
     result->tally = run->swarm->tally;
     result->server = run->server.counted;
     result->instances = run->server.instances;
+    result->creatures_awake = run->server.creatures_awake;
     result->heap_start = run->server.heap_before;
     result->heap_end = run->server.heap;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/check.h"
+#include "perf/bench/hunt.h"
 #include "perf/bench/say.h"
 #include "perf/bench/stock.h"
 #include "perf/bench/units.h"
@@ -34,7 +35,7 @@ static bool write_world(const char *folder, const struct options *options)
     bool written = file && world_print(options, file);
     if (!written) say("cannot write %s: %s", path, strerror(errno));
     if (file) fclose(file);
-    return written;
+    return written && (options->workload->plot != PLOT_HUNT || hunt_write_script(folder));
 }
 
 /* This process's environment, less any settings, which would change what is measured. */
@@ -149,6 +150,8 @@ static bool take_report(struct server *server, const json_t *event)
     free(server->phases);
     server->phases = json_dumps(json_object_get(event, "phases"), JSON_COMPACT);
     server->instances = (uint64_t)json_integer_value(json_object_get(figures, "instances"));
+    uint64_t awake = (uint64_t)json_integer_value(json_object_get(figures, "creatures_awake"));
+    server->creatures_awake = server->reports > 0 ? MIN(server->creatures_awake, awake) : awake;
     server->reports++;
     return valid;
 }

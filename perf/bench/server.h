@@ -9,8 +9,11 @@
 /* The counters of its statistics that a run reads. */
 #define STEP_COUNTERS(X) X(steps) X(steps_late) X(ticks_skipped)
 /* The floor has none of these. */
+/* clang-format off */
 #define GAME_COUNTERS(X)                                                                           \
-    X(handovers_in) X(lags) X(mail_out) X(sector_reads) X(sector_reads_shared) X(sector_evictions)
+    X(handovers_in) X(lags) X(mail_out) X(sector_reads) X(sector_reads_shared) X(sector_evictions) \
+    X(script_calls) X(script_errors) X(hits) X(kills)
+/* clang-format on */
 #define SERVER_COUNTERS(X) STEP_COUNTERS(X) GAME_COUNTERS(X)
 
 struct server_counters {
@@ -35,6 +38,7 @@ struct server {
     struct heap heap_before, heap; /* In the last two. */
     char *phases;                  /* The last one's, as JSON, or NULL. */
     uint64_t instances;            /* In the last. */
+    uint64_t creatures_awake;      /* The fewest in any. */
     bool floor;
 };
 

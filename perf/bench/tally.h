@@ -33,6 +33,7 @@ struct tally {
     /* Of trips, moves and logouts that were due in the window, and sectors that came into view. */
     struct histogram transition_us, confirm_us, load_us;
     uint64_t moves_refused, relogins;
+    uint64_t casts, casts_refused; /* Answered in the window. */
 
     /* Of a storm or a stampede. */
     uint64_t arrivals, arrivals_failed, stalled, stalled_dropped;

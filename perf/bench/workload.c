@@ -56,6 +56,12 @@ static const struct workload workloads[] = {
      .plot = PLOT_EXPLORE,
      .map_kind = "open",
      .observers = 64},
+    {.name = "hunt",
+     .summary = "Casting every 2 s among the sample's scripted wolves, over five a player",
+     .plot = PLOT_HUNT,
+     .map_kind = "open",
+     .observers = 64,
+     .players = 2000},
 };
 
 const struct workload *workload_find(const char *name)

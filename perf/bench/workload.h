@@ -6,7 +6,15 @@
 #include <stdio.h>
 
 /* What happens besides walking. */
-enum plot { PLOT_NONE, PLOT_LOOT, PLOT_STORM, PLOT_STAMPEDE, PLOT_DUNGEONS, PLOT_EXPLORE };
+enum plot {
+    PLOT_NONE,
+    PLOT_LOOT,
+    PLOT_STORM,
+    PLOT_STAMPEDE,
+    PLOT_DUNGEONS,
+    PLOT_EXPLORE,
+    PLOT_HUNT
+};
 
 enum { TOWN_PLAYERS = 30 };
 
@@ -14,7 +22,7 @@ struct workload {
     const char *name, *summary;
     enum plot plot;
     const char *map_kind;
-    int side_tiles;     /* 0 for a map that grows with --items. */
+    int side_tiles;     /* 0 for a map that grows with --items or --players. */
     int copy_players;   /* 0 for a map with one copy. */
     uint32_t observers; /* Fewer where views are large, or decoding them would delay the bots. */
     uint32_t players, cores, portal_s; /* Defaults for the options. 0 is the usual one. */

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/space/position.h"
+#include "perf/bench/hunt.h"
 #include "perf/bench/loot.h"
 
 enum { WALK_TILES_PER_S = 10, VIEW_RADIUS_SECTORS = 3, SMALL_SIDE_TILES = 64, SECTOR_ITEMS = 4 };
@@ -11,6 +12,7 @@ enum { WALK_TILES_PER_S = 10, VIEW_RADIUS_SECTORS = 3, SMALL_SIDE_TILES = 64, SE
 int world_side_tiles(const struct options *options)
 {
     if (options->workload->side_tiles) return options->workload->side_tiles;
+    if (options->workload->plot == PLOT_HUNT) return hunt_side_tiles(options);
     return SECTOR_TILES * MAX((int)sqrt((double)options->items / SECTOR_ITEMS), 1);
 }
 
@@ -55,7 +57,8 @@ bool world_print(const struct options *options, FILE *out)
                               WALK_TILES_PER_S, "default_map", name, "item_types", WORLD_ITEM_TYPE,
                               "maps", name, home, away_name, away);
     if (workload->plot == PLOT_LOOT) add_loot(world, side);
-    bool written = json_dumpf(world, out, JSON_INDENT(2)) == 0 && fputc('\n', out) != EOF;
+    bool written = (workload->plot != PLOT_HUNT || hunt_furnish(world, home, options)) &&
+                   json_dumpf(world, out, JSON_INDENT(2)) == 0 && fputc('\n', out) != EOF;
     json_decref(world);
     return written && fflush(out) == 0;
 }

@@ -127,6 +127,7 @@ SECTIONS = (
     # A short run touches no more memory than a long one, so it cannot flatter the slope.
     replace(_alone("memory", "towns", 1000, BURST_S), reuses="towns-6000"),
     _alone("loot", "loot", 1000, LONG_S),
+    _alone("hunt", "hunt", 2000, LONG_S),
     _alone("login-storm", "login-storm", 1000, LONG_S, "--arrivals", "5000"),
     # Steering always gives the small town enough inputs for a percentile of the arrival alone.
     Section("stampede", (Series((Trial("stampede", "stampede", 1000, LONG_S, "always"),)),)),
