@@ -136,8 +136,9 @@ TEST(a_piped_script_plays_the_sample_world)
     server_start(2, NULL);
     server.surroundings.input = "register ada open sesame\n"
                                 "play Ada Lovelace\n"
+                                "goto field\n"
                                 "enter field\n"
-                                "goto 2 -1\n"
+                                "goto 2 19\n"
                                 "drop sword\n"
                                 "reconnect\n"
                                 "pickup sword\n"

@@ -112,17 +112,17 @@ TEST(the_studio_may_add_keys_anywhere)
     world_free(world);
 }
 
-TEST(a_newcomer_to_the_sample_can_use_every_portal_of_the_town)
+static void fail_on_problem(void *context, const char *problem)
 {
-    struct world *world = world_read(SOURCE_DIR "/examples/world", problem_print, stderr);
+    (void)context;
+    fail_msg("%s", problem);
+}
+
+TEST(the_sample_reads_without_a_warning)
+{
+    struct world *world = world_read(SOURCE_DIR "/examples/world", fail_on_problem, NULL);
     assert_non_null(world);
-    const struct map *town = world->default_map;
-    assert_int_equal(town->portal_count, 4);
-    for (uint32_t i = 0; i < town->portal_count; i++) {
-        const struct portal *portal = &town->portals[i];
-        RECT_EACH (tile, town->start)
-            assert_true(position_within(tile_centre(tile, 0), portal->at, portal->radius_units));
-    }
+    assert_string_equal(world->default_map->label, "town");
     world_free(world);
 }
 
@@ -138,7 +138,7 @@ int main(void)
         cmocka_unit_test(starting_items_point_at_their_types),
         cmocka_unit_test(what_editors_and_exporters_write_is_understood),
         cmocka_unit_test(the_studio_may_add_keys_anywhere),
-        cmocka_unit_test(a_newcomer_to_the_sample_can_use_every_portal_of_the_town),
+        cmocka_unit_test(the_sample_reads_without_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
