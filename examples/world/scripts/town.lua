@@ -58,7 +58,6 @@ end)
 
 -- The inn is a region inside the region "emberfall", with a light of its own.
 worldring.on("region_enter", "inn", function(player)
-  if player.kind ~= "player" then return end -- Creatures enter regions too.
   player:heal(player.health_max - player.health)
   player:tell("You rest by the fire, and your wounds close.")
 end)
