@@ -294,6 +294,7 @@ static uint32_t wolves_beside(void)
 TEST(a_hurt_wolf_calls_its_pack_and_one_near_death_runs)
 {
     ((struct spell *)world_spell(rig->world, "firebolt"))->damage = (struct roll){10, 10};
+    ((struct creature_type *)world_creature_type(rig->world, "wolf"))->wander_units = 0;
     start();
     travel("field");
     bot_go(ann, 9, 20);
@@ -305,6 +306,7 @@ TEST(a_hurt_wolf_calls_its_pack_and_one_near_death_runs)
     assert_int_equal(act(wr_cast(ann->client, wolf, "firebolt")), WR_OK);
     RIG_UNTIL(rig, !is_beside(wolf));
     assert_int_equal(health_of(wolf), 4);
+    assert_true(health_of(bot_id(ann)) > 0); /* Or else it has only gone home. */
 }
 
 TEST(every_portal_of_the_town_can_be_walked_to_and_has_a_way_back)
