@@ -131,6 +131,15 @@ void casts_interrupt(struct realm *realm, struct unit *caster)
     end_preparing(realm, caster, RESULT_INTERRUPTED, 0);
 }
 
+void casts_elude(const struct unit *target)
+{
+    LIST_EACH (link, &target->instance->casts) {
+        struct cast *cast = CONTAINER_OF(link, struct cast, link);
+        if (cast->stage == CAST_FLYING && cast->target == target->entity.id)
+            cast->stage = CAST_INTERRUPTED;
+    }
+}
+
 static void strike(struct realm *realm, const struct cast *cast, struct unit *target)
 {
     const struct spell *spell = cast->spell;
@@ -241,6 +250,16 @@ void casts_step(struct realm *realm, struct instance *instance)
         struct cast *cast = CONTAINER_OF(link, struct cast, link);
         if (advance(realm, instance, cast)) discard(realm, cast);
     }
+}
+
+void casts_cancel_all(struct realm *realm, struct instance *instance)
+{
+    LIST_EACH (link, &instance->casts) {
+        const struct cast *cast = CONTAINER_OF(link, struct cast, link);
+        if (cast->stage == CAST_PREPARING)
+            casts_interrupt(realm, instance_unit(instance, cast->caster));
+    }
+    casts_free(realm, instance);
 }
 
 void casts_free(struct realm *realm, struct instance *instance)

@@ -29,5 +29,18 @@ enum result casts_request(struct realm *realm, struct player *player,
 /* Does nothing to a unit that is not casting. */
 void casts_interrupt(struct realm *realm, struct unit *caster);
 
+/* A cast with no cast time waits only for the next step, and neither a walk nor a wound stops it.
+ */
+static inline bool casts_takes_time(const struct unit *caster)
+{
+    return caster->cast && caster->cast->spell->cast_ms > 0;
+}
+
+/* The projectiles that are after a unit miss, wherever and whenever it turns up again. */
+void casts_elude(const struct unit *target);
+
 void casts_step(struct realm *realm, struct instance *instance);
+
+/* For an instance that stops stepping, where they would otherwise land on the next visit. */
+void casts_cancel_all(struct realm *realm, struct instance *instance);
 void casts_free(struct realm *realm, struct instance *instance);

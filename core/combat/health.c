@@ -37,7 +37,8 @@ static void hurt(struct realm *realm, struct unit *unit, struct unit *source, in
     if (source) source->fought_ms = realm->now.ms;
     scripts_notify_numbers(realm, unit->instance, HOOK_HURT, entity->type, entity, attacker, damage,
                            0);
-    if (unit->cast && (unit->cast->spell->fragile || unit_dead(unit))) casts_interrupt(realm, unit);
+    if (unit_dead(unit) || (casts_takes_time(unit) && unit->cast->spell->fragile))
+        casts_interrupt(realm, unit);
     if (!unit_dead(unit)) {
         if (creature && source) mind_provoke(realm, creature, source);
         return;

@@ -154,6 +154,7 @@ void instance_dismiss(struct realm *realm, struct instance *instance, struct pla
 
     timer_cancel(&instance->step);
     deals_keep(instance, player);
+    casts_cancel_all(realm, instance);
     creatures_move(realm, instance); /* Nobody sees them, so they fall asleep. */
     creatures_tend(realm, instance);
     instance->keeper = NULL;

@@ -50,7 +50,7 @@ static bool looks_clear(const struct unit *unit, struct position goal)
         goal.x = (int32_t)(from.x + dx * LOOK_AHEAD_UNITS / length);
         goal.y = (int32_t)(from.y + dy * LOOK_AHEAD_UNITS / length);
     }
-    return terrain_passable(&unit->instance->terrain, from, goal);
+    return is_passable(unit, goal);
 }
 
 void movement_intend(struct realm *realm, struct unit *unit, struct intent intent)
@@ -58,7 +58,7 @@ void movement_intend(struct realm *realm, struct unit *unit, struct intent inten
     struct walker *walker = &unit->walker;
     if (walker->speed == 0) return;
     if (walker->intent.kind == INTENT_GO_TO) routes_drop(realm, unit);
-    if (unit->cast && intent.kind != INTENT_STAND && !unit->cast->spell->while_moving)
+    if (casts_takes_time(unit) && intent.kind != INTENT_STAND && !unit->cast->spell->while_moving)
         casts_interrupt(realm, unit);
 
     intent.goal.z = unit->entity.at.z;

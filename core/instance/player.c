@@ -28,6 +28,7 @@ static void stop_everything(struct realm *realm, struct player *player)
     player->intent_new = player->stepped = false;
     movement_stop(realm, &player->unit);
     casts_interrupt(realm, &player->unit);
+    casts_elude(&player->unit);
     trade_abandon(realm, player);
     player->bank_open = false;
     scripts_close_menu(realm, player);
