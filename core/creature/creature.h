@@ -22,6 +22,7 @@ struct creature {
 
     /* creature/mind */
     uint64_t think_tick, target;
+    uint64_t rival;      /* The last other to hurt it in this fight. */
     uint64_t pursued_ms; /* When it took its target, or last cast at it. */
     bool returning;
 

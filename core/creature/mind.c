@@ -21,6 +21,7 @@ void mind_wake(struct realm *realm, struct creature *creature)
     struct instance *instance = creature->unit.instance;
     creature->think_tick =
         instance->tick + 1 + random_below(&instance->random, think_ticks(realm, creature));
+    if (creature->returning) movement_go_to(realm, &creature->unit, creature->home);
 }
 
 void mind_sleep(struct creature *creature)
@@ -35,6 +36,7 @@ bool mind_attack(struct realm *realm, struct creature *creature, struct unit *ta
     if (!creature->type->spell || !unit_fights(unit) || !unit_fights(target) || target == unit)
         return false;
     if (creature->target == target->entity.id) return true;
+    creature->rival = 0;
     creature->target = target->entity.id;
     creature->pursued_ms = realm->now.ms;
     creature->returning = false;
@@ -45,7 +47,11 @@ bool mind_attack(struct realm *realm, struct creature *creature, struct unit *ta
 
 void mind_provoke(struct realm *realm, struct creature *creature, struct unit *attacker)
 {
-    if (!creature->target && !creature->returning) mind_attack(realm, creature, attacker);
+    if (creature->returning || creature->target == attacker->entity.id) return;
+    if (creature->target)
+        creature->rival = attacker->entity.id;
+    else
+        mind_attack(realm, creature, attacker);
 }
 
 void mind_go_to(struct realm *realm, struct creature *creature, struct position goal)
@@ -85,7 +91,7 @@ static void come_home(struct realm *realm, struct creature *creature)
     if (!position_equal(unit->entity.at, creature->home))
         mind_place(realm, creature, creature->home);
     creature->returning = false;
-    health_set(unit, creature->type->health);
+    if (unit_fights(unit)) health_set(unit, creature->type->health);
 }
 
 static bool can_strike(const struct creature *creature, const struct unit *target)
@@ -95,26 +101,6 @@ static bool can_strike(const struct creature *creature, const struct unit *targe
     return position_within(unit->entity.at, target->entity.at, spell->range_units) &&
            (!spell->needs_sight ||
             terrain_passable(&unit->instance->terrain, unit->entity.at, target->entity.at));
-}
-
-static void pursue(struct realm *realm, struct creature *creature, bool thinks)
-{
-    struct unit *unit = &creature->unit, *target = instance_unit(unit->instance, creature->target);
-    const struct creature_type *type = creature->type;
-    if (!target || !unit_fights(target) ||
-        !position_within(unit->entity.at, creature->home, type->leash_units) ||
-        realm->now.ms - creature->pursued_ms > PURSUIT_MS_MAX) {
-        mind_give_up(realm, creature);
-    } else if (unit->cast) {
-        creature->pursued_ms = realm->now.ms;
-    } else if (can_strike(creature, target)) {
-        creature->pursued_ms = realm->now.ms;
-        movement_stop(realm, unit);
-        if (casts_check(realm, unit, type->spell, &creature->target) == RESULT_OK)
-            casts_begin(realm, unit, type->spell, creature->target);
-    } else if (thinks) {
-        movement_go_to(realm, unit, target->entity.at);
-    }
 }
 
 struct search {
@@ -146,6 +132,36 @@ static struct unit *find_prey(const struct creature *creature)
         grid_visit_near(&creature->unit.instance->grid, creature->unit.entity.at,
                         units / TILE_UNITS + 1, KIND_BIT(ENTITY_PLAYER), consider, &search);
     return search.nearest;
+}
+
+/* So that a fight with a group does not start afresh whenever one of them falls or leaves. */
+static void turn_to_another(struct realm *realm, struct creature *creature)
+{
+    struct unit *next = instance_unit(creature->unit.instance, creature->rival);
+    if (!next || !unit_fights(next)) next = find_prey(creature);
+    casts_interrupt(realm, &creature->unit);
+    if (!next || !mind_attack(realm, creature, next)) mind_give_up(realm, creature);
+}
+
+static void pursue(struct realm *realm, struct creature *creature, bool thinks)
+{
+    struct unit *unit = &creature->unit, *target = instance_unit(unit->instance, creature->target);
+    const struct creature_type *type = creature->type;
+    if (!position_within(unit->entity.at, creature->home, type->leash_units) ||
+        realm->now.ms - creature->pursued_ms > PURSUIT_MS_MAX) {
+        mind_give_up(realm, creature);
+    } else if (!target || !unit_fights(target)) {
+        turn_to_another(realm, creature);
+    } else if (unit->cast) {
+        creature->pursued_ms = realm->now.ms;
+    } else if (can_strike(creature, target)) {
+        creature->pursued_ms = realm->now.ms;
+        movement_stop(realm, unit);
+        if (casts_check(realm, unit, type->spell, &creature->target) == RESULT_OK)
+            casts_begin(realm, unit, type->spell, creature->target);
+    } else if (thinks) {
+        movement_go_to(realm, unit, target->entity.at);
+    }
 }
 
 /* Only in straight lines, which need no search. */

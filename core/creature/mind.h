@@ -10,7 +10,7 @@ void mind_sleep(struct creature *creature);
 /* Every tick while it has a target, and otherwise when `think_tick` is due. */
 void mind_step(struct realm *realm, struct creature *creature);
 
-/* It fights back, unless it has a target already or is going home. */
+/* It fights back, unless it is going home. If it has a target already, the attacker is next. */
 void mind_provoke(struct realm *realm, struct creature *creature, struct unit *attacker);
 
 /* False if it cannot attack that one. */

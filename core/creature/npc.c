@@ -64,8 +64,15 @@ bool npc_is_stored(const struct creature *creature)
            stored->heading == entity->heading && stored->health == entity->vitals.health;
 }
 
-/* What cannot be stored is taken back, so that the creature is always in the sector of its row. One
- * that could not be deleted returns when its sector is next read. */
+/* Awake, and in the sector of its row. */
+static bool can_wait(const struct creature *creature)
+{
+    return creature->awake_index != ASLEEP && cell_equal(position_sector(creature->npc->stored.at),
+                                                         position_sector(creature->unit.entity.at));
+}
+
+/* What can neither be stored nor wait is taken back, so that the creature is always in the sector
+ * of its row. One that could not be deleted returns when its sector is next read. */
 static void conclude(struct realm *realm, struct creature *creature,
                      const struct npc_change *change, enum result result)
 {
@@ -79,7 +86,7 @@ static void conclude(struct realm *realm, struct creature *creature,
     } else if (result == RESULT_OK) {
         npc->stored = change->after;
         npc->version++;
-    } else if (creature->life == LIFE_LIVING) {
+    } else if (creature->life == LIFE_LIVING && !can_wait(creature)) {
         restore(realm, creature);
     }
 }
@@ -96,9 +103,7 @@ static bool is_due(const struct realm *realm, const struct creature *creature)
 {
     const struct npc *npc = creature->npc;
     if (npc->writing || npc->version == VERSION_ABSENT || npc_is_stored(creature)) return false;
-    return creature->awake_index == ASLEEP ||
-           !cell_equal(position_sector(npc->stored.at),
-                       position_sector(creature->unit.entity.at)) ||
+    return !can_wait(creature) ||
            realm->now.ms - npc->stored_ms >= (uint64_t)realm->settings->autosave_s * 1000;
 }
 
