@@ -23,9 +23,14 @@ static void add_rows(struct realm *realm, struct instance *instance,
     }
 }
 
+/* A script may answer a failure by trying again. That waits for the next read, or this would never
+ * end. */
 static void wake_waiters(struct realm *realm, struct sector *sector, enum result result)
 {
-    for (struct list *link; (link = list_pop(&sector->waiters));) {
+    struct list due, *link;
+    list_init(&due);
+    while ((link = list_pop(&sector->waiters))) list_append(&due, link);
+    while ((link = list_pop(&due))) {
         struct sector_waiter *waiter = CONTAINER_OF(link, struct sector_waiter, link);
         waiter->ready(realm, waiter, result);
     }
@@ -149,12 +154,13 @@ static void page_read(struct realm *realm, struct store_request *request)
     if (!request->more) {
         instance->ground_mode = GROUND_RESIDENT;
         wake_all_waiters(realm, instance, RESULT_OK);
-    } else if (realm->stopping) {
-        wake_all_waiters(realm, instance, RESULT_BUSY);
-    } else {
-        *instance->ground_after = request->last;
-        read_page(realm, instance);
+        return;
     }
+
+    /* A shutdown does not wait for the rest. But a deal may be followed by one that does. */
+    if (realm->stopping) wake_all_waiters(realm, instance, RESULT_BUSY);
+    *instance->ground_after = request->last;
+    if (!realm->stopping || !list_empty(&instance->deals)) read_page(realm, instance);
 }
 
 void reads_start_all(struct realm *realm, struct instance *instance)
