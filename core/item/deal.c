@@ -54,10 +54,23 @@ static void survey(struct realm *realm, struct deal *deal)
     }
 }
 
-static bool stores_anything(const struct deal *deal)
+/* Whether anything comes of its success, besides what it stores. */
+static bool has_consequences(const struct deal *deal)
 {
-    for (uint32_t i = 0; i < deal->variables.count; i++)
-        if (variable_written(&deal->variables.items[i])) return true;
+    for (uint32_t i = 0; i < deal->parties.count; i++)
+        if (deal->parties.items[i].experience > 0 || deal->parties.items[i].destination.map)
+            return true;
+    return deal->actor || deal->sequel.function;
+}
+
+/* A deal that only read a write under way must still wait for it, and fail with it. */
+static bool needs_store(const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->variables.count; i++) {
+        const struct variable_change *change = &deal->variables.items[i];
+        if (variable_written(change) || (variable_in_doubt(change) && has_consequences(deal)))
+            return true;
+    }
     return deal->items.count + deal->npcs.count > 0;
 }
 
@@ -273,7 +286,7 @@ static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum
 static enum result check(struct realm *realm, struct deal *deal)
 {
     survey(realm, deal);
-    if (deal->refusal != RESULT_OK || !stores_anything(deal)) return deal->refusal;
+    if (deal->refusal != RESULT_OK || !needs_store(deal)) return deal->refusal;
     if (is_too_many(realm, deal)) return RESULT_BUSY;
     if (!containers_have_room(realm, deal)) return RESULT_FULL;
     enum result result = unready_sector(deal) ? RESULT_OK : check_last(realm, deal);

@@ -9,12 +9,6 @@ static bool is_worn(struct spot spot)
     return spot.holder && spot.container == CONTAINER_EQUIPMENT;
 }
 
-static void notify(struct realm *realm, struct deal *deal, enum hook hook, struct player *player,
-                   const struct item *item)
-{
-    scripts_notify(realm, deal->instance, hook, item->type->label, &player->unit.entity, NULL);
-}
-
 static void take_out(struct realm *realm, struct deal *deal, const struct item_change *change)
 {
     struct player *holder = change->from.holder;
@@ -47,14 +41,12 @@ static void apply_item(struct realm *realm, struct deal *deal, struct item_chang
     take_out(realm, deal, change);
     put_in(realm, deal, change);
     realm->stats.item_moves++;
-    if (change->from.sector && deal->actor)
-        notify(realm, deal, HOOK_ITEM_PICK_UP, deal->actor, &change->item);
     if (is_worn(change->from) == is_worn(change->to)) return;
 
     struct player *wearer = is_worn(change->to) ? change->to.holder : change->from.holder;
     health_reckon_player(realm, wearer);
-    notify(realm, deal, is_worn(change->to) ? HOOK_ITEM_EQUIP : HOOK_ITEM_UNEQUIP, wearer,
-           &change->item);
+    scripts_notify(realm, deal->instance, is_worn(change->to) ? HOOK_ITEM_EQUIP : HOOK_ITEM_UNEQUIP,
+                   change->item.type->label, &wearer->unit.entity, NULL);
 }
 
 static void announce_gold(struct realm *realm, const struct deal *deal,

@@ -101,6 +101,13 @@ static const struct item *stack_with_room(const struct player *player, const str
     return NULL;
 }
 
+static void picked_up(struct realm *realm, struct deal *deal, enum result result)
+{
+    if (result == RESULT_OK)
+        scripts_notify(realm, deal->instance, HOOK_ITEM_PICK_UP,
+                       deal->items.items[0].item.type->label, &deal->actor->unit.entity, NULL);
+}
+
 enum result handling_pick_up(struct realm *realm, struct player *player,
                              const struct request *request)
 {
@@ -110,6 +117,7 @@ enum result handling_pick_up(struct realm *realm, struct player *player,
         return RESULT_TOO_FAR;
 
     struct deal *deal = deal_of_action(player, request->sequence);
+    deal->done = picked_up;
     const struct item *stack = stack_with_room(player, &lying->item);
     struct item_change *change = deal_item(deal, &lying->item, spot_of_entity(&lying->entity));
     change->to = spot_in(player, CONTAINER_BAG);
@@ -206,9 +214,15 @@ enum result handling_move_gold(struct realm *realm, struct player *player,
 
 static void consumed(struct realm *realm, struct deal *deal, enum result result)
 {
-    if (result == RESULT_OK)
-        health_change(realm, &deal->actor->unit, (int32_t)deal->items.items[0].item.type->heals,
-                      NULL, NULL);
+    struct unit *unit = &deal->actor->unit;
+    uint32_t heals = deal->items.items[0].item.type->heals;
+    if (result != RESULT_OK || unit_dead(unit)) return;
+
+    /* One who has left meanwhile has paid all the same, and is saved after this. */
+    if (unit->instance)
+        health_change(realm, unit, (int32_t)heals, NULL, NULL);
+    else
+        health_set(unit, unit->entity.vitals.health + heals);
 }
 
 enum result handling_use(struct realm *realm, struct player *player, const struct request *request)

@@ -44,6 +44,12 @@ const struct value *variables_get(const struct variables *variables, const char 
     return found ? &(*found)->value : &none;
 }
 
+bool variable_in_doubt(const struct variable_change *change)
+{
+    struct variable **found = find(change->variables, change->name);
+    return found && (*found)->writes > 0;
+}
+
 void variable_commit(struct variable_change *change, struct store_request *batch)
 {
     struct variable **found = find(change->variables, change->name);

@@ -44,6 +44,9 @@ static inline bool variable_written(const struct variable_change *change)
     return !value_equal(&change->before, &change->after);
 }
 
+/* Whether what the deal saw rests on a write that the store has yet to answer. */
+bool variable_in_doubt(const struct variable_change *change);
+
 /* The variable must still be as `before`. Adds its write, or else its precondition, to the batch.
  */
 void variable_commit(struct variable_change *change, struct store_request *batch);
