@@ -1,17 +1,27 @@
 /* Whole sessions against the real shards. Two clients do what the input says, beside a third who
- * must not notice, and at the end the server must stop cleanly with no item lost or doubled.
+ * must not notice, and at the end the server must stop cleanly with no item or gold lost or
+ * doubled.
  *
  * The first byte is the set-up. Then come steps: a byte whose top bit picks the client and whose
- * low four bits pick a `step`, and a byte of argument. Raw steps are followed by that many bytes.
+ * low five bits pick a `step`, and a byte of argument. Raw steps are followed by that many bytes.
  */
 #include "fuzz/fuzz.h"
 
 #include "core/base/cursor.h"
 #include "tests/rig/bot.h"
 
-enum { STEPS_MAX = 200, ITEMS_EACH = 2, SECONDS_MAX = 70 };
+enum { STEPS_MAX = 200, SECONDS_MAX = 70 };
 
-enum { SETUP_LOGGED_IN = 1, SETUP_TWO_SHARDS = 2, SETUP_ROUGH = 4, SETUP_EAGER = 8 };
+/* The scripts exchange a coin for one gold. A rat's gold is told apart by its size. */
+enum { SWORDS_EACH = 1, WORTH_EACH = 13, BOUNTY = 1 << 24 };
+
+enum {
+    SETUP_LOGGED_IN = 1,
+    SETUP_TWO_SHARDS = 2,
+    SETUP_ROUGH = 4,
+    SETUP_EAGER = 8,
+    SETUP_SMALL_TOWN = 16
+};
 
 enum step {
     STEP_RAW,
@@ -31,17 +41,50 @@ enum step {
     STEP_PICK_UP,
     STEP_WALK,
     STEP_RESET,
+    /* In these, the argument's low half picks an item or an entity, and its high half the rest. */
+    STEP_CAST,
+    STEP_REVIVE,
+    STEP_INTERACT,
+    STEP_CHOOSE,
+    STEP_USE,
+    STEP_MOVE_ITEM,
+    STEP_SPLIT,
+    STEP_MERGE,
+    STEP_MOVE_GOLD,
+    STEP_TRADE_OPEN,
+    STEP_TRADE_OFFER,
+    STEP_TRADE_ACCEPT,
+    STEP_TRADE_CANCEL,
+    STEP_GAME,
+    STEP_GO_TO,
+    STEP_RELOAD,
 };
 
 #define JSON(...) #__VA_ARGS__
+#define LUA(...) #__VA_ARGS__
 
 /* clang-format off */
 static const char *const WORLD = JSON({
-    "default_map": "town", "walk_speed": 60, "reach": 100, "bag_slots": 3,
-    "item_types": {"coin": {}}, "starting_items": [{"type": "coin"}, {"type": "coin"}],
+    "default_map": "town", "walk_speed": 60, "reach": 100, "bag_slots": 4, "bank_slots": 1,
+    "starting_gold": 10, "loot_seconds": 2,
+    "item_types": {"coin": {"stack": 4}, "sword": {"slot": "hand", "power": 9},
+                   "potion": {"stack": 2, "heals": 30}},
+    "starting_items": [{"type": "coin", "count": 3}, {"type": "sword"}, {"type": "potion"}],
+    "spells": {"zap": {"damage": 60, "range": 99},
+               "bolt": {"damage": 60, "range": 99, "cast_seconds": 0.2, "projectile_speed": 40,
+                        "radius": 3, "fragile": true},
+               "mend": {"target": "friend", "healing": 20, "cooldown_seconds": 1}},
+    "player_spells": ["zap", "bolt", "mend"],
+    "loot_tables": {"rat": [{"item": "potion"}, {"gold": 16777216}]},
+    "creatures": {"clerk": {"walk_speed": 0},
+                  "rat": {"health": 50, "experience": 5, "wander": 3, "spell": "zap", "loot": "rat"}},
+    "levels": [{"health": 100}, {"experience": 5, "health": 150}],
     "maps": {
-        "town": {"kind": "town", "width": 70, "height": 40, "origin": [-35, -5], "max_players": 2,
+        "town": {"kind": "town", "width": 70, "height": 40, "origin": [-35, -5], "max_players": 3,
             "view_radius": 1, "walls": [{"x": 5, "y": 0, "width": 1, "height": 30}],
+            "pvp": true, "start": {"x": 0, "y": 15},
+            "spawns": [{"creature": "clerk", "x": 1, "y": 15},
+                       {"creature": "rat", "x": -3, "y": 15, "respawn_seconds": 1}],
             "portals": [
                 {"to": "town", "x": 0, "y": 15, "radius": 20},
                 {"to": "cave", "x": 0, "y": 15, "radius": 20},
@@ -49,9 +92,33 @@ static const char *const WORLD = JSON({
         "cave": {"kind": "private", "resettable": true, "expiry_seconds": 3600, "width": 9,
             "height": 9, "portals": [{"to": "town", "x": 4, "y": 4, "radius": 9}]},
         "home": {"kind": "private", "keep": true, "expiry_seconds": 0, "width": 9, "height": 9,
+            "spawns": [{"creature": "rat", "x": 1, "y": 1}],
             "portals": [{"to": "town", "x": 4, "y": 4, "radius": 9}]}
     }
 });
+
+static const char *const SCRIPT = LUA(
+    local function bank(player) player:open_bank() end
+    local function buy(player) player:take_gold(2) player:give("coin", 2) end
+    local function sell(player) player:take("coin", 1) player:give_gold(1) end
+    local function ferry(player) sell(player) player:teleport("home") end
+    local function count() instance:set("n", (instance:get("n") or 0) + 1) end
+
+    worldring.on("interact", "clerk", function(_, player)
+        player:menu("Yes?", {{"Bank", bank}, {"Buy", buy}, {"Ferry", ferry}, {"Nothing"}})
+    end)
+    worldring.on("message", "bank", bank)
+    worldring.on("message", "buy", buy)
+    worldring.on("message", "die", function(player) player:damage(1000) end)
+    worldring.on("message", "pet", function() instance:spawn_persistent("rat", 2, 2) end)
+    worldring.on("message", "note", function(player, text)
+        player:set("note", text ~= "" and text or nil)
+        player:set_field(32, text)
+    end)
+    worldring.on("item_use", "coin", sell)
+    worldring.on("item_equip", buy)
+    worldring.on("creature_death", count)
+    worldring.on("player_leave", function(player) sell(player) worldring.on_outcome(count) end));
 /* clang-format on */
 
 static void send_raw(struct bot *bot, struct reader *input, uint8_t size, bool framed)
@@ -66,11 +133,57 @@ static void send_raw(struct bot *bot, struct reader *input, uint8_t size, bool f
     bot_send_raw(bot, bytes, size);
 }
 
-static void pick_up_nth(struct bot *bot, uint8_t n)
+/* Each is 0 if there are too few. */
+static uint64_t nth_entity(const struct bot *bot, unsigned n)
 {
     uint32_t cursor = 0;
     for (const struct wr_entity *entity; (entity = wr_view_next(bot->client, &cursor));)
-        if (n-- == 0) wr_pick_up(bot->client, entity->id);
+        if (n-- == 0) return entity->id;
+    return 0;
+}
+
+static uint64_t nth_item(const struct bot *bot, unsigned n)
+{
+    return n < bot_item_count(bot) ? bot_item(bot, n) : 0;
+}
+
+/* Each bit of `chosen` offers an item. */
+static void offer(struct bot *bot, unsigned chosen, unsigned gold)
+{
+    uint64_t items[4];
+    size_t count = 0;
+    for (unsigned i = 0; i < COUNT_OF(items); i++)
+        if (chosen >> i & 1) items[count++] = nth_item(bot, i);
+    wr_trade_offer(bot->client, gold, items, count);
+}
+
+static void play_step(struct bot *bot, enum step step, uint8_t low, uint8_t high)
+{
+    static const char *const spells[] = {"zap", "bolt", "mend", "none"};
+    static const char *const containers[] = {"bag", "bank", "equipment", "none"};
+    static const char *const kinds[] = {"bank", "buy", "die", "pet", "note", "none"};
+    struct wr_client *client = bot->client;
+    const struct wr_menu *menu = wr_client_menu(client);
+    const struct wr_trade *trade = wr_client_trade(client);
+    uint64_t item = nth_item(bot, low), entity = nth_entity(bot, low);
+    switch (step) {
+    case STEP_CAST: wr_cast(client, entity, spells[high % COUNT_OF(spells)]); break;
+    case STEP_REVIVE: wr_revive(client); break;
+    case STEP_INTERACT: wr_interact(client, entity); break;
+    case STEP_CHOOSE: wr_choose(client, menu ? menu->id : 0, high ? WR_CHOICE_CLOSE : low); break;
+    case STEP_USE: wr_use(client, item, nth_entity(bot, high)); break;
+    case STEP_MOVE_ITEM: wr_move_item(client, item, containers[high % COUNT_OF(containers)]); break;
+    case STEP_SPLIT: wr_split(client, item, high); break;
+    case STEP_MERGE: wr_merge(client, item, nth_item(bot, high)); break;
+    case STEP_MOVE_GOLD: wr_move_gold(client, low, containers[high % COUNT_OF(containers)]); break;
+    case STEP_TRADE_OPEN: wr_trade_open(client, entity); break;
+    case STEP_TRADE_OFFER: offer(bot, low, high); break;
+    case STEP_TRADE_ACCEPT: wr_trade_accept(client, trade ? trade->revision + high : 0); break;
+    case STEP_TRADE_CANCEL: wr_trade_cancel(client); break;
+    case STEP_GAME: wr_game(client, kinds[high % COUNT_OF(kinds)], "sixteen letters.", low); break;
+    case STEP_GO_TO: wr_go_to(client, (low - 8) * 4096, high * 2048); break;
+    default: CHECK(step == STEP_RELOAD && rig_set_script(bot->rig, low ? "" : SCRIPT));
+    }
 }
 
 static void take_step(struct bot *bot, enum step step, uint8_t argument, struct reader *input)
@@ -110,12 +223,11 @@ static void take_step(struct bot *bot, enum step step, uint8_t argument, struct 
         wr_select_character(bot->client, argument & 1 ? bot->listed : bot->created);
         break;
     case STEP_ENTER: wr_enter_map(bot->client, maps[argument % COUNT_OF(maps)]); break;
-    case STEP_DROP:
-        if (argument < bot_item_count(bot)) wr_drop(bot->client, bot_item(bot, argument));
-        break;
-    case STEP_PICK_UP: pick_up_nth(bot, argument); break;
+    case STEP_DROP: wr_drop(bot->client, nth_item(bot, argument)); break;
+    case STEP_PICK_UP: wr_pick_up(bot->client, nth_entity(bot, argument)); break;
     case STEP_WALK: wr_walk(bot->client, argument); break;
     case STEP_RESET: wr_reset_map(bot->client, "cave"); break;
+    default: play_step(bot, step, argument & 0x0f, argument >> 4);
     }
 }
 
@@ -124,6 +236,9 @@ static struct rig *start(uint8_t setup)
     struct rig *rig = rig_new(WORLD);
     rig->shard_count = setup & SETUP_TWO_SHARDS ? 2 : 1;
     rig->ring_capacity = 2;
+    struct world *world = rig->world;
+    if (setup & SETUP_SMALL_TOWN)
+        world->groups[world->default_map->group - world->groups].max_players = 2;
     rig->game.lazy_load = !(setup & SETUP_EAGER);
     rig->game.resume_s = rig->game.evict_s = rig->game.autosave_s = 2;
     rig->game.sector_items = 3;
@@ -135,13 +250,15 @@ static struct rig *start(uint8_t setup)
     rig->net.lag_bytes = 64;
     rig->net.send_queue_bytes = 1024;
     TEXT_COPY(rig->net.ticket_key, "a key that the fuzzer is not told");
+    rig->game.deals_per_core = 6;
+    CHECK(rig_set_script(rig, SCRIPT));
     rig_start(rig);
     return rig;
 }
 
 struct census {
     struct rig *rig;
-    uint32_t characters, items;
+    uint64_t characters, swords, worth;
 };
 
 static void count_character(void *context, const struct record *row)
@@ -151,23 +268,28 @@ static void count_character(void *context, const struct record *row)
     census->characters++;
 }
 
-static void count_item(void *context, const struct record *row)
+static void count_belonging(void *context, const struct record *row)
 {
     struct census *census = context;
-    census->items++;
+    if (row->kind == RECORD_VARIABLE && strcmp(row->variable.name, VARIABLE_GOLD) == 0)
+        census->worth += (uint64_t)row->variable.value.integer;
+    if (row->kind != RECORD_ITEM) return;
+    if (strcmp(row->item.type, "coin") == 0) census->worth += row->item.count;
+    if (strcmp(row->item.type, "sword") == 0) census->swords += row->item.count;
     CHECK(rig_find_item(census->rig, row->item.id, NULL) == 1);
 }
 
 /* Items vanish only with a copy that has ended: an overflow town, or a cave that was reset. */
-static void check_items(struct rig *rig, bool may_have_vanished)
+static void check_belongings(struct rig *rig, bool may_have_vanished)
 {
     struct census census = {.rig = rig};
     struct key characters = key_characters_of(0);
     characters.size = 1;
     rig_each_row(rig, characters, count_character, &census);
-    rig_each_row(rig, rig_items(), count_item, &census);
-    CHECK(census.items <= census.characters * ITEMS_EACH);
-    CHECK(census.items == census.characters * ITEMS_EACH || may_have_vanished);
+    rig_each_row(rig, rig_items(), count_belonging, &census);
+    uint64_t swords = census.characters * SWORDS_EACH, worth = census.characters * WORTH_EACH;
+    CHECK(census.swords <= swords && census.worth % BOUNTY <= worth);
+    CHECK((census.swords == swords && census.worth % BOUNTY == worth) || may_have_vanished);
 }
 
 static void note_run_deletion(void *context, uint32_t shard, const struct store_request *request)
@@ -196,7 +318,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     for (int i = 0; i < STEPS_MAX && input.at < input.size; i++) {
         uint8_t head = read_u8(&input), argument = read_u8(&input);
-        take_step(bots[head >> 7], (enum step)(head & 0x0f), argument, &input);
+        take_step(bots[head >> 7], (enum step)(head & 0x1f), argument, &input);
     }
     *fake_faults(rig->store) = (struct fake_faults){0};
     rig_run(rig, 500);
@@ -205,7 +327,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     for (size_t i = 0; i < COUNT_OF(bots); i++) bot_hang_up(bots[i]);
     rig_stop(rig);
-    check_items(rig, run_deleted);
+    check_belongings(rig, run_deleted);
     rig_free(rig);
     return 0;
 }
