@@ -178,9 +178,10 @@ static bool run_goto(struct shell *shell, const char **words)
     const struct wr_portal *portal = *words[1] ? NULL : find_portal(shell, words[0]);
     if (portal)
         to = portal->at;
-    else if (!parse_coordinate(words[0], &to.x) || !parse_coordinate(words[1], &to.y))
-        return shell_fail(shell,
-                          "goto takes X and Y in tiles, or a map that a portal here leads to");
+    else if (*words[1] ? !parse_coordinate(words[0], &to.x) || !parse_coordinate(words[1], &to.y)
+                       : !find_position(shell, words[0], &to))
+        return shell_fail(shell, "goto takes X and Y in tiles, a map that a portal here leads to, "
+                                 "or the name or type of something in view");
     return steer(shell, wr_go_to(shell->client, to.x, to.y)) && finish_walk(shell, to) &&
            where(shell);
 }
@@ -288,7 +289,7 @@ static const struct client_command commands[] = {
     {"walk", "HEADING", WR_STATE_WORLD, 1, 1, run_walk, NULL,
      "Set off towards north, ne, ..., or 0 to 255"},
     {"stop", "", WR_STATE_WORLD, 0, 0, NULL, stop, "Stand still"},
-    {"goto", "X Y|MAP", WR_STATE_WORLD, 1, 2, run_goto, NULL,
+    {"goto", "X Y|MAP|THING", WR_STATE_WORLD, 1, 2, run_goto, NULL,
      "Find a way to a tile, or to the portal to a map"},
     {"enter", "MAP", WR_STATE_WORLD, 1, 1, run_enter, NULL, "Go through a nearby portal"},
     {"look", "", WR_STATE_WORLD, 0, 0, NULL, look, "List what is in view"},

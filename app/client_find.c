@@ -74,6 +74,14 @@ bool find_living(struct shell *shell, const char *word, uint64_t *id)
     return find_entity(shell, &(struct sought){word, false}, id);
 }
 
+bool find_position(const struct shell *shell, const char *word, struct wr_position *at)
+{
+    uint64_t id = nearest_match(shell, &(struct sought){word, false});
+    if (!id) id = nearest_match(shell, &(struct sought){word, true});
+    if (id) *at = wr_entity_position(wr_view_find(shell->client, id), find_present_tick(shell));
+    return id != 0;
+}
+
 static bool fits(const struct wr_item *item, const struct item_search *search)
 {
     for (size_t i = 0; i < search->taken_count; i++)

@@ -13,6 +13,9 @@ struct wr_position find_own_position(const struct shell *shell);
 bool find_on_ground(struct shell *shell, const char *word, uint64_t *id);
 bool find_living(struct shell *shell, const char *word, uint64_t *id);
 
+/* Where the nearest living thing of that name or type is, or else such an item. Prints nothing. */
+bool find_position(const struct shell *shell, const char *word, struct wr_position *at);
+
 struct item_search {
     const char *in, *outside; /* Containers. Either may be NULL. */
     const uint64_t *taken;    /* Ids to pass over. */
