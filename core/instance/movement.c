@@ -94,18 +94,22 @@ void movement_place(struct realm *realm, struct unit *unit, struct position to)
     relocate(realm, unit, to);
 }
 
+static bool may_enter(const struct realm *realm, struct entity *entity, struct position to)
+{
+    return entity->kind != ENTITY_CREATURE ||
+           cell_equal(position_sector(entity->at), position_sector(to)) ||
+           creature_may_enter(realm, creature_of(entity), to);
+}
+
 static bool stride(struct realm *realm, struct unit *unit, struct position to)
 {
-    struct entity *entity = &unit->entity;
     struct walker *walker = &unit->walker;
-    bool crosses = !cell_equal(position_sector(entity->at), position_sector(to));
-    if (position_equal(entity->at, to) || (crosses && entity->kind == ENTITY_CREATURE &&
-                                           !creature_may_enter(realm, creature_of(entity), to))) {
-        movement_stop(realm, unit);
-    } else if (is_passable(unit, to)) {
+    bool may_try = !position_equal(unit->entity.at, to) && may_enter(realm, &unit->entity, to);
+    if (may_try && is_passable(unit, to)) {
         relocate(realm, unit, to);
         return true;
-    } else if (walker->intent.kind == INTENT_GO_TO && walker->searches++ < SEARCHES_MAX) {
+    }
+    if (may_try && walker->intent.kind == INTENT_GO_TO && walker->searches++ < SEARCHES_MAX) {
         stand(unit);
         routes_ask(realm, unit);
     } else {

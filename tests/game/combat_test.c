@@ -365,6 +365,8 @@ TEST(the_dead_lie_still_until_they_revive_even_across_a_crash)
     assert_int_equal(bot_ask(ada, wr_revive(ada->client), WR_EVENT_OUTCOME), WR_NOT_ALLOWED);
     wr_walk(ada->client, 0);
     stage_order(ada, "me damage 100");
+    rig_run(fight.rig, 100);
+    assert_int_equal(stored_character(ada).health, 0);
     bot_go(ada, 30, 30);
     rig_run(fight.rig, 10 * SECOND_MS);
     assert_at(ada, "pit", 10, 10);
