@@ -26,6 +26,17 @@ struct deal *api_deal(lua_State *lua)
     return call->deal;
 }
 
+uint32_t api_recipients(lua_State *lua)
+{
+    return api_realm(lua)->effects->recipients.count;
+}
+
+void api_charge_broadcast(lua_State *lua, uint32_t recipients_before)
+{
+    sandbox_charge(lua, COST_MESSAGE +
+                            (size_t)(api_recipients(lua) - recipients_before) * COST_RECIPIENT);
+}
+
 int api_reference(lua_State *lua, int index)
 {
     lua_pushvalue(lua, index);
@@ -44,8 +55,9 @@ struct span api_bytes(lua_State *lua, int index, size_t bytes_max)
 const char *api_text(lua_State *lua, int index, size_t bytes_max)
 {
     const char *text = luaL_checkstring(lua, index);
-    luaL_argcheck(lua, text_valid(text, api_bytes(lua, index, bytes_max).size), index,
-                  "not UTF-8 text");
+    uint32_t size = api_bytes(lua, index, bytes_max).size;
+    sandbox_charge(lua, COST_RESULT + size / 2);
+    luaL_argcheck(lua, text_valid(text, size), index, "not UTF-8 text");
     return text;
 }
 
@@ -127,10 +139,18 @@ struct message api_game_message(lua_State *lua, int index)
     return message;
 }
 
-int api_get_variable(lua_State *lua, struct variables *variables)
+/* As the deal would leave it. */
+static struct value *check_variable(lua_State *lua, struct variables *variables)
 {
     const char *name = api_label(lua, 2);
-    const struct value *value = &deal_variable(api_deal(lua), variables, name)->after;
+    struct deal *deal = api_deal(lua);
+    sandbox_charge(lua, deal->variables.count + variables->all.count / 2);
+    return &deal_variable(deal, variables, name)->after;
+}
+
+int api_get_variable(lua_State *lua, struct variables *variables)
+{
+    const struct value *value = check_variable(lua, variables);
     switch (value->kind) {
     case VALUE_NONE: lua_pushnil(lua); break;
     case VALUE_BOOLEAN: lua_pushboolean(lua, value->integer != 0); break;
@@ -160,9 +180,8 @@ static struct value check_value(lua_State *lua, int index)
 
 int api_set_variable(lua_State *lua, struct variables *variables)
 {
-    const char *name = api_label(lua, 2);
     struct value value = check_value(lua, 3);
-    deal_variable(api_deal(lua), variables, name)->after = value;
+    *check_variable(lua, variables) = value;
     return 0;
 }
 
@@ -170,6 +189,7 @@ int api_set_variable(lua_State *lua, struct variables *variables)
  */
 static int index_object(lua_State *lua)
 {
+    sandbox_charge(lua, COST_MEMBER);
     lua_pushvalue(lua, 2);
     int type = lua_rawget(lua, lua_upvalueindex(1));
     if (type == LUA_TFUNCTION) return 1;

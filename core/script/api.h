@@ -9,7 +9,15 @@
 #include "core/script/host.h"
 
 /* What a call costs, in instructions, beyond what Lua counts. */
-enum { COST_MESSAGE = 200, COST_RECIPIENT = 4, COST_ENTITY = 4, COST_CHANGE = 100 };
+enum {
+    COST_CALL = 200,
+    COST_MEMBER = 10,
+    COST_CHANGE = 100,
+    COST_MESSAGE = 200,
+    COST_RECIPIENT = 4,
+    COST_ENTITY = 4,  /* To look at one. */
+    COST_RESULT = 16, /* To put one in a list, or to look up a label. */
+};
 
 /* api.c: the globals, and arguments. */
 int api_install(lua_State *lua);
@@ -28,6 +36,10 @@ static inline const struct world *api_world(lua_State *lua)
 struct call *api_call(lua_State *lua);
 struct realm *api_realm(lua_State *lua);
 struct deal *api_deal(lua_State *lua);
+
+/* For what may broadcast: take the count before, and charge with it after. */
+uint32_t api_recipients(lua_State *lua);
+void api_charge_broadcast(lua_State *lua, uint32_t recipients_before);
 
 /* A new reference to the value, for scripts_unref(). */
 int api_reference(lua_State *lua, int index);

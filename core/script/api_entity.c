@@ -161,6 +161,7 @@ int api_push_near(lua_State *lua, int index, struct position centre, const struc
     charge_search(lua, grid, sectors, kinds);
     scripts->sighted.count = 0;
     grid_visit_sectors(grid, sectors, kinds, add_sighted, &search);
+    sandbox_charge(lua, (size_t)scripts->sighted.count * COST_RESULT);
     if (scripts->sighted.count > 1)
         qsort(scripts->sighted.items, scripts->sighted.count, sizeof(struct sighted),
               compare_sighted);
@@ -232,11 +233,9 @@ static int broadcast(lua_State *lua)
 {
     const struct entity *entity = api_entity(lua, 1);
     struct message message = api_game_message(lua, 2);
-    struct realm *realm = api_realm(lua);
-    uint32_t before = realm->effects->recipients.count;
-    if (entity) broadcast_view(realm, api_call(lua)->instance, entity->at, &message, NULL);
-    sandbox_charge(lua,
-                   COST_MESSAGE + (realm->effects->recipients.count - before) * COST_RECIPIENT);
+    uint32_t before = api_recipients(lua);
+    if (entity) broadcast_view(api_realm(lua), api_call(lua)->instance, entity->at, &message, NULL);
+    api_charge_broadcast(lua, before);
     return 0;
 }
 

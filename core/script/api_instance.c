@@ -41,7 +41,7 @@ static int get_state(lua_State *lua)
 static int players(lua_State *lua)
 {
     const struct instance *instance = check_instance(lua);
-    sandbox_charge(lua, instance->players.count);
+    sandbox_charge(lua, (size_t)instance->players.count * COST_ENTITY);
     lua_createtable(lua, (int)instance->players.count, 0);
     for (uint32_t i = 0; i < instance->players.count; i++) {
         api_push_entity(lua, &instance->players.items[i]->unit.entity);
@@ -135,6 +135,7 @@ static int set(lua_State *lua)
 static uint32_t check_door(lua_State *lua, const struct map *map)
 {
     const char *label = api_label(lua, 2);
+    sandbox_charge(lua, map->doors.count);
     uint32_t door = 0;
     while (door < map->doors.count && strcmp(map->doors.items[door].label, label) != 0) door++;
     if (door == map->doors.count)
@@ -142,13 +143,21 @@ static uint32_t check_door(lua_State *lua, const struct map *map)
     return door;
 }
 
+/* Every door is laid down anew, and each player gets a message of its own. */
+static size_t door_cost(const struct instance *instance)
+{
+    size_t cost = COST_MESSAGE + (size_t)instance->players.count * COST_RESULT;
+    for (uint32_t i = 0; i < instance->map->doors.count; i++)
+        RECT_EACH (cell, rect_sectors(instance->map->doors.items[i].tiles)) cost += COST_RESULT;
+    return cost;
+}
+
 static int set_door(lua_State *lua, bool open)
 {
     struct instance *instance = check_instance(lua);
     uint32_t door = check_door(lua, instance->map);
-    sandbox_charge(lua,
-                   COST_MESSAGE + (size_t)(instance->players.count + instance->map->doors.count) *
-                                      COST_RECIPIENT);
+    if (instance->doors_open[door] == open) return 0;
+    sandbox_charge(lua, door_cost(instance));
     door_set(api_realm(lua), instance, door, open);
     return 0;
 }
@@ -230,8 +239,8 @@ void api_push_instance(lua_State *lua)
         {"broadcast", broadcast},
         {NULL, NULL},
     };
-    *(uint64_t *)lua_newuserdatauv(lua, sizeof(uint64_t), 0) =
-        0; /* As a key, it comes before any entity. */
+    /* An id, like an entity's, for pairs() to order it by. */
+    *(uint64_t *)lua_newuserdatauv(lua, sizeof(uint64_t), 0) = 0;
     api_define(lua, KIND, properties, (const luaL_Reg *const[]){methods, NULL});
     lua_setmetatable(lua, -2);
 }

@@ -24,6 +24,15 @@ static struct player *check_party(lua_State *lua)
     return player;
 }
 
+/* Each stack that is carried is sought among those that the deal has changed. */
+static struct deal *search_bag(lua_State *lua, const struct player *player)
+{
+    struct deal *deal = api_deal(lua);
+    sandbox_charge(lua, (size_t)player->inventory.items.count * (1 + deal->items.count / 16) +
+                            deal->items.count);
+    return deal;
+}
+
 static int give(lua_State *lua)
 {
     struct item model = {.type = api_item_type(lua, 2), .count = api_count(lua, 3)};
@@ -31,7 +40,7 @@ static int give(lua_State *lua)
     model.extra = (uint8_t *)data.bytes;
     model.extra_size = (uint16_t)data.size;
     struct player *player = check_party(lua);
-    if (player) deal_give(api_deal(lua), player, &model);
+    if (player) deal_give(search_bag(lua, player), player, &model);
     return 0;
 }
 
@@ -40,7 +49,7 @@ static int take(lua_State *lua)
     const struct item_type *type = api_item_type(lua, 2);
     uint32_t count = api_count(lua, 3);
     struct player *player = check_party(lua);
-    if (player) deal_take(api_deal(lua), player, type, count, api_call(lua)->item);
+    if (player) deal_take(search_bag(lua, player), player, type, count, api_call(lua)->item);
     return 0;
 }
 
@@ -48,7 +57,8 @@ static int count(lua_State *lua)
 {
     const struct item_type *type = api_item_type(lua, 2);
     struct player *player = check_player(lua);
-    lua_pushinteger(lua, player ? (lua_Integer)deal_count(api_deal(lua), player, type) : 0);
+    lua_pushinteger(lua,
+                    player ? (lua_Integer)deal_count(search_bag(lua, player), player, type) : 0);
     return 1;
 }
 
@@ -72,7 +82,7 @@ static int items(lua_State *lua)
     const struct player *player = check_player(lua);
     lua_newtable(lua);
     for (uint32_t i = 0; player && i < player->inventory.items.count; i++) {
-        sandbox_charge(lua, COST_ENTITY);
+        sandbox_charge(lua, COST_CHANGE);
         push_item(lua, &player->inventory.items.items[i]);
         lua_rawseti(lua, -2, i + 1);
     }

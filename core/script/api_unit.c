@@ -33,8 +33,9 @@ static int change_health(lua_State *lua, int32_t sign)
 {
     struct unit *unit = check_unit(lua, 1), *source = optional_unit(lua, 3);
     int32_t amount = (int32_t)api_integer(lua, 2, 0, POINTS_MAX);
-    sandbox_charge(lua, COST_MESSAGE);
+    uint32_t before = api_recipients(lua);
     if (unit && amount > 0) health_change(api_realm(lua), unit, sign * amount, source, NULL);
+    api_charge_broadcast(lua, before);
     return 0;
 }
 
@@ -53,11 +54,12 @@ static int cast(lua_State *lua)
     struct unit *caster = check_unit(lua, 1), *other = optional_unit(lua, 3);
     const struct spell *spell = api_spell(lua, 2);
     uint64_t target = other ? other->entity.id : 0;
-    sandbox_charge(lua, COST_MESSAGE);
+    uint32_t before = api_recipients(lua);
     bool gone = !caster || (!other && !lua_isnoneornil(lua, 3));
     enum result result =
         gone ? RESULT_NOT_FOUND : casts_check(api_realm(lua), caster, spell, &target);
     if (result == RESULT_OK) casts_begin(api_realm(lua), caster, spell, target);
+    api_charge_broadcast(lua, before);
     lua_pushboolean(lua, result == RESULT_OK);
     lua_pushstring(lua, result_name(result));
     return 2;
@@ -80,6 +82,7 @@ static int move_to(lua_State *lua)
 static int stop(lua_State *lua)
 {
     struct unit *unit = check_unit(lua, 1);
+    sandbox_charge(lua, COST_CHANGE);
     if (!unit || unit_dead(unit)) return 0;
     if (creature_of(&unit->entity))
         mind_go_to(api_realm(lua), creature_of(&unit->entity), unit->entity.at);

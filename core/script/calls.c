@@ -2,7 +2,9 @@
 #include "core/creature/creature.h"
 #include "core/script/api.h"
 
-enum { NOTICES_MAX = 1 << 17, DEPTH_MAX = 16, CHOICE_CLOSE = 255 };
+enum { NOTICES_MAX = 1 << 17, DEPTH_MAX = 16, CHAINED_CALLS_MAX = 32, CHOICE_CLOSE = 255 };
+
+#define RUNAWAY "an event is dropped: handlers go on causing each other's events"
 
 static int push_arguments(lua_State *lua)
 {
@@ -25,22 +27,25 @@ static int push_arguments(lua_State *lua)
     return lua_gettop(lua) - top;
 }
 
+static void drop(struct realm *realm, struct notice *notice, const char *complaint)
+{
+    realm->stats.script_events_dropped++;
+    scripts_unref(realm->scripts, &notice->function);
+    scripts_log(realm->scripts, LOG_ERROR, complaint);
+}
+
 void scripts_queue(struct realm *realm, struct instance *instance, struct notice notice)
 {
     struct scripts *scripts = realm->scripts;
     if (scripts->call.instance) notice.depth = scripts->call.notice.depth + 1;
 
     /* Timers and deals have limits of their own. */
-    bool too_many = !notice.function && instance->scripts.queue.count >= NOTICES_MAX;
-    if (!too_many && notice.depth <= DEPTH_MAX) {
+    if (!notice.function && instance->scripts.queue.count >= NOTICES_MAX)
+        drop(realm, &notice, "an event is dropped: the instance has too many waiting for scripts");
+    else if (notice.depth > DEPTH_MAX)
+        drop(realm, &notice, RUNAWAY);
+    else
         *ARRAY_PUSH(&instance->scripts.queue) = notice;
-        return;
-    }
-    realm->stats.script_events_dropped++;
-    scripts_unref(scripts, &notice.function);
-    scripts_log(scripts, LOG_ERROR,
-                too_many ? "an event is dropped: the instance has too many waiting for scripts"
-                         : "an event is dropped: handlers go on causing each other's events");
 }
 
 static void deal_done(struct realm *realm, struct deal *deal, enum result result)
@@ -79,6 +84,7 @@ static enum result run(struct realm *realm, int function, const struct call *req
     enum result result = RESULT_NOT_ALLOWED;
     enum verdict verdict =
         sandbox_call(scripts->sandbox, function, push_arguments, &call->instance->random);
+    scripts->spent += COST_CALL + sandbox_spent(scripts->sandbox);
     if (verdict == VERDICT_DONE) {
         result = submit(realm, call);
     } else {
@@ -112,17 +118,26 @@ static enum result run_handlers(struct realm *realm, const struct call *call, bo
     return RESULT_OK;
 }
 
+/* A limit on depth alone would let a handler that causes several events run millions of times. So
+ * the events that handlers cause share one budget. */
 void scripts_run_queue(struct realm *realm, struct instance *instance)
 {
     struct playbook *playbook = &instance->scripts;
     if (playbook->queue.count == 0 || !playbook_ready(realm, instance)) return;
+    struct scripts *scripts = realm->scripts;
+    uint64_t chained = 0,
+             chained_max = (uint64_t)realm->settings->script_instructions * CHAINED_CALLS_MAX;
     for (uint32_t i = 0; i < playbook->queue.count; i++) {
+        uint64_t before = scripts->spent;
         struct call call = {.instance = instance, .notice = playbook->queue.items[i]};
         if (call.notice.function)
             run(realm, call.notice.function, &call);
-        else
+        else if (call.notice.depth == 0 || chained < chained_max)
             run_handlers(realm, &call, false);
-        scripts_unref(realm->scripts, &call.notice.function);
+        else
+            drop(realm, &call.notice, RUNAWAY);
+        scripts_unref(scripts, &call.notice.function);
+        if (call.notice.depth > 0) chained += scripts->spent - before;
     }
     playbook->queue.count = 0;
 }
@@ -151,7 +166,7 @@ enum result scripts_allow(struct realm *realm, struct player *player, enum hook 
             .hook = hook, .subject = subject, .first = player->unit.entity.id, .second = target}};
     enum result result = run_handlers(realm, &call, true);
     instance_settle(realm, instance);
-    return result == RESULT_SCRIPT_FAILED ? RESULT_NOT_ALLOWED : result;
+    return result == RESULT_OK ? RESULT_OK : RESULT_NOT_ALLOWED;
 }
 
 /* One at a time, so that a handler sees all that the last one did. */

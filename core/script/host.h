@@ -38,6 +38,11 @@ struct sighted {
     struct entity *entity;
 };
 
+struct log_quota {
+    uint64_t second;
+    uint32_t lines;
+};
+
 struct scripts {
     struct realm *realm; /* NULL in a check. */
     const struct world *world;
@@ -46,8 +51,10 @@ struct scripts {
     struct call call;
     ARRAY(struct sighted) sighted; /* Here, since an error would leak it from the stack. */
 
-    uint64_t log_second;
-    uint32_t log_lines;
+    uint64_t spent; /* Instructions, by all calls. */
+
+    /* Apart, so that printing cannot hide an error. */
+    struct log_quota errors, prints;
 };
 
 struct menu {

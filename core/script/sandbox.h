@@ -65,8 +65,14 @@ enum verdict sandbox_call(struct sandbox *sandbox, int ref, int (*push)(lua_Stat
 /* For a C function: counts its work as that many instructions. Raises if they run out. */
 void sandbox_charge(lua_State *lua, size_t instructions);
 
+/* The instructions of the last call. */
+uint32_t sandbox_spent(const struct sandbox *sandbox);
+
 /* Frees a reference in the registry, in a call or outside one. Never raises. */
 void sandbox_unref(struct sandbox *sandbox, int ref);
+
+/* Clears the user value of the userdata that a reference holds. Never raises. */
+void sandbox_clear_value(struct sandbox *sandbox, int ref);
 
 /* Of the last failure: one line of printable UTF-8, "FILE:LINE: cause". */
 const char *sandbox_error(const struct sandbox *sandbox);

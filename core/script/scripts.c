@@ -9,10 +9,10 @@ void scripts_log(struct scripts *scripts, enum log_level level, const char *line
 {
     struct realm *realm = scripts->realm;
     if (!realm) return;
-    if (scripts->log_second != realm->now.ms / 1000) scripts->log_lines = 0;
-    scripts->log_second = realm->now.ms / 1000;
-    if (scripts->log_lines > LOG_LINES_PER_S_MAX) return;
-    bool too_many = scripts->log_lines++ == LOG_LINES_PER_S_MAX;
+    struct log_quota *quota = level == LOG_ERROR ? &scripts->errors : &scripts->prints;
+    if (quota->second != realm->now.ms / 1000) *quota = (struct log_quota){realm->now.ms / 1000, 0};
+    if (quota->lines > LOG_LINES_PER_S_MAX) return;
+    bool too_many = quota->lines++ == LOG_LINES_PER_S_MAX;
     realm_log(realm, level, "%s",
               too_many ? "more lines from scripts are left out this second" : line);
 }
@@ -87,11 +87,19 @@ bool scripts_check(const struct world *world, const struct settings *settings,
     return loaded;
 }
 
+/* Instances that began without scripts have not read their variables. */
+static void scripts_start(struct realm *realm)
+{
+    realm->scripts = scripts_new(realm->world, realm->settings);
+    realm->scripts->realm = realm;
+    struct instance *instance;
+    TABLE_EACH (instance, &realm->sites.by_id) playbook_ready(realm, instance);
+}
+
 bool scripts_load(struct realm *realm, const struct sources *sources)
 {
-    if (!realm->scripts) realm->scripts = scripts_new(realm->world, realm->settings);
+    if (!realm->scripts) scripts_start(realm);
     struct scripts *scripts = realm->scripts;
-    scripts->realm = realm;
     if (!load(scripts, sources)) {
         realm->stats.script_errors++;
         realm_log(realm, LOG_ERROR, "the scripts did not load: %s",
@@ -103,7 +111,9 @@ bool scripts_load(struct realm *realm, const struct sources *sources)
     return true;
 }
 
+/* Scripts may still hold the handle. With its state, that could hold an earlier one, and so on. */
 void scripts_forget(struct realm *realm, struct entity *entity)
 {
+    if (entity->handle) sandbox_clear_value(realm->scripts->sandbox, entity->handle);
     scripts_unref(realm->scripts, &entity->handle);
 }

@@ -83,6 +83,19 @@ enum verdict sandbox_call(struct sandbox *sandbox, int ref, int (*push)(lua_Stat
                        sandbox->options.call_bytes);
 }
 
+uint32_t sandbox_spent(const struct sandbox *sandbox)
+{
+    return sandbox->options.call_instructions - (uint32_t)MAX(sandbox->budget.instructions, 0);
+}
+
+void sandbox_clear_value(struct sandbox *sandbox, int ref)
+{
+    lua_rawgeti(sandbox->main, LUA_REGISTRYINDEX, ref);
+    lua_pushnil(sandbox->main);
+    lua_setiuservalue(sandbox->main, -2, 1);
+    lua_pop(sandbox->main, 1);
+}
+
 void sandbox_unref(struct sandbox *sandbox, int ref)
 {
     luaL_unref(sandbox->main, LUA_REGISTRYINDEX, ref);
