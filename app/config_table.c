@@ -73,7 +73,7 @@ const struct setting config_table[] = {
     {"limits", "hashes_per_core", NUMBER(game.hashes_per_core, 1, 4096)},
     {"limits", "loads_per_core", NUMBER(game.loads_per_core, 1, 4096)},
     {"limits", "sector_items", NUMBER(game.sector_items, 1, SECTOR_ITEMS_MAX)},
-    {"limits", "instance_creatures", NUMBER(game.instance_creatures, 1, MILLION)},
+    {"limits", "instance_creatures", NUMBER(game.instance_creatures, 1, INSTANCE_CREATURES_MAX)},
     {"limits", "deals_per_core", NUMBER(game.deals_per_core, 1, MILLION)},
     {"limits", "path_nodes", NUMBER(game.path_nodes, 64, 4 * MILLION)},
     {"limits", "path_nodes_per_tick", NUMBER(game.path_nodes_per_tick, 64, 4 * MILLION)},

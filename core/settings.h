@@ -5,7 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { TICK_HZ_MAX = 100, SECTOR_ITEMS_MAX = 1024 };
+enum {
+    TICK_HZ_MAX = 100,
+    SECTOR_ITEMS_MAX = 1024,
+    /* A sector's slots must hold them twice over, should all be replaced in one step. */
+    INSTANCE_CREATURES_MAX = 100000,
+};
 
 struct settings {
     uint32_t tick_hz;
