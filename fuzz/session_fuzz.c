@@ -147,6 +147,11 @@ static uint64_t nth_item(const struct bot *bot, unsigned n)
     return n < bot_item_count(bot) ? bot_item(bot, n) : 0;
 }
 
+static uint64_t nth_player(const struct rig *rig, unsigned n)
+{
+    return n < rig->bots.count ? rig->bots.items[n]->created : 0;
+}
+
 /* Each bit of `chosen` offers an item. */
 static void offer(struct bot *bot, unsigned chosen, unsigned gold)
 {
@@ -176,7 +181,7 @@ static void play_step(struct bot *bot, enum step step, uint8_t low, uint8_t high
     case STEP_SPLIT: wr_split(client, item, high); break;
     case STEP_MERGE: wr_merge(client, item, nth_item(bot, high)); break;
     case STEP_MOVE_GOLD: wr_move_gold(client, low, containers[high % COUNT_OF(containers)]); break;
-    case STEP_TRADE_OPEN: wr_trade_open(client, entity); break;
+    case STEP_TRADE_OPEN: wr_trade_open(client, high ? entity : nth_player(bot->rig, low)); break;
     case STEP_TRADE_OFFER: offer(bot, low, high); break;
     case STEP_TRADE_ACCEPT: wr_trade_accept(client, trade ? trade->revision + high : 0); break;
     case STEP_TRADE_CANCEL: wr_trade_cancel(client); break;

@@ -205,6 +205,7 @@ static void assert_bank_is_shut(struct bot *bot, uint64_t banked)
     assert_int_equal(ACT(bot, wr_move_item, owned(bot, "bag", "sword"), "bank"), WR_NOT_ALLOWED);
     assert_int_equal(ACT(bot, wr_split, banked, 1), WR_NOT_ALLOWED);
     assert_int_equal(ACT(bot, wr_move_gold, 1, "bank"), WR_NOT_ALLOWED);
+    assert_int_equal(ACT(bot, wr_move_gold, 1, "bag"), WR_NOT_ALLOWED);
 }
 
 TEST(the_bank_closes_on_walking_away_on_a_journey_and_on_death)
