@@ -106,8 +106,8 @@ TEST(a_bad_argument_is_an_error_that_says_why)
         "fails('choice 2 is not', p.menu, p, 'x', {{'a'}, {'b', 7}})",
         "fails('cannot be removed', p.remove, p) fails('not a creature', p.retreat, p)",
         "fails('not a player', p.give, p:near(2)[1], 'gem')",
-        "fails('entity expected', p.tell, instance, 'x') fails('instance expected', "
-        "instance.players)",
+        "fails('entity expected', p.tell, instance, 'x')",
+        "fails('instance expected', instance.players)",
         "fails(\"an entity has no 'helth'\", function() return p.helth end)",
         "fails('cannot be assigned', function() p.health = 1 end)",
         "fails('only while the scripts load', worldring.on, 'hurt', note)",
