@@ -227,8 +227,8 @@ TEST(a_dungeons_variables_span_floors_and_restarts_until_it_is_reset)
     struct rig *rig = ann->rig;
     bot_enter(ann, "crypt");
     bot_enter(ann, "vault");
-    assert_runs(ann, "instance:set('lever', true)");
-    script_journal(rig);
+    assert_runs(ann, "instance:set('lever', true) p:teleport('crypt')");
+    assert_non_null(strstr(script_journal(rig), "crypt true;"));
     struct bot *bob = bot_join(rig, "Bob");
     bot_enter(bob, "crypt");
     assert_runs(bob, "assert(instance:get('lever') == nil)");
