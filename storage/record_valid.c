@@ -74,10 +74,12 @@ static bool value_valid(const struct value *value)
     return value->kind == VALUE_INTEGER || value->kind == VALUE_BYTES;
 }
 
-static bool gold_valid(const struct variable_record *gold)
+static bool amount_valid(const struct variable_record *amount)
 {
-    return strcmp(gold->name, VARIABLE_GOLD) == 0 && gold->value.kind == VALUE_INTEGER &&
-           gold->value.integer >= 0 && gold->value.integer <= AMOUNT_MAX;
+    return (strcmp(amount->name, VARIABLE_GOLD) == 0 ||
+            strcmp(amount->name, VARIABLE_REWARDS) == 0) &&
+           amount->value.kind == VALUE_INTEGER && amount->value.integer >= 0 &&
+           amount->value.integer <= AMOUNT_MAX;
 }
 
 static bool variable_valid(const struct variable_record *variable)
@@ -86,7 +88,7 @@ static bool variable_valid(const struct variable_record *variable)
     if (!place_valid(place) || !REQUIRED_TEXT(variable->name) || !value_valid(&variable->value))
         return false;
     if (place_is_ground(place) || strcmp(place->label, PLACE_SCRIPT) == 0) return true;
-    return strcmp(place->label, PLACE_PURSE) == 0 && gold_valid(variable);
+    return strcmp(place->label, PLACE_PURSE) == 0 && amount_valid(variable);
 }
 
 static bool npc_valid(const struct npc_record *npc)

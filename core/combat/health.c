@@ -113,14 +113,27 @@ void health_announce_progress(struct realm *realm, const struct player *player)
                                                next ? next->experience : 0}});
 }
 
+static bool has_earned_level(const struct world *world, const struct player *player)
+{
+    const struct level *next = next_level(world, player);
+    return next && player->experience >= next->experience;
+}
+
+void health_load_player(struct realm *realm, struct player *player, uint64_t saved_experience)
+{
+    player->rewards = (uint64_t)variables_get(&player->inventory.purse, VARIABLE_REWARDS)->integer;
+    player->experience = MIN(saved_experience + player->rewards, (uint64_t)AMOUNT_MAX);
+    while (has_earned_level(realm->world, player)) player->unit.entity.vitals.level++;
+    health_reckon_player(realm, player);
+}
+
 void health_add_experience(struct realm *realm, struct player *player, uint64_t amount)
 {
     struct unit *unit = &player->unit;
     struct vitals *vitals = &unit->entity.vitals;
     uint16_t before = vitals->level;
     player->experience = MIN(player->experience + amount, (uint64_t)AMOUNT_MAX);
-    for (const struct level *next;
-         (next = next_level(realm->world, player)) && player->experience >= next->experience;) {
+    while (has_earned_level(realm->world, player)) {
         vitals->level++;
         if (unit->instance)
             scripts_notify_numbers(realm, unit->instance, HOOK_PLAYER_LEVEL,

@@ -17,5 +17,9 @@ void health_regenerate(struct realm *realm, struct player *player);
 /* Works out a player's most health, power and armor from its level and what it wears. */
 void health_reckon_player(struct realm *realm, struct player *player);
 
+/* The same for one that has just been read. It gains any level that a crash kept from being saved.
+ */
+void health_load_player(struct realm *realm, struct player *player, uint64_t saved_experience);
+
 void health_add_experience(struct realm *realm, struct player *player, uint64_t amount);
 void health_announce_progress(struct realm *realm, const struct player *player);

@@ -33,9 +33,10 @@ struct player {
     struct unit unit;
     struct inventory inventory;
     uint64_t experience;
-    uint32_t deals; /* Under way, with it as a party. */
-    uint16_t menus; /* Shown so far. */
-    int16_t light;  /* As last sent, or LIGHT_NONE. */
+    uint64_t rewards; /* The part of that which deals have stored. */
+    uint32_t deals;   /* Under way, with it as a party. */
+    uint16_t menus;   /* Shown so far. */
+    int16_t light;    /* As last sent, or LIGHT_NONE. */
 };
 
 /* NULL for any other entity, and for NULL. */

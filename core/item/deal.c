@@ -58,8 +58,7 @@ static void survey(struct realm *realm, struct deal *deal)
 static bool has_consequences(const struct deal *deal)
 {
     for (uint32_t i = 0; i < deal->parties.count; i++)
-        if (deal->parties.items[i].experience > 0 || deal->parties.items[i].destination.map)
-            return true;
+        if (deal->parties.items[i].destination.map) return true;
     return deal->actor || deal->sequel.function;
 }
 
@@ -165,6 +164,7 @@ static void grant(struct realm *realm, const struct deal *deal)
 {
     for (uint32_t i = 0; i < deal->parties.count; i++) {
         const struct party *party = &deal->parties.items[i];
+        party->player->rewards += party->experience;
         if (party->experience > 0) health_add_experience(realm, party->player, party->experience);
         if (party->destination.map) player_teleport(realm, party->player, party->destination);
     }

@@ -35,10 +35,8 @@ struct npc_change {
 struct party {
     struct player *player;
     int32_t growth[CONTAINERS]; /* In slots. */
-
-    /* Granted with the rest, though not stored with it. */
     uint64_t experience;
-    struct whereabouts destination; /* None without a map. */
+    struct whereabouts destination; /* None without a map. It sets out once the rest is stored. */
 };
 
 struct plot {
@@ -112,6 +110,8 @@ void deal_take(struct deal *deal, struct player *player, const struct item_type 
 /* Returns what the purse then holds. `amount` is within AMOUNT_MAX of 0. */
 int64_t deal_add_gold(struct deal *deal, struct player *player, enum container purse,
                       int64_t amount);
+
+void deal_add_experience(struct deal *deal, struct player *player, int64_t amount);
 
 /* deal.c */
 

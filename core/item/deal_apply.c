@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "core/combat/health.h"
 #include "core/creature/npc.h"
 #include "core/item/deal.h"
@@ -52,6 +54,7 @@ static void apply_item(struct realm *realm, struct deal *deal, struct item_chang
 static void announce_gold(struct realm *realm, const struct deal *deal,
                           const struct variable_change *change)
 {
+    if (strcmp(change->name, VARIABLE_GOLD) != 0) return;
     for (uint32_t i = 0; i < deal->parties.count; i++) {
         struct player *player = deal->parties.items[i].player;
         if (change->variables == &player->inventory.purse)

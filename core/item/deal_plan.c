@@ -202,3 +202,12 @@ int64_t deal_add_gold(struct deal *deal, struct player *player, enum container p
         *value = (struct value){.kind = VALUE_INTEGER, .integer = gold};
     return value->integer;
 }
+
+void deal_add_experience(struct deal *deal, struct player *player, int64_t amount)
+{
+    struct value *value = &deal_variable(deal, &player->inventory.purse, VARIABLE_REWARDS)->after;
+    amount = MIN(amount, AMOUNT_MAX - value->integer);
+    if (amount > 0)
+        *value = (struct value){.kind = VALUE_INTEGER, .integer = value->integer + amount};
+    deal_party(deal, player)->experience += (uint64_t)amount;
+}

@@ -129,11 +129,9 @@ static int set(lua_State *lua)
 
 static int give_experience(lua_State *lua)
 {
-    uint64_t amount = (uint64_t)api_integer(lua, 2, 0, AMOUNT_MAX);
+    int64_t amount = api_integer(lua, 2, 0, AMOUNT_MAX);
     struct player *player = check_party(lua);
-    if (!player) return 0;
-    struct party *party = deal_party(api_deal(lua), player);
-    party->experience = MIN(party->experience + amount, (uint64_t)AMOUNT_MAX);
+    if (player) deal_add_experience(api_deal(lua), player, amount);
     return 0;
 }
 

@@ -164,14 +164,13 @@ static void set_out(struct realm *realm, struct session *session)
 {
     const struct character_record *character = &session->character;
     struct player *player = &session->player;
-    player->experience = character->experience;
     player->unit.entity =
         (struct entity){.id = character->id,
                         .kind = ENTITY_PLAYER,
                         .vitals = {.health = character->health, .level = character->level},
                         .type = "",
                         .name = character->name};
-    health_reckon_player(realm, player);
+    health_load_player(realm, player, character->experience);
     /* Only a resumed session has a seat already. */
     journey_plan(session, session->seat.group ? session->last : save_placement(realm, character));
 }

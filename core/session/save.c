@@ -98,7 +98,7 @@ void save_character(struct realm *realm, struct session *session, enum save_kind
     character->level = vitals.level;
     character->health =
         kind == SAVE_JOURNEY && session->journey.revives ? vitals.health_max : vitals.health;
-    character->experience = session->player.experience;
+    character->experience = session->player.experience - session->player.rewards;
     if (kind == SAVE_PROGRESS && progress_equal(character, &session->character)) return;
 
     /* The last save is tried once: whatever its outcome, the session then lets go. */

@@ -71,8 +71,8 @@ struct character_record {
     uint64_t account, id;
     char name[NAME_BYTES_MAX + 1];
     uint16_t level;
-    uint32_t health; /* 0 is dead. */
-    uint64_t experience;
+    uint32_t health;            /* 0 is dead. */
+    uint64_t experience;        /* Apart from VARIABLE_REWARDS. */
     uint32_t owner_incarnation; /* The server that has it in play; 0 after a logout. */
     struct location location;   /* Where it comes back. */
     struct location previous;   /* The last other map that it could come back to. */
@@ -114,9 +114,10 @@ struct variable_record {
     struct value value;
 };
 
-#define PLACE_PURSE "purse" /* Holds one integer, VARIABLE_GOLD. */
 #define PLACE_SCRIPT "script"
+#define PLACE_PURSE "purse" /* Holds only these two integers. */
 #define VARIABLE_GOLD "gold"
+#define VARIABLE_REWARDS "rewards" /* All the experience that scripts have given. */
 
 /* A copy whose ground is PLACE_RUN. It is stored before any of its items and deleted after. */
 struct run_record {

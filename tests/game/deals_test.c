@@ -93,6 +93,24 @@ TEST(a_scripts_batch_is_applied_wholly_or_not_at_all)
     rig_free(rig);
 }
 
+TEST(experience_that_a_script_gave_survives_a_crash_and_counts_once_after_a_save)
+{
+    struct rig *rig = market_start(SCRIPT);
+    struct bot *ann = bot_join(rig, "Ann");
+    assert_int_equal(market_ask(ann, "buy", "1"), WR_OK);
+    rig_crash(rig);
+    rig_start(rig);
+    bot_await_close(ann);
+    bot_play(ann);
+    assert_bought(ann, 1);
+
+    assert_int_equal(market_ask(ann, "buy", "1"), WR_OK);
+    bot_log_out(ann);
+    bot_play(ann);
+    assert_bought(ann, 2);
+    rig_free(rig);
+}
+
 /* Each bot sends one message while the earlier ones are being stored. Only the first is refused. */
 static void chain_after_a_failure(struct rig *rig, const char *const kinds[], uint32_t count)
 {
@@ -380,6 +398,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scripts_batch_is_applied_wholly_or_not_at_all),
+        cmocka_unit_test(
+            experience_that_a_script_gave_survives_a_crash_and_counts_once_after_a_save),
         cmocka_unit_test(writes_of_one_variable_that_overlap_all_count),
         cmocka_unit_test(a_failed_write_takes_back_whatever_wrote_or_read_after_it),
         cmocka_unit_test(a_write_after_a_failed_creation_and_its_deletion_stands),
