@@ -83,8 +83,12 @@ bool player_may_linger(struct player *player);
 void player_answer(struct realm *realm, struct player *player, uint16_t sequence,
                    enum result result);
 
-/* Begins a journey, soon. False if it is on one already, or is leaving the game. */
-bool player_teleport(struct realm *realm, struct player *player, struct whereabouts to);
+/* False while it is on a journey, or is leaving the game. */
+bool player_may_teleport(const struct player *player);
+
+/* Begins a journey, soon. It must have been pinned ever since player_may_teleport() said yes, so
+ * any journey that it has asked for meanwhile is only a plan, which this replaces. */
+void player_teleport(struct realm *realm, struct player *player, struct whereabouts to);
 
 /* Has it saved as soon as its deals are over. */
 void player_save_soon(struct realm *realm, struct player *player);

@@ -286,6 +286,11 @@ static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum
 static enum result check(struct realm *realm, struct deal *deal)
 {
     survey(realm, deal);
+    for (uint32_t i = 0; i < deal->parties.count; i++) {
+        const struct party *party = &deal->parties.items[i];
+        if (party->destination.map && !player_may_teleport(party->player))
+            deal_refuse(deal, RESULT_BUSY);
+    }
     if (deal->refusal != RESULT_OK || !needs_store(deal)) return deal->refusal;
     if (is_too_many(realm, deal)) return RESULT_BUSY;
     if (!containers_have_room(realm, deal)) return RESULT_FULL;

@@ -38,13 +38,20 @@ void session_nudge(struct realm *realm, struct session *session)
     realm_arm(realm, &session->nudge, 0, nudged);
 }
 
-bool player_teleport(struct realm *realm, struct player *player, struct whereabouts to)
+bool player_may_teleport(const struct player *player)
+{
+    const struct session *session = session_of_player(player);
+    return !session->journey.stage && !session->ending;
+}
+
+void player_teleport(struct realm *realm, struct player *player, struct whereabouts to)
 {
     struct session *session = session_of_player(player);
-    if (session->journey.stage || session->ending) return false;
+    CHECK(session->journey.stage <= JOURNEY_PLANNED);
+    bool revives = session->journey.stage && session->journey.revives;
     journey_plan(session, to);
+    session->journey.revives = revives;
     session_nudge(realm, session);
-    return true;
 }
 
 void player_save_soon(struct realm *realm, struct player *player)

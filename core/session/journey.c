@@ -75,8 +75,8 @@ enum result journey_revive(struct realm *realm, struct player *player,
     (void)request;
     if (!unit_dead(&player->unit)) return RESULT_NOT_ALLOWED;
     const struct map *map = player->unit.instance->map->revival_map;
-    CHECK(player_teleport(realm, player,
-                          (struct whereabouts){.map = map, .at = map_spawn(map, &realm->random)}));
+    player_teleport(realm, player,
+                    (struct whereabouts){.map = map, .at = map_spawn(map, &realm->random)});
     session_of_player(player)->journey.revives = true;
     return RESULT_OK;
 }

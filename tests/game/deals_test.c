@@ -19,6 +19,10 @@ static const char *const SCRIPT = LUA(
         instance:drop("pelt", 10, 10, 1)
     end)
     on("renege", function(player) player:give_gold(1) player:give("helm", 1) error("no") end)
+    on("ferry", function(player) player:take_gold(10) player:teleport("town", 20, 12) end)
+    on("ferry_all", function()
+        for _, player in ipairs(instance:players()) do player:take_gold(10) player:teleport("town", 20, 12) end
+    end)
     on("count", function() add(instance, "n") end)
     on("clear", function() instance:set("n", nil) end)
     on("read", function(player) player:give_gold(instance:get("n") or 0) end)
@@ -108,6 +112,23 @@ TEST(experience_that_a_script_gave_survives_a_crash_and_counts_once_after_a_save
     bot_log_out(ann);
     bot_play(ann);
     assert_bought(ann, 2);
+    rig_free(rig);
+}
+
+TEST(a_fare_is_paid_only_for_a_teleport_that_no_other_journey_displaces)
+{
+    struct rig *rig = market_start(SCRIPT);
+    struct bot *ann = bot_join(rig, "Ann"), *bob = bot_join(rig, "Bob");
+    set_commits(rig, SECOND_MS, STORE_OK);
+    wr_enter_map(bob->client, "house");
+    rig_run(rig, 100);
+    assert_int_equal(market_ask(ann, "ferry_all", ""), WR_BUSY);
+
+    market_send(ann, "ferry", "");
+    assert_int_equal(bot_enter(ann, "house"), WR_OK);
+    assert_at(ann, "town", 20, 12);
+    assert_int_equal(owned_gold(ann), MARKET_GOLD - 10);
+    assert_int_equal(owned_gold(bob), MARKET_GOLD);
     rig_free(rig);
 }
 
@@ -400,6 +421,7 @@ int main(void)
         cmocka_unit_test(a_scripts_batch_is_applied_wholly_or_not_at_all),
         cmocka_unit_test(
             experience_that_a_script_gave_survives_a_crash_and_counts_once_after_a_save),
+        cmocka_unit_test(a_fare_is_paid_only_for_a_teleport_that_no_other_journey_displaces),
         cmocka_unit_test(writes_of_one_variable_that_overlap_all_count),
         cmocka_unit_test(a_failed_write_takes_back_whatever_wrote_or_read_after_it),
         cmocka_unit_test(a_write_after_a_failed_creation_and_its_deletion_stands),

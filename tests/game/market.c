@@ -175,7 +175,7 @@ struct mirror {
 static void compare_row(void *context, const struct record *row)
 {
     struct mirror *mirror = context;
-    if (row->kind == RECORD_VARIABLE && strcmp(row->variable.place.label, PLACE_PURSE) == 0)
+    if (row->kind == RECORD_VARIABLE && strcmp(row->variable.name, VARIABLE_GOLD) == 0)
         mirror->gold = row->variable.value.integer;
     if (row->kind != RECORD_ITEM || !world_item_type(mirror->bot->rig->world, row->item.type))
         return;
