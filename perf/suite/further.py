@@ -78,7 +78,7 @@ def _ratios(results: Results) -> Iterator[Row]:
                       versus(results, "peer-natural", workload, Contender.COLYSEUS, name), "x")
     for players in (2000, 1000):
         two, one = results.runs("cores", f"{players} on 2"), results.runs("cores", "1000 on 1")
-        yield Row("cores", f"`towns`: CPU per player, {players:,} on two cores against 1,000 on one",
+        yield Row("cores", f"CPU per player, {players:,} on two cores against 1,000 on one",
                   ratio(two, one, CPU), "x")
 
 

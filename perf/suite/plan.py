@@ -108,7 +108,7 @@ _NATURAL = tuple(
     _against(Contender.COLYSEUS, Trial(workload, workload, players), FURTHER_PAIRS)
     for workload, players in PEER_PLAYERS.items()
 )
-# A loop's fixed costs weigh more on fewer players, so a second core is tried with twice as many too.
+# A loop's fixed costs weigh more on fewer players, so two cores are also tried with twice as many.
 _CORES = Series(tuple(
     Trial(f"{players} on {cores}", "towns", players, options=("--cores", str(cores)))
     for players, cores in ((1000, 2), (1000, 1), (2000, 2))), PAIRS)
