@@ -127,8 +127,11 @@ json_t *tiled_parse_xml(struct reader *reader, const char *path, const struct bu
 /* values.c */
 
 /* A new object with an element's "name" and "type", and those of its properties that the server
- * reads, under its own names. All are trimmed text, and none is empty. */
+ * reads, under its own names. All are trimmed text, but for null where a property is blank. */
 json_t *tiled_values(const struct reader *reader, const struct node *element);
+
+/* Once nothing is left to inherit. */
+void tiled_drop_blanks(json_t *values);
 
 /* Whether those values have the collision property, and it is true. */
 bool tiled_collides(const json_t *values);

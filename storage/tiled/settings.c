@@ -96,10 +96,27 @@ bool tiled_walkable(const struct tiled_settings *settings, uint32_t id)
     return bsearch(&id, settings->walkable, settings->walkable_count, sizeof id, compare_ids);
 }
 
+/* Steps over a character, and returns it in one case. A byte that is not UTF-8 is negative. */
+static int32_t take_letter(const char **text)
+{
+    utf8proc_int32_t point;
+    utf8proc_ssize_t size = utf8proc_iterate((const utf8proc_uint8_t *)*text, -1, &point);
+    if (size < 1) return -(uint8_t) * (*text)++;
+    *text += size;
+    return utf8proc_tolower(utf8proc_toupper(point));
+}
+
+static bool same_name(const char *a, const char *b)
+{
+    while (*a && *b)
+        if (take_letter(&a) != take_letter(&b)) return false;
+    return *a == *b;
+}
+
 bool tiled_names_have(const struct tiled_names *names, const char *name)
 {
     for (const char *const *item = names->items; *item; item++)
-        if (strcasecmp(*item, name) == 0) return true;
+        if (same_name(*item, name)) return true;
     return false;
 }
 

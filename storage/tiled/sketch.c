@@ -82,6 +82,7 @@ struct sketch tiled_sketch(struct reader *reader, const struct node *object)
     uint32_t gid = read_gid(object);
     set_tile(&sketch, tiled_find_gid(reader, gid), gid);
     if (sketch.tile) json_object_update_missing(sketch.values, sketch.tile->values);
+    tiled_drop_blanks(sketch.values);
     return sketch;
 }
 

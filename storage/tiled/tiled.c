@@ -9,6 +9,7 @@ struct nest {
     json_t *layers;
     size_t next;
     struct point offset;
+    bool collision; /* It or a group around it has the name of a collision layer. */
 };
 
 static void read_grid(struct reader *reader, const struct node *map)
@@ -44,17 +45,17 @@ static const char *read_name(const struct node *layer)
     return json_is_string(name.json) ? node_text(name, LAYER_NAME_BYTES_MAX, "") : "";
 }
 
-static struct nest open_nest(const struct node *group, struct point offset)
+static struct nest open_nest(const struct node *group, struct point offset, bool collision)
 {
     struct node layers = node_member(group, "layers");
     node_length(layers, TILED_VALUES_MAX);
-    return (struct nest){layers.json, 0, offset};
+    return (struct nest){layers.json, 0, offset, collision};
 }
 
 /* Flattens the groups, in file order. */
 static void list_layers(struct reader *reader, const struct node *map)
 {
-    struct nest nests[TILED_NESTING_MAX + 1] = {open_nest(map, (struct point){0})};
+    struct nest nests[TILED_NESTING_MAX + 1] = {open_nest(map, (struct point){0}, false)};
     uint64_t depth = 0, seen = 0;
     while (!reader->exhausted) {
         json_t *json = json_array_get(nests[depth].layers, nests[depth].next++);
@@ -67,11 +68,18 @@ static void list_layers(struct reader *reader, const struct node *map)
         struct layer layer = {json, read_name(&node), strcasecmp(type, "tilelayer") == 0,
                               read_offset(reader, &node, nests[depth].offset)};
         tiled_spend(reader, node, &seen, 1, TILED_LAYERS_MAX, "layers");
+        bool collision = tiled_globs_match(&reader->settings->collision_layers, layer.name);
+        if (layer.has_tiles && nests[depth].collision && !collision)
+            problems_warn(reader->problems,
+                          "%s: only its group is named as a collision layer; to make it block, "
+                          "name the layer so too",
+                          node.key);
+        collision |= nests[depth].collision;
         if (layer.has_tiles || strcasecmp(type, "objectgroup") == 0)
             *ARRAY_PUSH(&reader->layers) = layer;
         if (strcasecmp(type, "group") == 0 &&
             tiled_spend(reader, node, &depth, 1, TILED_NESTING_MAX, "nested groups"))
-            nests[depth] = open_nest(&node, layer.offset);
+            nests[depth] = open_nest(&node, layer.offset, collision);
     }
 }
 

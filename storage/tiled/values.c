@@ -38,13 +38,21 @@ static void set(json_t *values, const char *key, const json_t *json)
     if (text[0]) json_object_set_new(values, key, json_string_nocheck(text));
 }
 
+/* An empty one is kept, to hide what the object would inherit. */
+static void set_or_blank(json_t *values, const char *key, const json_t *json)
+{
+    if (!json_object_get(values, key)) json_object_set_new(values, key, json_null());
+    set(values, key, json);
+}
+
 static void set_property(const struct tiled_settings *settings, json_t *values, const char *name,
                          const json_t *json)
 {
-    if (tiled_names_have(&settings->collision_property, name)) set(values, COLLIDES_KEY, json);
+    if (tiled_names_have(&settings->collision_property, name) && !tiled_collides(values))
+        set_or_blank(values, COLLIDES_KEY, json);
     for (size_t i = 0; i < TILED_PROPERTIES; i++)
         if (tiled_names_have(&settings->properties[i], name))
-            set(values, tiled_properties[i], json);
+            set_or_blank(values, tiled_properties[i], json);
 }
 
 json_t *tiled_values(const struct reader *reader, const struct node *element)
@@ -69,6 +77,12 @@ json_t *tiled_values(const struct reader *reader, const struct node *element)
                      json_object_get(property, "value"));
     }
     return values;
+}
+
+void tiled_drop_blanks(json_t *values)
+{
+    for (const char *const *key = tiled_properties; *key; key++)
+        if (json_is_null(json_object_get(values, *key))) json_object_del(values, *key);
 }
 
 bool tiled_collides(const json_t *values)

@@ -118,6 +118,51 @@ TEST(an_object_overrides_its_template_which_overrides_its_tile)
     assert_true(cell_equal(survey->portals.items[0].tile, (struct cell){2, 3}));
 }
 
+TEST(a_property_that_an_object_empties_is_not_inherited)
+{
+    put_file("exit.tx",
+             "<template>" OBJECT("type='warp'", PROPERTY("dest_map", "cave") PROPERTY("dest_x", "2")
+                                                    PROPERTY("dest_y", "2")) "</template>");
+    const struct survey *survey = surveyed(
+        TMX(1, 1,
+            OBJECTS(OBJECT("template='exit.tx'", PROPERTY("dest_x", "") PROPERTY("dest_y", "")))));
+    assert_string_equal(survey->portals.items[0].name, "cave");
+    assert_false(survey->portals.items[0].has_tile);
+}
+
+#define TILE(id, properties) "<tile id='" #id "'><properties>" properties "</properties></tile>"
+
+TEST(one_true_collision_property_blocks_whatever_the_others_say)
+{
+    put_file("set.tsx",
+             "<tileset>" TILE(0, PROPERTY("blocked", "true") PROPERTY("collides", "false"))
+                 TILE(1, PROPERTY("blocked", "false") PROPERTY("collides", "true"))
+                     TILE(2, PROPERTY("blocked", "false")) "</tileset>");
+    const char *map =
+        TMX(3, 1, "<tileset firstgid='1' source='set.tsx'/>" CSV_LAYER("ground", 3, 1, "1,2,3"));
+    assert_walls(&surveyed(map)->map, "##.");
+}
+
+TEST(case_does_not_matter_in_any_alphabet)
+{
+    folder.settings.types[TILED_COLLISION].items[0] = "стена";
+    const char *map = TMX(4, 1,
+                          OBJECTS("<object type='Стена'/><object type='стен' x='10'/>"
+                                  "<object type='стенам' x='20'/><object type='СТЕНА' x='30'/>"));
+    assert_walls(&surveyed(map)->map, "#..#");
+}
+
+TEST(a_group_named_for_collision_does_not_pass_for_its_layers)
+{
+    put_file("map", TMX(2, 1,
+                        "<group name='Collision'><group>" CSV_LAYER("rocks", 2, 1, "1,0")
+                            CSV_LAYER("collision 2", 2, 1,
+                                      "0,1") "</group></group>" CSV_LAYER("grass", 2, 1, "1,1")));
+    assert_true(survey_file("map"));
+    assert_said("layer 'rocks': only its group is named as a collision layer");
+    assert_walls(&folder.survey.map, ".#");
+}
+
 TEST(a_missing_template_is_one_problem_however_often_it_is_used)
 {
     assert_map_refused(
@@ -227,6 +272,10 @@ int main(void)
         MAP_TEST(a_tile_object_stands_on_its_anchor_and_inherits_from_its_tile),
         MAP_TEST(isometric_objects_follow_the_grid_and_offsets_the_screen),
         MAP_TEST(an_object_overrides_its_template_which_overrides_its_tile),
+        MAP_TEST(a_property_that_an_object_empties_is_not_inherited),
+        MAP_TEST(one_true_collision_property_blocks_whatever_the_others_say),
+        MAP_TEST(case_does_not_matter_in_any_alphabet),
+        MAP_TEST(a_group_named_for_collision_does_not_pass_for_its_layers),
         MAP_TEST(a_missing_template_is_one_problem_however_often_it_is_used),
         MAP_TEST(properties_read_alike_however_they_were_typed),
         MAP_TEST(shapes_that_share_a_name_are_one_region),
