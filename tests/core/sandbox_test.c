@@ -395,6 +395,17 @@ TEST(classes_work_once_read_only)
         "assert(getmetatable(setmetatable(new, nil)) == nil and ('a'):shout() == 'A')");
 }
 
+TEST(a_chain_of_index_tables_is_kept_short_read_only_or_not)
+{
+    const char *top = "local function extend(t, links) "
+                      "for _ = 1, links do t = setmetatable({}, {__index = t}) end return t end "
+                      "local base = extend({n = 1}, 30) local loop = {} loop.__index = loop "
+                      "setmetatable(loop, loop)";
+    assert_runs(top, "assert(extend(base, 2).n == 1 and extend({n = 2}, 32).n == 2)");
+    assert_each_fails(top, MAIN ":1: a chain of __index may have at most 32 tables",
+                      EACH("extend(base, 3)", "extend({}, 33)", "setmetatable({}, loop)"));
+}
+
 TEST(keys_come_in_a_fixed_order)
 {
     assert_runs("", "local keys = {math.mininteger, -1, 1, 2, 10, -2.5, -0.5, 0.5, '', 'B', 'a', "
@@ -527,6 +538,7 @@ int main(void)
         GAME_TEST(an_iterator_from_loading_cannot_keep_state),
         GAME_TEST(read_only_tables_read_as_any_other),
         GAME_TEST(classes_work_once_read_only),
+        GAME_TEST(a_chain_of_index_tables_is_kept_short_read_only_or_not),
         GAME_TEST(keys_come_in_a_fixed_order),
         GAME_TEST(sorting_keeps_equal_elements_in_order),
         GAME_TEST(random_numbers_come_from_the_calls_generator),

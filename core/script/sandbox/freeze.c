@@ -16,6 +16,8 @@ enum {
 };
 static const char keys[KEY_COUNT];
 
+enum { CHAIN_LINKS_MAX = 32 };
+
 static const char *const metamethods[] = {
     "__index",  "__newindex", "__len",  "__eq",    "__lt",       "__le",        "__call",
     "__add",    "__sub",      "__mul",  "__div",   "__mod",      "__pow",       "__unm",
@@ -69,6 +71,24 @@ static void check_metatable(lua_State *lua, int index)
     if (has_field(lua, contents, "__gc") || has_field(lua, contents, "__mode"))
         luaL_error(lua, "a metatable may not have __gc or __mode");
     lua_pop(lua, 1);
+}
+
+/* One instruction looks through a whole chain of __index tables, unseen by the budget. */
+static void check_chain(lua_State *lua, int metatable)
+{
+    int top = lua_gettop(lua);
+    lua_pushvalue(lua, metatable);
+    for (int links = 1; lua_istable(lua, -1); links++) {
+        lua_pushliteral(lua, "__index");
+        if (lua_rawget(lua, -2) != LUA_TTABLE) break;
+        if (links > CHAIN_LINKS_MAX)
+            luaL_error(lua, "a chain of __index may have at most %d tables", CHAIN_LINKS_MAX);
+        sandbox_push_contents(lua, -1);
+        if (!lua_getmetatable(lua, -1)) break;
+        lua_replace(lua, top + 1);
+        lua_settop(lua, top + 1);
+    }
+    lua_settop(lua, top);
 }
 
 /* Pushes a table with the metamethods of the one at `original`, which may be nil. */
@@ -269,6 +289,7 @@ static int set_metatable(lua_State *lua)
             check_metatable(lua, 2);
         }
     }
+    check_chain(lua, -1);
     lua_setmetatable(lua, 1);
     lua_settop(lua, 1);
     return 1;
