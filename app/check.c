@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "app/commands.h"
+#include "core/script/sandbox.h"
 #include "core/script/scripts.h"
+#include "storage/sources_reader.h"
+#include "storage/world_advice.h"
 #include "storage/world_reader.h"
 
 static const char usage[] = "Usage: worldring check WORLD_DIR\n"
@@ -36,6 +39,25 @@ static void print_in_folder(void *folder, const char *problem)
     printf("%s/%s\n", (const char *)folder, problem);
 }
 
+static void print_nothing(void *context, const char *problem)
+{
+    (void)context, (void)problem;
+}
+
+/* With no world to load them against. Files that cannot be read have been reported with it. */
+static void check_syntax(char *folder, const struct settings *settings)
+{
+    struct sources scripts;
+    sources_read(folder, &scripts, print_nothing, NULL);
+    struct sandbox *sandbox = sandbox_new(
+        &(struct sandbox_options){.total_bytes = (size_t)settings->script_memory_mib << 20});
+    for (uint32_t i = 0; i < scripts.files.count; i++)
+        if (!sandbox_compiles(sandbox, scripts.files.items[i]))
+            print_in_folder(folder, sandbox_error(sandbox));
+    sandbox_free(sandbox);
+    sources_free(&scripts);
+}
+
 int command_check(int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
@@ -51,8 +73,12 @@ int command_check(int argc, char **argv)
 
     /* Here the problems are the result, so they go to standard output. */
     struct world *world = world_read(argv[1], problem_print, stdout);
-    if (!world) return EXIT_BAD_INPUT;
     struct settings settings = settings_default();
+    if (!world) {
+        check_syntax(argv[1], &settings);
+        return EXIT_BAD_INPUT;
+    }
+    world_advise(world, argv[1], problem_print, stdout);
     bool sound = scripts_check(world, &settings, &world->scripts, print_in_folder, argv[1]);
     if (sound) print_summary(argv[1], world);
     world_free(world);

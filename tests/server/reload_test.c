@@ -118,6 +118,17 @@ TEST(check_lists_every_script_that_does_not_compile_and_serve_refuses_them)
     assert_non_null(strstr(run_expecting(0, WORDS("check", server.world)), "2 scripts"));
 }
 
+TEST(check_lists_mistakes_of_syntax_beside_those_of_the_world)
+{
+    char path[2 * PATH_BYTES];
+    snprintf(path, sizeof path, "%s/world.json", server.world);
+    scratch_text(path, "{}");
+    write_script("b.lua", "return (");
+    const char *output = run_expecting(1, WORDS("check", server.world));
+    assert_non_null(strstr(output, "maps: is required"));
+    assert_non_null(strstr(output, "/scripts/b.lua:1: "));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +137,7 @@ int main(void)
         SERVER_TEST(a_world_gets_its_first_script_by_reload),
         SERVER_TEST(an_error_in_a_file_with_a_bom_and_crlf_has_the_right_line),
         SERVER_TEST(check_lists_every_script_that_does_not_compile_and_serve_refuses_them),
+        SERVER_TEST(check_lists_mistakes_of_syntax_beside_those_of_the_world),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
