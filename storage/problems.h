@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "core/base/guess.h"
 #include "core/base/text.h"
 
 enum { PROBLEMS_REPORTED_MAX = 500, PROBLEM_BYTES_MAX = 1023 };
@@ -32,16 +33,3 @@ void problem_print(void *file, const char *problem);
 
 /* Valid UTF-8 without control characters. */
 bool text_printable(const char *text);
-
-/* Finds what a misspelt name was meant to be. Set `given`, and offer each right name. */
-struct guess {
-    const char *given;
-    const char *nearest; /* As it was offered. NULL if no name is near. */
-    uint32_t offers, edits;
-    char hint[LABEL_BYTES_MAX + 32]; /* To end a message with. Empty if no name is near. */
-};
-
-enum { GUESS_OFFERS_MAX = 500 };
-
-/* Returns false once it has had GUESS_OFFERS_MAX. */
-bool guess_offer(struct guess *guess, const char *name);
