@@ -64,6 +64,7 @@ const struct setting config_table[] = {
      .min = 1, .max = HOUR_S * 1000},
 
     {"scripts", "call_instructions", NUMBER(game.script_instructions, 1000, 1000 * MILLION)},
+    {"scripts", "tick_instructions", NUMBER(game.script_tick_instructions, 1000, 1000 * MILLION)},
     {"scripts", "call_kib", NUMBER(game.script_call_kib, 64, MIB)},
     {"scripts", "memory_mib", NUMBER(game.script_memory_mib, 1, 64 * KIB)},
 

@@ -120,7 +120,7 @@ void mail_discard(const struct mail *mail)
 void realm_stored(struct realm *realm, struct store_request *request)
 {
     realm->stats.store_requests--;
-    realm->stats.damaged_rows += request->damaged_rows + (request->status == STORE_DAMAGED);
+    realm->stats.damaged_rows += request->damaged.count + (request->status == STORE_DAMAGED);
     realm->stats.commits_refused += request->call == STORE_COMMIT && request->status != STORE_OK &&
                                     request->status != STORE_CONFLICT;
     request->done(realm, request);

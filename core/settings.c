@@ -29,6 +29,7 @@ struct settings settings_default(void)
         .light_start_wall_ms = INT64_C(873072000000), /* 1997-09-01T00:00:00Z */
         .light_minute_ms = 5000,
         .script_instructions = 200000,
+        .script_tick_instructions = 5000000,
         .script_call_kib = 4096,
         .script_memory_mib = 128,
     };

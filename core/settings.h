@@ -39,9 +39,10 @@ struct settings {
     int64_t light_start_wall_ms; /* A midnight of the game's clock. */
     uint32_t light_minute_ms;    /* At least 1. */
 
-    uint32_t script_instructions; /* For one call. */
-    uint32_t script_call_kib;     /* What one call may allocate. */
-    uint32_t script_memory_mib;   /* For each core. */
+    uint32_t script_instructions;      /* For one call. */
+    uint32_t script_tick_instructions; /* For all of a core's calls. */
+    uint32_t script_call_kib;          /* What one call may allocate. */
+    uint32_t script_memory_mib;        /* For each core. */
 };
 
 struct settings settings_default(void);

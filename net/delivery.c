@@ -103,7 +103,7 @@ void delivery_step(struct shard *shard, const struct instance *instance)
     for (uint32_t i = 0; i < instance->players.count; i++) {
         const struct player *player = instance->players.items[i];
         struct conn *conn = player->viewer.conn;
-        if (conn->closing) continue;
+        if (!conn || conn->closing) continue;
         bool snapshot = deliver(shard, conn, player, &snapshot_bytes);
 
         /* When sends are rarer than ticks, clients take turns, which keeps the load level. */

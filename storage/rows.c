@@ -56,14 +56,14 @@ bool rows_visit(struct rows *rows, struct store_request *scan, struct raw key, s
     memcpy(known.bytes, key.bytes, known.size);
     if (!key_starts_with(&known, &scan->key)) return false;
     if (key_compare(&known, &scan->after) <= 0) return true;
-    scan->more = scan->rows.count + scan->damaged_rows == scan->rows_max;
+    scan->more = scan->rows.count + scan->damaged.count == scan->rows_max;
     if (scan->more) return false;
 
     struct record record;
     if (accept_record(rows, &known, record_decode(key, value, &record)))
         *ARRAY_PUSH(&scan->rows) = record;
     else
-        scan->damaged_rows++;
+        *ARRAY_PUSH(&scan->damaged) = known;
     scan->last = known;
     return true;
 }
@@ -111,7 +111,7 @@ static enum store_status answer_commit(struct rows *rows, const struct store_req
 static void reset_reply(struct store_request *request)
 {
     request->rows.count = 0;
-    request->damaged_rows = 0;
+    request->damaged.count = 0;
     request->more = false;
     request->last = request->after;
 }

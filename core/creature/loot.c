@@ -7,6 +7,15 @@ int64_t loot_decays_wall_ms(const struct realm *realm)
     return realm->world->loot_s ? realm->now.wall_ms + (int64_t)realm->world->loot_s * 1000 : 0;
 }
 
+/* Whatever could refuse the gold would refuse the rest of the loot with it. */
+static void pay(struct deal *deal, struct player *killer, int64_t gold)
+{
+    if (variables_damaged(&killer->inventory.purse, VARIABLE_GOLD) || !player_may_linger(killer))
+        return;
+    int64_t room = AMOUNT_MAX - inventory_gold(&killer->inventory, CONTAINER_BAG);
+    deal_add_gold(deal, killer, CONTAINER_BAG, MIN(gold, room));
+}
+
 void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal)
 {
     deal->upkeep = true;
@@ -27,12 +36,10 @@ void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal
                             .decays_wall_ms = loot_decays_wall_ms(realm)};
         if (!entry->type)
             gold += item.count;
-        else if (ground_has_room(realm, spot.sector, deal->items.count + 1))
+        else if (ground_has_room_for_loot(realm, spot.sector, deal->items.count + 1))
             deal_create(deal, &item, spot);
         else
             realm->stats.sectors_full++;
     }
-    if (gold == 0 || !killer || !player_may_linger(killer)) return;
-    int64_t room = AMOUNT_MAX - inventory_gold(&killer->inventory, CONTAINER_BAG);
-    deal_add_gold(deal, killer, CONTAINER_BAG, MIN(gold, room));
+    if (gold > 0 && killer) pay(deal, killer, gold);
 }

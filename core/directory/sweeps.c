@@ -72,7 +72,7 @@ static void page_scanned(struct realm *realm, struct store_request *request)
     }
     sweep->after = request->last;
     sweep->more = request->more;
-    sweep->damaged |= request->damaged_rows > 0;
+    sweep->damaged |= request->damaged.count > 0;
 
     struct store_request *batch = realm_batch(realm);
     batch->uses_reserve = true;

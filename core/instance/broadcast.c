@@ -21,7 +21,7 @@ static void add_recipient(void *context, struct entity *entity)
 {
     struct audience *audience = context;
     const struct player *player = player_of(entity);
-    if (player == audience->except) return;
+    if (player == audience->except || !player->viewer.conn) return;
     *ARRAY_PUSH(&audience->effects->recipients) = player->viewer.conn;
     audience->broadcast->recipient_count++;
 }

@@ -7,7 +7,7 @@
 #include "core/item/deal.h"
 #include "core/state.h"
 
-enum { DECAY_RETRY_MS = 10000, DECAY_DEALS_MAX = 8 };
+enum { DECAY_RETRY_MS = 10000, DECAY_DEALS_MAX = 8, LOOT_ROWS_SPARE = 64 };
 
 static void consider_evicting(struct realm *realm, struct sector *sector);
 
@@ -35,6 +35,12 @@ struct sector *ground_open(struct realm *realm, struct instance *instance, struc
 bool ground_has_room(const struct realm *realm, const struct sector *sector, uint32_t rows)
 {
     return sector->rows + rows <= realm->settings->sector_items;
+}
+
+bool ground_has_room_for_loot(const struct realm *realm, const struct sector *sector, uint32_t rows)
+{
+    return sector->rows + rows <=
+           MIN(realm->settings->sector_items + LOOT_ROWS_SPARE, SECTOR_ITEMS_MAX);
 }
 
 void ground_init(struct realm *realm, struct instance *instance, const struct seat *seat)

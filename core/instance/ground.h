@@ -36,8 +36,11 @@ void ground_await(struct realm *realm, struct sector *sector, struct sector_wait
 /* Returns the sector, creating it if need be. One that nobody watches is evicted in time. */
 struct sector *ground_open(struct realm *realm, struct instance *instance, struct cell cell);
 
-/* Whether the sector may store that many more rows. */
+/* Whether the sector may store that many more rows. Loot has more room, so that litter cannot deny
+ * it. */
 bool ground_has_room(const struct realm *realm, const struct sector *sector, uint32_t rows);
+bool ground_has_room_for_loot(const struct realm *realm, const struct sector *sector,
+                              uint32_t rows);
 
 /* Deletes some of the items whose time is up. */
 void ground_decay(struct realm *realm, struct instance *instance);

@@ -48,7 +48,6 @@ struct instance {
     /* item/deal */
     struct list deals;
     struct player *keeper;
-    uint32_t deals_while_empty;
 
     struct playbook scripts;
 

@@ -77,7 +77,7 @@ void player_send(struct realm *realm, const struct player *player, const struct 
 void player_pin(struct player *player);
 void player_unpin(struct realm *realm, struct player *player);
 
-/* Whether one more deal may hold up its journey, if it has begun one. */
+/* Whether one more deal may hold up its journey or its logout, if it has begun one. */
 bool player_may_linger(struct player *player);
 
 void player_answer(struct realm *realm, struct player *player, uint16_t sequence,

@@ -59,7 +59,7 @@ static void sector_read(struct realm *realm, struct store_request *request)
         if (request->status == STORE_OK) {
             add_rows(realm, sector->instance, request);
             sector->state = SECTOR_READY;
-            sector->rows += request->damaged_rows;
+            sector->rows += request->damaged.count;
             if (request->more)
                 realm_log(realm, LOG_WARNING,
                           "sector %d,%d of \"%s\" has over %d rows; the rest stay stored, unseen",

@@ -4,9 +4,6 @@
 #include "core/creature/npc.h"
 #include "core/state.h"
 
-/* Scripts that answer each deal with another must not hold up the last player for ever. */
-enum { DEALS_WHILE_EMPTY_MAX = 64 };
-
 _Static_assert(2 * DEAL_ITEMS_MAX + DEAL_VARIABLES_MAX + 2 * DEAL_NPCS_MAX <= STORE_BATCH_OPS_MAX,
                "a deal fits one batch");
 
@@ -75,11 +72,8 @@ static bool needs_store(const struct deal *deal)
 
 static bool is_too_many(struct realm *realm, struct deal *deal)
 {
-    struct instance *instance = deal->instance;
     if (deal->upkeep) return false;
-    bool too_many =
-        realm->stats.deals >= realm->settings->deals_per_core ||
-        (instance->players.count == 0 && instance->deals_while_empty++ >= DEALS_WHILE_EMPTY_MAX);
+    bool too_many = realm->stats.deals >= realm->settings->deals_per_core;
     for (uint32_t i = 0; i < deal->parties.count; i++) {
         struct player *player = deal->parties.items[i].player;
         too_many |= player->deals >= PLAYER_DEALS_MAX || !player_may_linger(player);
@@ -106,7 +100,8 @@ static enum result check_last(struct realm *realm, const struct deal *deal)
 {
     for (uint32_t i = 0; i < deal->plots.count; i++) {
         struct plot plot = deal->plots.items[i];
-        if (plot.growth <= 0 || ground_has_room(realm, plot.sector, (uint32_t)plot.growth))
+        if (plot.growth <= 0 || (deal->upkeep ? ground_has_room_for_loot : ground_has_room)(
+                                    realm, plot.sector, (uint32_t)plot.growth))
             continue;
         realm->stats.sectors_full++;
         return RESULT_FULL;
@@ -268,6 +263,15 @@ static struct sector *unready_sector(const struct deal *deal)
     return NULL;
 }
 
+/* Upkeep only ever adds gold, whatever the purse has come to hold while it waited. */
+static void rebase(struct variable_change *change)
+{
+    int64_t added = change->after.integer - change->before.integer;
+    change->before = *variables_get(change->variables, change->name);
+    change->after = (struct value){.kind = VALUE_INTEGER,
+                                   .integer = MIN(change->before.integer + added, AMOUNT_MAX)};
+}
+
 static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum result result)
 {
     struct deal *deal = CONTAINER_OF(waiter, struct deal, waiter);
@@ -276,6 +280,8 @@ static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum
         ground_await(realm, next, waiter);
         return;
     }
+    for (uint32_t i = 0; deal->upkeep && i < deal->variables.count; i++)
+        rebase(&deal->variables.items[i]);
     if (result == RESULT_OK) result = check_last(realm, deal);
     if (result == RESULT_OK)
         commit(realm, deal);
@@ -319,7 +325,6 @@ enum result deal_submit(struct realm *realm, struct deal *deal)
 void deals_keep(struct instance *instance, struct player *keeper)
 {
     instance->keeper = keeper;
-    instance->deals_while_empty = 0;
     LIST_EACH (link, &instance->deals) {
         struct deal *deal = CONTAINER_OF(link, struct deal, link);
         if (deal->keeper) continue;

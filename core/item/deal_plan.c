@@ -94,6 +94,7 @@ struct variable_change *deal_variable(struct deal *deal, struct variables *varia
     }
     struct variable_change *change = DEAL_PUSH(deal, &deal->variables, DEAL_VARIABLES_MAX);
     const struct value *value = variables_get(variables, name);
+    if (variables_damaged(variables, name)) deal_refuse(deal, RESULT_DAMAGED);
     *change = (struct variable_change){.variables = variables, .before = *value, .after = *value};
     TEXT_COPY(change->name, name);
     return change;

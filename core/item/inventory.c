@@ -82,6 +82,13 @@ void inventory_load(struct realm *realm, struct inventory *inventory, const stru
             variables_load(sets[i], row);
 }
 
+void inventory_load_damaged(struct inventory *inventory, const struct key *key)
+{
+    variables_load_damaged(&inventory->purse, key);
+    variables_load_damaged(&inventory->bank_purse, key);
+    variables_load_damaged(&inventory->variables, key);
+}
+
 struct item *inventory_find(const struct inventory *inventory, uint64_t id)
 {
     for (uint32_t i = 0; i < inventory->items.count; i++)

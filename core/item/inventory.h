@@ -18,6 +18,7 @@ void inventory_free(struct inventory *inventory);
 
 /* Takes any row of the character or the account. One that the world has no use for is reported. */
 void inventory_load(struct realm *realm, struct inventory *inventory, const struct record *row);
+void inventory_load_damaged(struct inventory *inventory, const struct key *key);
 
 /* Good until the inventory next changes. Each is NULL if there is none. */
 struct item *inventory_find(const struct inventory *inventory, uint64_t id);

@@ -30,6 +30,21 @@ void variables_load(struct variables *variables, const struct record *row)
     variable->version = variable->versions_used = row->version;
 }
 
+void variables_load_damaged(struct variables *variables, const struct key *key)
+{
+    struct key prefix = key_variables_of(&variables->place);
+    if (!key_starts_with(key, &prefix)) return;
+    const char *name = (const char *)key->bytes + prefix.size;
+    size_t size = key->size - prefix.size, length = strnlen(name, size);
+    if (length + 1 == size && length <= LABEL_BYTES_MAX) add(variables, name)->damaged = true;
+}
+
+bool variables_damaged(const struct variables *variables, const char *name)
+{
+    struct variable **found = find(variables, name);
+    return found && (*found)->damaged;
+}
+
 void variables_clear(struct variables *variables)
 {
     for (uint32_t i = 0; i < variables->all.count; i++) free(variables->all.items[i]);

@@ -15,6 +15,7 @@ struct variable {
     uint64_t version;
     uint64_t versions_used, versions_void;
     uint32_t writes;
+    bool damaged; /* Its value is unknown, and no deal may read or write it. */
 };
 
 /* Zero, with a place, is empty. */
@@ -34,6 +35,11 @@ struct variable_change {
 bool value_equal(const struct value *a, const struct value *b);
 
 void variables_load(struct variables *variables, const struct record *row);
+
+/* Takes the key of any damaged row of the owner. */
+void variables_load_damaged(struct variables *variables, const struct key *key);
+bool variables_damaged(const struct variables *variables, const char *name);
+
 void variables_clear(struct variables *variables);
 
 /* VALUE_NONE for one that is not set. */

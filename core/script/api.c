@@ -145,6 +145,8 @@ static struct value *check_variable(lua_State *lua, struct variables *variables)
     const char *name = api_label(lua, 2);
     struct deal *deal = api_deal(lua);
     sandbox_charge(lua, deal->variables.count + variables->all.count / 2);
+    if (variables_damaged(variables, name))
+        luaL_error(lua, "the variable '%s' is damaged in the store", name);
     return &deal_variable(deal, variables, name)->after;
 }
 

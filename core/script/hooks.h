@@ -76,9 +76,16 @@ struct notice {
 
 struct playbook {
     ARRAY(struct notice) queue;
+    uint32_t delivered; /* Of the queue. */
+    bool behind;        /* Its last run ran out of instructions. */
+    uint64_t second, spent_in_second;
+    uint64_t chained; /* Spent on what handlers caused, since the queue was last empty. */
+    uint32_t runs_while_empty;
+
     struct list timers;
-    uint32_t timer_count;
-    int state; /* A reference to `instance.state`, or 0. */
+    struct list timers_waiting; /* For a player to come. */
+    uint32_t timer_count;       /* Those in the queue included. */
+    int state;                  /* A reference to `instance.state`, or 0. */
     bool started;
 
     /* On the first floor, for all. No handler runs until the variables have been read. */

@@ -51,7 +51,9 @@ struct scripts {
     struct call call;
     ARRAY(struct sighted) sighted; /* Here, since an error would leak it from the stack. */
 
-    uint64_t spent; /* Instructions, by all calls. */
+    int64_t
+        allowance; /* Instructions. It fills at `script_tick_instructions` a tick, up to as many. */
+    uint64_t allowance_ms;
 
     /* Apart, so that printing cannot hide an error. */
     struct log_quota errors, prints;
@@ -74,6 +76,15 @@ const struct listeners *handlers_find(const struct handlers *handlers, enum hook
                                       const char *subject);
 void handlers_free(struct scripts *scripts, struct handlers *handlers);
 int handlers_register(lua_State *lua);
+
+/* calls.c. Each handler has a deal of its own, but those of a veto share one. */
+enum result calls_run(struct realm *realm, int function, const struct call *call);
+void calls_notify(struct realm *realm, const struct call *call);
+enum result calls_veto(struct realm *realm, const struct call *call);
+
+/* queue.c: whether the instance's scripts may run now, and what they have just spent. */
+bool queue_has_allowance(struct realm *realm, struct instance *instance);
+void queue_charge(struct realm *realm, struct instance *instance, uint32_t instructions);
 
 /* playbook.c */
 bool playbook_ready(struct realm *realm, struct instance *instance);

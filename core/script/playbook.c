@@ -24,6 +24,8 @@ static void variables_read(struct realm *realm, struct store_request *request)
     }
     for (uint32_t i = 0; i < request->rows.count; i++)
         variables_load(&playbook->variables, &request->rows.items[i]);
+    for (uint32_t i = 0; i < request->damaged.count; i++)
+        variables_load_damaged(&playbook->variables, &request->damaged.items[i]);
 }
 
 bool playbook_ready(struct realm *realm, struct instance *instance)
@@ -42,24 +44,17 @@ void playbook_init(struct realm *realm, struct instance *instance, const struct 
 {
     struct playbook *playbook = &instance->scripts;
     list_init(&playbook->timers);
+    list_init(&playbook->timers_waiting);
     playbook->variables.place = instance->ground;
     TEXT_COPY(playbook->variables.place.label, seat->group->label);
     playbook->ready = seat->blank;
     if (realm->scripts) playbook_ready(realm, instance);
 }
 
-void playbook_start(struct realm *realm, struct instance *instance)
-{
-    if (!instance->scripts.started)
-        scripts_notify(realm, instance, HOOK_INSTANCE_START, instance->map->label, NULL, NULL);
-    instance->scripts.started = true;
-}
-
 /* Returns its reference. */
 static int timer_free(struct script_timer *timer)
 {
     int function = timer->function;
-    timer->instance->scripts.timer_count--;
     timer_cancel(&timer->timer);
     list_remove(&timer->in_instance);
     free(timer);
@@ -70,8 +65,22 @@ static void timer_fired(void *context, struct timer *fired)
 {
     struct script_timer *timer = CONTAINER_OF(fired, struct script_timer, timer);
     struct instance *instance = timer->instance;
-    scripts_queue(context, instance,
-                  (struct notice){.hook = HOOK_TIMER, .function = timer_free(timer)});
+    if (instance->players.count == 0)
+        list_append(&instance->scripts.timers_waiting, &fired->link);
+    else
+        scripts_queue(context, instance,
+                      (struct notice){.hook = HOOK_TIMER, .function = timer_free(timer)});
+}
+
+void playbook_start(struct realm *realm, struct instance *instance)
+{
+    struct playbook *playbook = &instance->scripts;
+    if (!playbook->started)
+        scripts_notify(realm, instance, HOOK_INSTANCE_START, instance->map->label, NULL, NULL);
+    playbook->started = true;
+    playbook->runs_while_empty = 0;
+    for (struct list *link; (link = list_pop(&playbook->timers_waiting));)
+        realm_arm(realm, CONTAINER_OF(link, struct timer, link), 0, timer_fired);
 }
 
 void playbook_add_timer(struct realm *realm, struct instance *instance, uint64_t delay_ms,
@@ -92,7 +101,7 @@ void playbook_free(struct realm *realm, struct instance *instance)
         int function = timer_free(CONTAINER_OF(link, struct script_timer, in_instance));
         scripts_unref(realm->scripts, &function);
     }
-    for (uint32_t i = 0; i < playbook->queue.count; i++)
+    for (uint32_t i = playbook->delivered; i < playbook->queue.count; i++)
         scripts_unref(realm->scripts, &playbook->queue.items[i].function);
     free(playbook->queue.items);
     scripts_unref(realm->scripts, &playbook->state);

@@ -60,6 +60,11 @@ struct session {
     bool revived;
 };
 
+static inline bool session_is_leaving(const struct session *session)
+{
+    return session->ending || !session->conn;
+}
+
 /* session.c */
 struct session_ref session_ref(const struct realm *realm, const struct session *session);
 void session_send(struct realm *realm, const struct session *session,

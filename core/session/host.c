@@ -2,7 +2,7 @@
  * nothing here but unpinning lets the session go on. */
 #include "core/session/flow.h"
 
-/* Deals that follow each other closely could otherwise put a journey off for ever. */
+/* Deals that follow each other closely could otherwise put a journey or a logout off for ever. */
 enum { JOURNEY_DELAYS_MAX = 16 };
 
 void player_send(struct realm *realm, const struct player *player, const struct message *message)
@@ -22,8 +22,9 @@ void player_unpin(struct realm *realm, struct player *player)
 
 bool player_may_linger(struct player *player)
 {
-    struct journey *journey = &session_of_player(player)->journey;
-    return !journey->stage || journey->delays++ < JOURNEY_DELAYS_MAX;
+    struct session *session = session_of_player(player);
+    bool has_business = session->journey.stage || session_is_leaving(session);
+    return !has_business || session->journey.delays++ < JOURNEY_DELAYS_MAX;
 }
 
 static void nudged(void *context, struct timer *timer)

@@ -35,7 +35,7 @@ static void listed(struct realm *realm, struct store_request *request)
     for (uint32_t i = 0; i < request->rows.count; i++)
         send_character(realm, session, MESSAGE_CHARACTER, &request->rows.items[i].character);
     answer(realm, session, MESSAGE_LISTED,
-           request->damaged_rows > 0 ? RESULT_DAMAGED : result_of(request->status));
+           request->damaged.count > 0 ? RESULT_DAMAGED : result_of(request->status));
     session_answered(realm, session);
 }
 
@@ -118,7 +118,8 @@ static void counted(struct realm *realm, struct store_request *request)
     struct session *session = request->owner;
     if (request->status != STORE_OK)
         answer(realm, session, MESSAGE_CREATED, result_of(request->status));
-    else if (request->rows.count + request->damaged_rows >= realm->settings->characters_per_account)
+    else if (request->rows.count + request->damaged.count >=
+             realm->settings->characters_per_account)
         answer(realm, session, MESSAGE_CREATED, RESULT_FULL);
     else
         read_name(realm, session);
@@ -183,6 +184,8 @@ static void belongings_read(struct realm *realm, struct store_request *request)
     struct key bank = key_places_of(PLACE_ACCOUNT, session->account);
     for (uint32_t i = 0; i < request->rows.count; i++)
         inventory_load(realm, &session->player.inventory, &request->rows.items[i]);
+    for (uint32_t i = 0; i < request->damaged.count; i++)
+        inventory_load_damaged(&session->player.inventory, &request->damaged.items[i]);
 
     if (request->status != STORE_OK) {
         lobby_refuse_entry(realm, session, result_of(request->status));

@@ -1,4 +1,5 @@
 #include "core/instance/broadcast.h"
+#include "core/instance/movement.h"
 #include "core/item/trade.h"
 #include "core/session/flow.h"
 
@@ -138,8 +139,21 @@ static void finish(struct realm *realm, struct session *session)
     session_free(session);
 }
 
+/* The player stands until its deals are over. Otherwise hanging up would skip their handlers. */
+static void leave(struct realm *realm, struct session *session)
+{
+    struct player *player = &session->player;
+    if (player->deals == 0) {
+        session_withdraw(realm, session);
+    } else if (player->unit.instance) {
+        player->intent_new = false;
+        movement_stop(realm, &player->unit);
+    }
+}
+
 void session_settle(struct realm *realm, struct session *session)
 {
+    if (session_is_leaving(session)) leave(realm, session);
     if (session->awaited > 0) return;
     if (!session->conn && session->stage < STAGE_ENTERING) session->ending = true;
 
@@ -170,13 +184,12 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
     session->end_reason = reason;
     if (session->login) login_abandon(session->login);
     timer_cancel(&session->timer);
-    session_withdraw(realm, session);
     session_settle(realm, session);
 }
 
 void session_disconnect(struct realm *realm, struct session *session, bool resumable)
 {
-    session->conn = NULL;
+    session->conn = session->player.viewer.conn = NULL;
     if (session->ending) return;
     if (!resumable || realm->settings->resume_s == 0 ||
         (session->stage < STAGE_ENTERING && !session->resuming)) {
@@ -185,7 +198,6 @@ void session_disconnect(struct realm *realm, struct session *session, bool resum
     }
     session->disconnected_ms = realm->now.ms;
     session->save_due = true;
-    session_withdraw(realm, session);
     session_arm_timer(realm, session);
     session_settle(realm, session);
 }

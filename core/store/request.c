@@ -59,6 +59,7 @@ void store_request_free(struct store_request *request)
 {
     free(request->ops.items);
     free(request->rows.items);
+    free(request->damaged.items);
     free(request);
 }
 

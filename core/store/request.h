@@ -47,7 +47,7 @@ struct store_request {
     /* Written by the store. */
     enum store_status status;
     ARRAY(struct record) rows; /* Get: one. Scan: the sound rows, in key order. */
-    uint32_t damaged_rows;     /* Scan: passed over. */
+    ARRAY(struct key) damaged; /* Scan: the rows passed over. */
     bool more;                 /* Scan: rows remain above `last`. */
     struct key last;           /* Scan: the last key visited. */
 

@@ -44,7 +44,7 @@ struct view {
 
 /* One client's side of the last step. */
 struct viewer {
-    struct conn *conn;
+    struct conn *conn;         /* NULL once it has hung up. */
     struct rect before, after; /* The sectors in view. */
     bool fresh;                /* It has just arrived, and knows nothing. */
     bool ack_due;              /* The step applied the input numbered `ack`. */

@@ -473,9 +473,9 @@ TEST(loot_that_cannot_be_stored_never_appears_and_a_full_sector_still_pays_gold)
     assert_int_equal(seen_count(fight.ada, "pelt") + wr_client_gold(fight.ada->client, "bag"), 0);
 
     fake_faults(rig->store)->commit_status = STORE_OK;
-    for (int i = 0; i < 3; i++) hit(&fight, spawn(&fight, "deer", 11, 10), "jab");
-    assert_int_equal(seen_count(fight.ada, "pelt"), 1);
-    assert_int_equal(wr_client_gold(fight.ada->client, "bag"), 18);
+    for (int i = 0; i < 70; i++) hit(&fight, spawn(&fight, "deer", 11, 10), "jab");
+    assert_int_equal(seen_count(fight.ada, "pelt") + seen_count(fight.ada, "fang"), 1 + 64);
+    assert_int_equal(wr_client_gold(fight.ada->client, "bag"), 70 * 6);
     stage_free(rig);
 }
 

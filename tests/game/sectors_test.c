@@ -130,11 +130,12 @@ TEST(a_sector_with_a_commit_under_way_is_not_evicted)
     uint64_t sword = bot_item(ann, 0);
     bot_enter(ann, "field");
     rig_run(rig, 100);
-    fake_faults(rig->store)->commit_delay_ms = 5 * SECOND_MS;
+    fake_faults(rig->store)->commit_delay_ms = 30 * SECOND_MS;
     wr_drop(ann->client, sword);
-    bot_hang_up(ann);
+    bot_go(ann, 140, 0);
     rig_run(rig, 3 * SECOND_MS);
-    assert_int_equal(rig_stats(rig).sectors, 16 + 1);
+    assert_int_equal(rig_stats(rig).sectors, 16 + 49 + 1);
+    fake_faults(rig->store)->commit_delay_ms = 0;
 
     bot_enter(bob, "field");
     RIG_UNTIL(rig, bot_sees(bob, sword));

@@ -222,7 +222,7 @@ RIG_TEST(a_scan_counts_damaged_rows_and_gets_past_them)
     for (uint64_t id = 1; id <= 3; id++) rig_add(rig, sample_bag_item(id));
     rig_damage(rig, damaged);
     struct store_request *scan = scan_bag(rig, 0, 2);
-    assert_int_equal(scan->damaged_rows, 1);
+    assert_int_equal(scan->damaged.count, 1);
     assert_int_equal(key_compare(&scan->last, &damaged), 0);
     assert_page(scan, IDS(1), true);
     assert_page(scan_bag(rig, 2, 1), IDS(3), false);

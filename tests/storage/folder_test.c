@@ -194,11 +194,11 @@ RIG_TEST(a_scan_pages_past_a_key_too_long_to_be_ours)
     rig_plant(rig, (struct raw){junk, sizeof junk}, (struct raw){junk, sizeof junk});
     rig_add(rig, sample_run(1));
     struct store_request *scan = rig_ask(rig, store_scan(key_runs(), 1));
-    assert_int_equal(scan->damaged_rows, 1);
+    assert_int_equal(scan->damaged.count, 1);
     scan->after = scan->last;
     rig_ask(rig, scan);
     assert_int_equal(scan->rows.count, 1);
-    assert_int_equal(scan->damaged_rows, 0);
+    assert_int_equal(scan->damaged.count, 0);
     store_request_free(scan);
 }
 
