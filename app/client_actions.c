@@ -8,7 +8,6 @@
 #include "app/client_find.h"
 #include "app/client_parse.h"
 #include "core/base/check.h"
-#include "core/base/text.h"
 
 static const struct item_search in_bag = {.in = "bag"};
 
@@ -197,13 +196,11 @@ static bool run_offer(struct shell *shell, const char **words)
 {
     uint64_t gold, items[WR_TRADE_ITEMS_MAX];
     if (!read_gold(shell, words[0], &gold)) return false;
-    char list[PARSE_LINE_BYTES_MAX + 1];
-    TEXT_COPY(list, words[1]);
     struct item_search search = {.in = "bag", .taken = items};
-    for (char *rest = list; *rest; search.taken_count++) {
+    for (const char **word = words + 1; **word; word++, search.taken_count++) {
         if (search.taken_count == WR_TRADE_ITEMS_MAX)
             return shell_fail(shell, "an offer has at most %d items", WR_TRADE_ITEMS_MAX);
-        if (!find_item(shell, parse_word(&rest), search, &items[search.taken_count])) return false;
+        if (!find_item(shell, *word, search, &items[search.taken_count])) return false;
     }
     return act(shell, wr_trade_offer(shell->client, gold, items, search.taken_count));
 }
@@ -259,7 +256,8 @@ static const struct client_command commands[] = {
     {"dismiss", "", WR_STATE_WORLD, 0, 0, NULL, dismiss, "Close the open menu"},
     {"trade", "TARGET", WR_STATE_WORLD, 1, 1, run_trade, NULL,
      "Invite a player, or take up an invitation"},
-    {"offer", "GOLD [ITEM]...", WR_STATE_WORLD, 1, 2, run_offer, NULL, "Replace your offer"},
+    {"offer", "GOLD [ITEM]...", WR_STATE_WORLD, 1, CLIENT_ARGUMENTS_MAX, run_offer, NULL,
+     "Replace your offer"},
     {"accept", "[REVISION]", WR_STATE_WORLD, 0, 1, run_accept, NULL, "Accept both offers"},
     {"cancel", "", WR_STATE_WORLD, 0, 0, NULL, cancel, "End the trade"},
     {"game", "KIND [DATA]", WR_STATE_WORLD, 1, 2, run_game, NULL,

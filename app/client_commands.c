@@ -11,7 +11,6 @@
 #include "core/base/check.h"
 
 enum {
-    ARGUMENTS_MAX = 2,
     WAIT_S_MAX = 86400,
     /* A player may stand while the server searches for the way. */
     SEARCH_MS = 1000,
@@ -337,7 +336,8 @@ static bool check_state(const struct shell *shell, const struct client_command *
 
 static bool run_command(struct shell *shell, const struct client_command *command, char *rest)
 {
-    const char *words[ARGUMENTS_MAX] = {"", ""};
+    const char *words[CLIENT_ARGUMENTS_MAX];
+    for (size_t i = 0; i < COUNT_OF(words); i++) words[i] = "";
     unsigned count = 0;
     while (*rest && count + 1 < command->most) words[count++] = parse_word(&rest);
     if (*rest) words[count++] = parse_unquote(rest);

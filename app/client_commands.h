@@ -3,6 +3,9 @@
 
 #include "app/client_shell.h"
 
+/* For `offer`: gold, the items, and whatever is too much. */
+enum { CLIENT_ARGUMENTS_MAX = 1 + WR_TRADE_ITEMS_MAX + 1 };
+
 /* A command has `run` if it takes arguments and `act` if not. The last argument is the rest of the
  * line, and one that was left out is empty. */
 struct client_command {

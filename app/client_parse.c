@@ -36,10 +36,18 @@ char *parse_strip(char *line)
     return line;
 }
 
+/* NULL unless the text starts with a whole word in quotes. */
+static char *find_closing_quote(char *text)
+{
+    char *quote = *text == '"' ? strchr(text + 1, '"') : NULL;
+    return quote && quote > text + 1 && (!quote[1] || strchr(BLANKS, quote[1])) ? quote : NULL;
+}
+
 char *parse_word(char **text)
 {
-    char *word = *text, *end = word + strcspn(word, BLANKS);
-    *text = end + strspn(end, BLANKS);
+    char *quote = find_closing_quote(*text), *word = quote ? *text + 1 : *text;
+    char *end = quote ? quote : word + strcspn(word, BLANKS), *next = quote ? end + 1 : end;
+    *text = next + strspn(next, BLANKS);
     *end = '\0';
     return word;
 }

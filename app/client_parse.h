@@ -10,7 +10,8 @@ enum { PARSE_LINE_BYTES_MAX = 1023 };
 /* Returns the line without a byte order mark, a comment and the white space around it. */
 char *parse_strip(char *line);
 
-/* Cuts the first word off `*text`, and leaves `*text` at the next. */
+/* Cuts the first word off `*text`, and leaves `*text` at the next. Double quotes around some
+ * text make it one word. */
 char *parse_word(char **text);
 
 /* Returns the text without the double quotes around it, if it has them. */

@@ -292,6 +292,30 @@ TEST(a_bad_argument_stops_the_script_with_its_line_and_cause)
     }
 }
 
+TEST(quotes_make_one_word_of_any_argument)
+{
+    enum { KEY = 20, OTHER_KEY, TOM };
+    play("deposit 1\nmove \"old key\" bank\ncast \"ice bolt\" Old Tom\nuse \"old key\"\n"
+         "offer 0 \"old key\" arrow \"old key\" # all\ngoto \"Old Tom\"\n",
+         NULL);
+    TELL(MESSAGE_ITEM, .item = {KEY, 1, "bag", "old key"});
+    TELL(MESSAGE_ITEM, .item = {OTHER_KEY, 1, "bag", "old key"});
+    SHOW(SPAWN(TOM, .name = TEXT("Old Tom")));
+    grant(REQUEST_MOVE_GOLD);
+    struct request r = grant(REQUEST_MOVE_ITEM);
+    assert_true(r.move_item.item == KEY && strcmp(r.move_item.container, "bank") == 0);
+    r = grant(REQUEST_CAST);
+    assert_true(r.cast.target == TOM && strcmp(r.cast.spell, "ice bolt") == 0);
+    assert_int_equal(grant(REQUEST_USE).use.item, KEY);
+    r = grant(REQUEST_TRADE_OFFER);
+    assert_int_equal(r.offer.count, 3);
+    assert_memory_equal(r.offer.items, ((uint64_t[]){KEY, ARROWS, OTHER_KEY}),
+                        3 * sizeof(uint64_t));
+    last_input = hear(REQUEST_GO_TO).sequence;
+    SHOW(FIELD(TOM, 40, "met"));
+    finish(0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +327,7 @@ int main(void)
         SERVER_TEST(the_listings_show_what_has_been_told),
         SERVER_TEST(a_walk_is_not_over_while_the_way_is_being_searched),
         SERVER_TEST(a_bad_argument_stops_the_script_with_its_line_and_cause),
+        cmocka_unit_test(quotes_make_one_word_of_any_argument),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
