@@ -1,5 +1,7 @@
 #include "core/combat/health.h"
 
+#include <string.h>
+
 #include "core/combat/casts.h"
 #include "core/creature/mind.h"
 #include "core/instance/broadcast.h"
@@ -79,6 +81,19 @@ void health_regenerate(struct realm *realm, struct player *player)
         health_set(unit, vitals.health + realm->world->regeneration);
 }
 
+/* A change to the world can leave several items in one slot. The lowest id counts. */
+static bool counts_as_worn(const struct inventory *inventory, const struct item *item)
+{
+    if (item->container != CONTAINER_EQUIPMENT) return false;
+    for (uint32_t i = 0; i < inventory->items.count; i++) {
+        const struct item *other = &inventory->items.items[i];
+        if (other->container == CONTAINER_EQUIPMENT && other->id < item->id &&
+            strcmp(other->type->slot, item->type->slot) == 0)
+            return false;
+    }
+    return true;
+}
+
 void health_reckon_player(struct realm *realm, struct player *player)
 {
     struct unit *unit = &player->unit;
@@ -86,7 +101,7 @@ void health_reckon_player(struct realm *realm, struct player *player)
     uint64_t power = level->power, armor = level->armor;
     for (uint32_t i = 0; i < player->inventory.items.count; i++) {
         const struct item *item = &player->inventory.items.items[i];
-        if (item->container != CONTAINER_EQUIPMENT) continue;
+        if (!counts_as_worn(&player->inventory, item)) continue;
         power += item->type->power;
         armor += item->type->armor;
     }

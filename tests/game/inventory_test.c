@@ -334,6 +334,26 @@ TEST(items_of_a_lost_type_are_kept_everywhere_take_no_slot_and_come_back)
     market_close(rig);
 }
 
+TEST(of_two_items_left_in_one_slot_only_the_lower_id_counts)
+{
+    struct rig *rig = market_start("");
+    struct bot *ann = bot_join(rig, "Ann");
+    give(ann, "crown 1");
+    uint64_t crown = owned(ann, "bag", "crown");
+    assert_int_equal(ACT(ann, wr_move_item, crown, "equipment"), WR_OK);
+    restart_with_relics(rig, ann, false);
+    give(ann, "helm 1");
+    uint64_t helm = owned(ann, "bag", "helm");
+    assert_true(crown < helm);
+    assert_int_equal(ACT(ann, wr_move_item, helm, "equipment"), WR_OK);
+
+    restart_with_relics(rig, ann, true);
+    assert_int_equal(unit_of_bot(ann)->armor, 0);
+    assert_int_equal(ACT(ann, wr_move_item, crown, "bag"), WR_OK);
+    assert_int_equal(unit_of_bot(ann)->armor, 2);
+    market_close(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -350,6 +370,7 @@ int main(void)
         cmocka_unit_test(gold_is_never_overdrawn_or_overfilled_even_by_moves_under_way),
         cmocka_unit_test(a_damaged_purse_is_counted_and_never_overwritten),
         cmocka_unit_test(items_of_a_lost_type_are_kept_everywhere_take_no_slot_and_come_back),
+        cmocka_unit_test(of_two_items_left_in_one_slot_only_the_lower_id_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
