@@ -172,7 +172,9 @@ static void reload(struct server *server)
         log_format(&server->log, cores == config->cores ? LOG_INFO : LOG_ERROR,
                    "scripts reloaded on %u of %u cores", cores, config->cores);
     } else {
-        log_format(&server->log, LOG_ERROR, "scripts not reloaded: the old ones go on");
+        log_format(&server->log, LOG_ERROR,
+                   "scripts not reloaded: the old ones go on. "
+                   "Changes to world.json and maps need a restart");
     }
     sources_free(&sources);
 }

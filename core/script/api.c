@@ -86,31 +86,84 @@ uint32_t api_count(lua_State *lua, int index)
     return lua_isnoneornil(lua, index) ? 1 : (uint32_t)api_integer(lua, index, 1, UINT32_MAX);
 }
 
-static const void *known(lua_State *lua, int index, const char *noun, const void *found)
+/* After a dot, each argument is one place early: the first is wrong, or the last is missing. */
+static void refuse_object(lua_State *lua, int index, const char *kind)
 {
-    if (!found) luaL_error(lua, "the world has no %s '%s'", noun, lua_tostring(lua, index));
-    return found;
+    lua_Debug frame;
+    if ((index == 1 || lua_isnone(lua, index)) && lua_getstack(lua, 0, &frame) &&
+        lua_getinfo(lua, "n", &frame) && strcmp(frame.namewhat, "field") == 0)
+        luaL_error(lua, "call '%s' with a colon, not a dot: ':%s(...)'", frame.name, frame.name);
+    luaL_typeerror(lua, index, kind);
+}
+
+uint64_t api_object(lua_State *lua, int index, const char *kind)
+{
+    const uint64_t *id = luaL_testudata(lua, index, kind);
+    if (id) return *id;
+    refuse_object(lua, index, kind);
+    return 0;
+}
+
+bool api_offer(lua_State *lua, struct guess *guess, const char *name)
+{
+    sandbox_charge(lua, COST_ENTITY + strnlen(guess->given, LABEL_BYTES_MAX) * strlen(name) / 4);
+    return guess_offer(guess, name);
+}
+
+/* An array of things that each start with a label. */
+struct labels {
+    const char *first;
+    size_t stride;
+    uint32_t count;
+};
+
+#define LABELS(array, count) ((struct labels){(const char *)(array), sizeof *(array), count})
+
+_Static_assert(offsetof(struct map, label) == 0 && offsetof(struct item_type, label) == 0 &&
+                   offsetof(struct creature_type, label) == 0 && offsetof(struct spell, label) == 0,
+               "each starts with its label");
+
+static void refuse_label(lua_State *lua, int index, const char *noun, struct labels labels)
+{
+    struct guess guess = {.given = lua_tostring(lua, index)};
+    for (uint32_t i = 0; i < labels.count; i++)
+        if (!api_offer(lua, &guess, labels.first + i * labels.stride)) break;
+    luaL_error(lua, "the world has no %s '%s'%s", noun, guess.given, guess.hint);
 }
 
 const struct map *api_map(lua_State *lua, int index)
 {
-    return known(lua, index, "map", world_map(api_world(lua), api_label(lua, index)));
+    const struct world *world = api_world(lua);
+    const struct map *found = world_map(world, api_label(lua, index));
+    if (!found) refuse_label(lua, index, "map", LABELS(world->maps, world->map_count));
+    return found;
 }
 
 const struct item_type *api_item_type(lua_State *lua, int index)
 {
-    return known(lua, index, "item type", world_item_type(api_world(lua), api_label(lua, index)));
+    const struct world *world = api_world(lua);
+    const struct item_type *found = world_item_type(world, api_label(lua, index));
+    if (!found)
+        refuse_label(lua, index, "item type", LABELS(world->item_types, world->item_type_count));
+    return found;
 }
 
 const struct creature_type *api_creature_type(lua_State *lua, int index)
 {
-    return known(lua, index, "creature",
-                 world_creature_type(api_world(lua), api_label(lua, index)));
+    const struct world *world = api_world(lua);
+    const struct creature_type *found = world_creature_type(world, api_label(lua, index));
+    if (!found)
+        refuse_label(lua, index, "creature",
+                     LABELS(world->creature_types, world->creature_type_count));
+    return found;
 }
 
 const struct spell *api_spell(lua_State *lua, int index)
 {
-    return known(lua, index, "spell", world_spell(api_world(lua), api_label(lua, index)));
+    const struct world *world = api_world(lua);
+    const struct spell *found = world_spell(world, api_label(lua, index));
+    if (!found) refuse_label(lua, index, "spell", LABELS(world->spells, world->spell_count));
+    return found;
 }
 
 struct position api_tile(lua_State *lua, int index, const struct map *map)
@@ -187,18 +240,27 @@ int api_set_variable(lua_State *lua, struct variables *variables)
     return 0;
 }
 
-/* The upvalues are the members by name, and the kind. A property is held as its entry in the list.
- */
+static int refuse_member(lua_State *lua)
+{
+    bool named = lua_type(lua, 2) == LUA_TSTRING;
+    struct guess guess = {.given = named ? lua_tostring(lua, 2) : luaL_typename(lua, 2)};
+    for (int i = 1; named && lua_rawgeti(lua, lua_upvalueindex(3), i) == LUA_TSTRING; i++) {
+        api_offer(lua, &guess, lua_tostring(lua, -1));
+        lua_pop(lua, 1);
+    }
+    return luaL_error(lua, "an %s has no '%s'%s", lua_tostring(lua, lua_upvalueindex(2)),
+                      guess.given, guess.hint);
+}
+
+/* The upvalues are the members by name, the kind, and the names in an order that is the same in
+ * every state. A property is held as its entry in the list. */
 static int index_object(lua_State *lua)
 {
     sandbox_charge(lua, COST_MEMBER);
     lua_pushvalue(lua, 2);
     int type = lua_rawget(lua, lua_upvalueindex(1));
     if (type == LUA_TFUNCTION) return 1;
-    if (type == LUA_TNIL)
-        return luaL_error(lua, "an %s has no '%s'", lua_tostring(lua, lua_upvalueindex(2)),
-                          lua_type(lua, 2) == LUA_TSTRING ? lua_tostring(lua, 2)
-                                                          : luaL_typename(lua, 2));
+    if (type == LUA_TNIL) return refuse_member(lua);
     const luaL_Reg *property = lua_touserdata(lua, -1);
     return property->func(lua);
 }
@@ -207,6 +269,14 @@ static int refuse_assignment(lua_State *lua)
 {
     return luaL_error(
         lua, "this cannot be assigned to: call a method, or keep your own values in its .state");
+}
+
+static void append_names(lua_State *lua, const luaL_Reg *members)
+{
+    for (; members->name; members++) {
+        lua_pushstring(lua, members->name);
+        lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
+    }
 }
 
 void api_define(lua_State *lua, const char *kind, const luaL_Reg *properties,
@@ -219,13 +289,16 @@ void api_define(lua_State *lua, const char *kind, const luaL_Reg *properties,
     lua_setfield(lua, -2, "__newindex");
 
     lua_newtable(lua);
-    for (; *methods; methods++) luaL_setfuncs(lua, *methods, 0);
-    for (; properties->name; properties++) {
-        lua_pushlightuserdata(lua, (void *)properties);
-        lua_setfield(lua, -2, properties->name);
+    for (size_t i = 0; methods[i]; i++) luaL_setfuncs(lua, methods[i], 0);
+    for (const luaL_Reg *property = properties; property->name; property++) {
+        lua_pushlightuserdata(lua, (void *)property);
+        lua_setfield(lua, -2, property->name);
     }
     lua_pushstring(lua, kind);
-    lua_pushcclosure(lua, index_object, 2);
+    lua_newtable(lua);
+    append_names(lua, properties);
+    for (size_t i = 0; methods[i]; i++) append_names(lua, methods[i]);
+    lua_pushcclosure(lua, index_object, 3);
     lua_setfield(lua, -2, "__index");
 }
 

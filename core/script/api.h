@@ -2,10 +2,12 @@
  * annotations.
  *
  * Any of these may raise, so a function checks all of its arguments before it changes anything.
+ * A method checks its object first, which is how a dot for a colon is noticed.
  * Scripts hold entities by id. One that has gone reads as nil, takes no orders, and refuses a deal
  * that needs it. */
 #pragma once
 
+#include "core/base/guess.h"
 #include "core/script/host.h"
 
 /* What a call costs, in instructions, beyond what Lua counts. */
@@ -43,6 +45,12 @@ void api_charge_broadcast(lua_State *lua, uint32_t recipients_before);
 
 /* A new reference to the value, for scripts_unref(). */
 int api_reference(lua_State *lua, int index);
+
+/* The id in an entity or an instance. */
+uint64_t api_object(lua_State *lua, int index, const char *kind);
+
+/* guess_offer(), charged for. */
+bool api_offer(lua_State *lua, struct guess *guess, const char *name);
 
 const char *api_label(lua_State *lua, int index);
 const char *api_text(lua_State *lua, int index, size_t bytes_max);

@@ -24,7 +24,7 @@ void api_push_entity(lua_State *lua, struct entity *entity)
 
 static uint64_t check_id(lua_State *lua, int index)
 {
-    return *(const uint64_t *)luaL_checkudata(lua, index, KIND);
+    return api_object(lua, index, KIND);
 }
 
 struct entity *api_entity(lua_State *lua, int index)

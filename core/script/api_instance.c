@@ -11,7 +11,7 @@
 
 static struct instance *check_instance(lua_State *lua)
 {
-    luaL_checkudata(lua, 1, KIND);
+    api_object(lua, 1, KIND);
     return api_call(lua)->instance;
 }
 
@@ -136,11 +136,14 @@ static uint32_t check_door(lua_State *lua, const struct map *map)
 {
     const char *label = api_label(lua, 2);
     sandbox_charge(lua, map->doors.count);
-    uint32_t door = 0;
-    while (door < map->doors.count && strcmp(map->doors.items[door].label, label) != 0) door++;
-    if (door == map->doors.count)
-        luaL_error(lua, "the map '%s' has no door '%s'", map->label, label);
-    return door;
+    for (uint32_t door = 0; door < map->doors.count; door++)
+        if (strcmp(map->doors.items[door].label, label) == 0) return door;
+
+    struct guess guess = {.given = label};
+    for (uint32_t door = 0; door < map->doors.count; door++)
+        if (!api_offer(lua, &guess, map->doors.items[door].label)) break;
+    return (uint32_t)luaL_error(lua, "the map '%s' has no door '%s'%s", map->label, label,
+                                guess.hint);
 }
 
 /* Every door is laid down anew, and each player gets a message of its own. */
@@ -195,9 +198,9 @@ static int after(lua_State *lua)
     return 0;
 }
 
-static int send_to_all(lua_State *lua, const struct message *message)
+static int send_to_all(lua_State *lua, const struct instance *instance,
+                       const struct message *message)
 {
-    const struct instance *instance = check_instance(lua);
     sandbox_charge(lua, COST_MESSAGE + (size_t)instance->players.count * COST_RECIPIENT);
     broadcast_instance(api_realm(lua), instance, message);
     return 0;
@@ -205,15 +208,17 @@ static int send_to_all(lua_State *lua, const struct message *message)
 
 static int tell(lua_State *lua)
 {
+    const struct instance *instance = check_instance(lua);
     struct message message = {.type = MESSAGE_NOTICE};
     TEXT_COPY(message.notice, api_text(lua, 2, DESCRIPTION_BYTES_MAX));
-    return send_to_all(lua, &message);
+    return send_to_all(lua, instance, &message);
 }
 
 static int broadcast(lua_State *lua)
 {
+    const struct instance *instance = check_instance(lua);
     struct message message = api_game_message(lua, 2);
-    return send_to_all(lua, &message);
+    return send_to_all(lua, instance, &message);
 }
 
 void api_push_instance(lua_State *lua)

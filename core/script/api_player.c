@@ -12,16 +12,15 @@ static struct player *check_player(lua_State *lua)
     return player_of(entity);
 }
 
-/* The same, making it a party. Without it, the deal cannot be what the handler meant. */
-static struct player *check_party(lua_State *lua)
+/* Makes it a party. If it has gone, the deal cannot be what the handler meant. */
+static bool join_deal(lua_State *lua, struct player *player)
 {
-    struct player *player = check_player(lua);
     struct deal *deal = api_deal(lua);
     if (player)
         deal_party(deal, player);
     else
         deal_refuse(deal, RESULT_NOT_FOUND);
-    return player;
+    return player != NULL;
 }
 
 /* Each stack that is carried is sought among those that the deal has changed. */
@@ -35,28 +34,50 @@ static struct deal *search_bag(lua_State *lua, const struct player *player)
 
 static int give(lua_State *lua)
 {
+    struct player *player = check_player(lua);
     struct item model = {.type = api_item_type(lua, 2), .count = api_count(lua, 3)};
     struct span data = api_bytes(lua, 4, ITEM_EXTRA_BYTES_MAX);
     model.extra = (uint8_t *)data.bytes;
     model.extra_size = (uint16_t)data.size;
-    struct player *player = check_party(lua);
-    if (player) deal_give(search_bag(lua, player), player, &model);
+    if (join_deal(lua, player)) deal_give(search_bag(lua, player), player, &model);
     return 0;
 }
 
 static int take(lua_State *lua)
 {
+    struct player *player = check_player(lua);
     const struct item_type *type = api_item_type(lua, 2);
     uint32_t count = api_count(lua, 3);
-    struct player *player = check_party(lua);
-    if (player) deal_take(search_bag(lua, player), player, type, count, api_call(lua)->item);
+    if (join_deal(lua, player))
+        deal_take(search_bag(lua, player), player, type, count, api_call(lua)->item);
+    return 0;
+}
+
+static int take_item(lua_State *lua)
+{
+    struct player *player = check_player(lua);
+    uint64_t id = (uint64_t)luaL_checkinteger(lua, 2);
+    uint32_t count = api_count(lua, 3);
+    if (!join_deal(lua, player)) return 0;
+
+    struct deal *deal = search_bag(lua, player);
+    const struct item *item = inventory_find(&player->inventory, id);
+    if (!item || item->container != CONTAINER_BAG) {
+        deal_refuse(deal, RESULT_NOT_FOUND);
+        return 0;
+    }
+    struct item *stack = &deal_item(deal, item, spot_in(player, CONTAINER_BAG))->item;
+    if (stack->count < count)
+        deal_refuse(deal, RESULT_NOT_ENOUGH);
+    else
+        stack->count -= count;
     return 0;
 }
 
 static int count(lua_State *lua)
 {
-    const struct item_type *type = api_item_type(lua, 2);
     struct player *player = check_player(lua);
+    const struct item_type *type = api_item_type(lua, 2);
     lua_pushinteger(lua,
                     player ? (lua_Integer)deal_count(search_bag(lua, player), player, type) : 0);
     return 1;
@@ -89,59 +110,61 @@ static int items(lua_State *lua)
     return 1;
 }
 
-static int add_gold(lua_State *lua, int64_t amount)
+/* With a `sign` of 0 there is no amount to read. Returns what the purse would hold. */
+static int64_t add_gold(lua_State *lua, int64_t sign)
 {
-    struct player *player = check_party(lua);
-    lua_pushinteger(lua, player ? deal_add_gold(api_deal(lua), player, CONTAINER_BAG, amount) : 0);
-    return 1;
+    struct player *player = check_player(lua);
+    int64_t amount = sign ? sign * api_integer(lua, 2, 0, AMOUNT_MAX) : 0;
+    return join_deal(lua, player) ? deal_add_gold(api_deal(lua), player, CONTAINER_BAG, amount) : 0;
 }
 
 static int gold(lua_State *lua)
 {
-    return add_gold(lua, 0);
+    lua_pushinteger(lua, add_gold(lua, 0));
+    return 1;
 }
 
 static int give_gold(lua_State *lua)
 {
-    add_gold(lua, api_integer(lua, 2, 0, AMOUNT_MAX));
+    add_gold(lua, 1);
     return 0;
 }
 
 static int take_gold(lua_State *lua)
 {
-    add_gold(lua, -api_integer(lua, 2, 0, AMOUNT_MAX));
+    add_gold(lua, -1);
     return 0;
 }
 
 static int get(lua_State *lua)
 {
-    struct player *player = check_party(lua);
-    if (player) return api_get_variable(lua, &player->inventory.variables);
+    struct player *player = check_player(lua);
+    if (join_deal(lua, player)) return api_get_variable(lua, &player->inventory.variables);
     lua_pushnil(lua);
     return 1;
 }
 
 static int set(lua_State *lua)
 {
-    struct player *player = check_party(lua);
-    return player ? api_set_variable(lua, &player->inventory.variables) : 0;
+    struct player *player = check_player(lua);
+    return join_deal(lua, player) ? api_set_variable(lua, &player->inventory.variables) : 0;
 }
 
 static int give_experience(lua_State *lua)
 {
+    struct player *player = check_player(lua);
     int64_t amount = api_integer(lua, 2, 0, AMOUNT_MAX);
-    struct player *player = check_party(lua);
-    if (player) deal_add_experience(api_deal(lua), player, amount);
+    if (join_deal(lua, player)) deal_add_experience(api_deal(lua), player, amount);
     return 0;
 }
 
 static int teleport(lua_State *lua)
 {
+    struct player *player = check_player(lua);
     const struct map *map = api_map(lua, 2);
     struct position at = lua_isnoneornil(lua, 3) ? map_spawn(map, &api_call(lua)->instance->random)
                                                  : api_open_tile(lua, 3, map);
-    struct player *player = check_party(lua);
-    if (player)
+    if (join_deal(lua, player))
         deal_party(api_deal(lua), player)->destination =
             (struct whereabouts){map, at, player->unit.entity.heading};
     return 0;
@@ -160,9 +183,9 @@ static int revive(lua_State *lua)
     return 0;
 }
 
-static int send_to_player(lua_State *lua, const struct message *message)
+static int send_to_player(lua_State *lua, const struct player *player,
+                          const struct message *message)
 {
-    const struct player *player = check_player(lua);
     sandbox_charge(lua, COST_MESSAGE);
     if (player) player_send(api_realm(lua), player, message);
     return 0;
@@ -170,15 +193,17 @@ static int send_to_player(lua_State *lua, const struct message *message)
 
 static int tell(lua_State *lua)
 {
+    const struct player *player = check_player(lua);
     struct message message = {.type = MESSAGE_NOTICE};
     TEXT_COPY(message.notice, api_text(lua, 2, DESCRIPTION_BYTES_MAX));
-    return send_to_player(lua, &message);
+    return send_to_player(lua, player, &message);
 }
 
 static int send(lua_State *lua)
 {
+    const struct player *player = check_player(lua);
     struct message message = api_game_message(lua, 2);
-    return send_to_player(lua, &message);
+    return send_to_player(lua, player, &message);
 }
 
 static int open_bank(lua_State *lua)
@@ -211,6 +236,7 @@ static void push_choice(lua_State *lua, int choices, int number)
 static int menu(lua_State *lua)
 {
     enum { TEXT = 2, CHOICES = 3 };
+    struct player *player = check_player(lua);
     struct message message = {.type = MESSAGE_MENU};
     TEXT_COPY(message.menu.text, api_text(lua, TEXT, DESCRIPTION_BYTES_MAX));
     luaL_checktype(lua, CHOICES, LUA_TTABLE);
@@ -223,7 +249,6 @@ static int menu(lua_State *lua)
     sandbox_charge(lua, (size_t)(total + 1) * COST_MESSAGE);
 
     struct realm *realm = api_realm(lua);
-    struct player *player = check_player(lua);
     if (!player) return 0;
     scripts_close_menu(realm, player);
     struct menu *shown = player->menu = NEW(struct menu);
@@ -248,6 +273,7 @@ static int menu(lua_State *lua)
 const luaL_Reg api_player_methods[] = {
     {"give", give},
     {"take", take},
+    {"take_item", take_item},
     {"count", count},
     {"items", items},
     {"gold", gold},

@@ -93,8 +93,9 @@ static int stop(lua_State *lua)
 
 static int attack(lua_State *lua)
 {
-    struct creature *creature = check_creature(lua, 1);
+    /* First, or creature.attack(player) would be told "not a creature". */
     struct unit *target = check_unit(lua, 2);
+    struct creature *creature = check_creature(lua, 1);
     lua_pushboolean(lua, creature && target && mind_attack(api_realm(lua), creature, target));
     return 1;
 }

@@ -41,6 +41,7 @@ static void listeners_free(struct scripts *scripts, struct listeners *listeners)
     for (uint32_t i = 0; i < listeners->functions.count; i++)
         scripts_unref(scripts, &listeners->functions.items[i]);
     free(listeners->functions.items);
+    scripts_unref(scripts, &listeners->origin);
 }
 
 void handlers_free(struct scripts *scripts, struct handlers *handlers)
@@ -58,10 +59,12 @@ void handlers_free(struct scripts *scripts, struct handlers *handlers)
 static enum hook check_hook(lua_State *lua, int index)
 {
     const char *name = luaL_checkstring(lua, index);
-    size_t hook = 0;
-    while (hook < COUNT_OF(hooks) && strcmp(hooks[hook].name, name) != 0) hook++;
-    if (hook == COUNT_OF(hooks)) luaL_error(lua, "there is no event '%s'", name);
-    return (enum hook)hook;
+    for (size_t hook = 0; hook < COUNT_OF(hooks); hook++)
+        if (strcmp(hooks[hook].name, name) == 0) return (enum hook)hook;
+
+    struct guess guess = {.given = name};
+    for (size_t hook = 0; hook < COUNT_OF(hooks); hook++) api_offer(lua, &guess, hooks[hook].name);
+    return (enum hook)luaL_error(lua, "there is no event '%s'%s", name, guess.hint);
 }
 
 static void check_region(lua_State *lua, const char *label)
@@ -69,7 +72,14 @@ static void check_region(lua_State *lua, const char *label)
     const struct world *world = api_world(lua);
     for (uint32_t i = 0; i < world->map_count; i++)
         if (regions_find(&world->maps[i].regions, label)) return;
-    luaL_error(lua, "no map has a region '%s'", label);
+
+    struct guess guess = {.given = label};
+    for (uint32_t i = 0; i < world->map_count; i++) {
+        const struct regions *regions = &world->maps[i].regions;
+        for (uint32_t j = 0; j < regions->all.count; j++)
+            if (!api_offer(lua, &guess, regions->all.items[j].label)) break;
+    }
+    luaL_error(lua, "no map has a region '%s'%s", label, guess.hint);
 }
 
 /* A misspelt label would otherwise be a handler that silently never runs. */
@@ -97,6 +107,29 @@ static struct listeners *listeners_for(struct handlers *handlers, enum hook hook
     return listeners;
 }
 
+/* The nearest caller that has a line: pcall() has none. */
+static void push_origin(lua_State *lua)
+{
+    lua_Debug frame = {0};
+    for (int level = 1; frame.currentline <= 0 && lua_getstack(lua, level, &frame); level++)
+        lua_getinfo(lua, "Sl", &frame);
+    lua_pushfstring(lua, "%s:%d", frame.source ? frame.source + 1 : "?", frame.currentline);
+}
+
+static void check_action(lua_State *lua, const struct handlers *handlers, enum hook hook,
+                         const char *subject)
+{
+    if (!subject) {
+        luaL_error(lua, "a handler of '%s' must name what it is for", hooks[hook].name);
+        return;
+    }
+    const struct listeners *first = handlers_find(handlers, hook, subject);
+    if (!first) return;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, first->origin);
+    luaL_error(lua, "'%s' already has a handler of '%s', at %s", subject, hooks[hook].name,
+               lua_tostring(lua, -1));
+}
+
 int handlers_register(lua_State *lua)
 {
     struct handlers *handlers = api_scripts(lua)->loading;
@@ -106,10 +139,7 @@ int handlers_register(lua_State *lua)
     int function = lua_isfunction(lua, 2) ? 2 : 3;
     const char *subject = function == 3 ? check_subject(lua, 2, hooks[hook].subject) : NULL;
     luaL_checktype(lua, function, LUA_TFUNCTION);
-    if (hooks[hook].manner == MANNER_ACTION && !subject)
-        return luaL_error(lua, "a handler of '%s' must name what it is for", hooks[hook].name);
-    if (hooks[hook].manner == MANNER_ACTION && handlers_find(handlers, hook, subject))
-        return luaL_error(lua, "'%s' already has a handler of '%s'", subject, hooks[hook].name);
+    if (hooks[hook].manner == MANNER_ACTION) check_action(lua, handlers, hook, subject);
     if (handlers->count == HANDLERS_MAX)
         return luaL_error(lua, "there are over %d handlers", HANDLERS_MAX);
 
@@ -119,5 +149,9 @@ int handlers_register(lua_State *lua)
     *ARRAY_PUSH(&listeners->functions) = reference;
     handlers->hooks |= UINT64_C(1) << hook;
     handlers->count++;
+    if (hooks[hook].manner == MANNER_ACTION) {
+        push_origin(lua);
+        listeners->origin = api_reference(lua, -1);
+    }
     return 0;
 }

@@ -10,6 +10,7 @@ enum { INSTANCE_TIMERS_MAX = 16384 };
 
 struct listeners {
     ARRAY(int) functions;
+    int origin; /* For an action: a reference to the "FILE:LINE" that registered it. */
 };
 
 /* What one load of the scripts registered. */

@@ -229,6 +229,11 @@ function player:give(type, count, data) end
 ---@param count? integer 1 if left out.
 function player:take(type, count) end
 
+--- Batch. From one stack in the bag.
+---@param id integer From `player:items()`.
+---@param count? integer 1 if left out.
+function player:take_item(id, count) end
+
 --- How many the bag holds, as this batch would leave it.
 ---@param type string
 ---@return integer
@@ -238,7 +243,7 @@ function player:count(type) end
 ---@return worldring.Item[]
 function player:items() end
 
---- As this batch would leave it.
+--- As this batch would leave it. A `take_gold` that overdraws leaves it unchanged.
 ---@return integer
 function player:gold() end
 

@@ -1,4 +1,6 @@
 /* What scripts can ask and do, and the batch. */
+#include <stdio.h>
+
 #include "tests/game/script_scene.h"
 
 #define OUTCOME " worldring.on_outcome(note)"
@@ -121,9 +123,10 @@ TEST(a_bad_argument_is_an_error_that_says_why)
 TEST(a_mistake_in_registering_fails_the_load)
 {
     static const char *const cases[][2] = {
-        {"worldring.on('hurts', print)", "there is no event 'hurts'"},
+        {"worldring.on('hurts', print)", "there is no event 'hurts'; did you mean 'hurt'?"},
         {"worldring.on('hurt', 'wlof', print)", "no creature 'wlof'"},
         {"worldring.on('region_exit', 'pub', print)", "no map has a region 'pub'"},
+        {"worldring.on('region_exit', 'markt', print)", "did you mean 'market'?"},
         {"worldring.on('hurt', 'wolf')", "function expected"},
         {"worldring.on('message', print)", "must name what it is for"},
         {"for i = 1, 2 do worldring.on('item_use', 'gem', print) end", "already has a handler"},
@@ -300,6 +303,118 @@ TEST(a_script_does_the_same_on_one_shard_and_on_three)
     }
 }
 
+TEST(a_second_handler_of_an_action_is_told_where_the_first_is)
+{
+    struct rig *rig = script_start("")->rig;
+    assert_false(rig_set_script(rig, "\nworldring.on('item_use', 'gem', print)\n"
+                                     "worldring.on('item_use', 'gem', print)"));
+    assert_non_null(strstr(rig->complaint, "scripts/test.lua:3: 'gem' already has a handler of "
+                                           "'item_use', at scripts/test.lua:2"));
+    rig_free(rig);
+}
+
+TEST(a_misspelt_name_is_told_the_nearest)
+{
+    static const char *const cases[] = {
+        "fails(\"mean 'potion'?\", p.give, p, 'potoin')",
+        "fails(\"mean 'crypt'?\", p.teleport, p, 'Crypt')",
+        "fails(\"mean 'wolf'?\", instance.spawn, instance, 'wlof', 1, 1)",
+        "fails(\"mean 'bite'?\", p.cast, p, 'byte')",
+        "fails(\"mean 'gate'?\", instance.open_door, instance, 'north GATE')",
+        "fails(\"mean 'health'?\", function() return p.helth end)",
+        "fails(\"mean 'players'?\", function() return instance:player() end)",
+        "assert(not select(2, pcall(p.give, p, 'xylophone')):find('mean', 1, true))",
+    };
+    struct bot *ann = script_start("");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) assert_runs(ann, cases[i]);
+    rig_free(ann->rig);
+}
+
+TEST(a_dot_for_a_colon_is_named_as_the_mistake_in_every_method)
+{
+    static const char *const calls[] = {
+        "p.near(1)",
+        "p.distance(p)",
+        "p.sees(p)",
+        "p.set_field(32, 'x')",
+        "p.get_field(32)",
+        "p.broadcast('k')",
+        "p.remove()",
+        "p.damage(1, p)",
+        "p.heal(1)",
+        "p.cast('zap', p)",
+        "p.move_to(1, 1)",
+        "p.stop()",
+        "p.attack(p)",
+        "p.retreat()",
+        "p.place(1, 1)",
+        "p.give('gem')",
+        "p.take('gem')",
+        "p.take_item(1)",
+        "p.count('gem')",
+        "p.items()",
+        "p.gold()",
+        "p.give_gold(1)",
+        "p.take_gold(1)",
+        "p.get('v')",
+        "p.set('v', 1)",
+        "p.give_experience(1)",
+        "p.teleport('town')",
+        "p.revive()",
+        "p.tell('hi')",
+        "p.send('k')",
+        "p.open_bank()",
+        "p.menu('x', {})",
+        "i.players()",
+        "i.find(1)",
+        "i.near(1, 1, 1)",
+        "i.blocked(1, 1)",
+        "i.region_at(1, 1)",
+        "i.spawn('wolf', 1, 1)",
+        "i.spawn_persistent('wolf', 1, 1)",
+        "i.drop('gem', 1, 1)",
+        "i.get('v')",
+        "i.set('v', 1)",
+        "i.open_door('gate')",
+        "i.shut_door('gate')",
+        "i.is_door_open('gate')",
+        "i.after(1, note)",
+        "i.tell('hi')",
+        "i.broadcast('k')",
+    };
+    struct bot *ann = script_start("");
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        char body[128];
+        snprintf(body, sizeof body, "local i = instance fails('with a colon', function() %s end)",
+                 calls[i]);
+        assert_runs(ann, body);
+    }
+    assert_runs(ann, "fails('entity expected', function() p:distance() end)");
+    rig_free(ann->rig);
+}
+
+TEST(take_item_takes_from_that_stack_of_the_bag_and_no_other)
+{
+    struct bot *ann = script_start("");
+    assert_runs(ann, "p:give('sword', 2)");
+    uint64_t first = bot_item(ann, 1), second = bot_item(ann, 2);
+    assert_runs(ann, "local all = p:items() p:take_item(all[3].id) p:take_item(all[1].id, 2) "
+                     "p:take_item(all[1].id) note(p:count('potion'))");
+    assert_true(bot_carries(ann, first) && !bot_carries(ann, second));
+    assert_int_equal(
+        script_run(ann, "local id = p:items()[1].id p:take_item(id, 2) p:take_item(id)"),
+        WR_NOT_ENOUGH);
+    assert_int_equal(script_run(ann, "p:take_item(-1)"), WR_NOT_FOUND);
+    bot_ask(ann, wr_move_item(ann->client, first, "equipment"), WR_EVENT_OUTCOME);
+    assert_int_equal(
+        script_run(ann, "for _, item in ipairs(p:items()) do p:take_item(item.id) end"),
+        WR_NOT_FOUND);
+    assert_int_equal(script_run(ann, "p:take_gold(11) note(p:count('potion'), p:gold())"),
+                     WR_NOT_ENOUGH);
+    assert_journal(ann->rig, "2;2 10;");
+    rig_free(ann->rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -316,6 +431,10 @@ int main(void)
         cmocka_unit_test(no_handler_runs_until_the_instances_variables_are_read),
         cmocka_unit_test(kills_in_one_tick_all_count_and_so_does_the_last_players_farewell),
         cmocka_unit_test(a_script_does_the_same_on_one_shard_and_on_three),
+        cmocka_unit_test(a_second_handler_of_an_action_is_told_where_the_first_is),
+        cmocka_unit_test(a_misspelt_name_is_told_the_nearest),
+        cmocka_unit_test(a_dot_for_a_colon_is_named_as_the_mistake_in_every_method),
+        cmocka_unit_test(take_item_takes_from_that_stack_of_the_bag_and_no_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

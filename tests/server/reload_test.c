@@ -68,6 +68,7 @@ TEST(a_broken_reload_says_where_and_leaves_the_old_scripts)
         size_t before = strlen(stream_text(&server.process.err));
         write_script("z.lua", cases[i][0]);
         reload("scripts not reloaded");
+        assert_non_null(strstr(stream_text(&server.process.err) + before, "need a restart"));
         assert_non_null(strstr(stream_text(&server.process.err) + before, cases[i][1]));
         assert_int_equal(pay(ann), 1);
     }
