@@ -39,16 +39,26 @@ const char *ramp_limit(const struct result *result, uint32_t p99_ms)
     return result_bots_limited(result) && !result_server_was_late(result) ? "bots" : "server";
 }
 
+const char *ramp_step_limit(enum ramp_step step, const struct result *result, uint32_t p99_ms)
+{
+    if (step == STEP_NO_DESCRIPTORS) return "descriptors";
+    if (step == STEP_UNFINISHED) return "server";
+    const char *limit = ramp_limit(result, p99_ms);
+    return limit || result_passes(result, false) ? limit : "server";
+}
+
 /* An overloaded server may not let a run finish, but a wrong view or a lost item is never a matter
- * of load. */
+ * of load. A step that misses the bound is given up before its audit, so only one that meets it
+ * can find a lost item. */
 static bool attempt(struct ramp *ramp, const struct options *options, const char *ticket_key)
 {
     struct result *result = NEW(struct result);
-    bool finished = host_raise_descriptors(options_bots(options), options->cores) &&
-                    run_workload(options, ticket_key, result);
-    bool sound = finished ? result_is_sound(result) : ramp->bracket.held > 0 && !host_interrupted();
-    const char *limit = finished ? ramp_limit(result, options->ramp_p99_ms) : "server";
-    if (!limit && !result_passes(result, false)) limit = "server";
+    enum ramp_step step = STEP_NO_DESCRIPTORS;
+    if (host_raise_descriptors(options_bots(options), options->cores))
+        step = run_workload(options, ticket_key, result) ? STEP_FINISHED : STEP_UNFINISHED;
+    bool sound = step == STEP_FINISHED ? result_is_sound(result)
+                                       : ramp->bracket.held > 0 && !host_interrupted();
+    const char *limit = ramp_step_limit(step, result, options->ramp_p99_ms);
     say("ramp: %u players %s%s", options->players, limit ? "met a limit: " : "held",
         limit ? limit : "");
     *(limit ? &ramp->bracket.failed : &ramp->bracket.held) = options->players;
@@ -78,7 +88,10 @@ bool ramp_run(const struct options *options, const char *ticket_key)
     ramp.result->ramp.players = ramp.bracket.held;
     ramp.result->ramp.limit = ramp.bracket.held == players_max ? "descriptors" : ramp.limit;
     bool passed = sound && report_print(&ramp.shown, ramp.result) &&
-                  (ramp.bracket.held > 0 || FAIL("failed: no run held"));
+                  (ramp.bracket.held > 0 ||
+                   FAIL("failed: no run held with a p99 of at most %u ms, even with %u players; "
+                        "the report is of that last run",
+                        options->ramp_p99_ms, ramp.shown.players));
     result_free(ramp.result);
     return passed;
 }

@@ -15,5 +15,10 @@ uint32_t ramp_next(struct bracket bracket, uint32_t players_max);
 /* What kept a run from holding that p99: "server", "bots", or NULL if nothing did. */
 const char *ramp_limit(const struct result *result, uint32_t p99_ms);
 
-/* Prints the best run. False if none held, or if one found an error. */
+enum ramp_step { STEP_NO_DESCRIPTORS, STEP_UNFINISHED, STEP_FINISHED };
+
+/* As ramp_limit(), for a step that may not have got as far as a result. */
+const char *ramp_step_limit(enum ramp_step step, const struct result *result, uint32_t p99_ms);
+
+/* Prints the best run. False if none met the bound, or if one found an error. */
 bool ramp_run(const struct options *options, const char *ticket_key);

@@ -10,8 +10,11 @@
 #define STEPS_ON_TIME_MIN 0.99
 #define INPUTS_ACKNOWLEDGED_MIN 0.999
 #define WALKING_MIN 0.95
+#define CASTS_BEGUN_MIN 0.95
 #define BOTS_CPU_MAX 0.95
 #define SEND_DELAY_P99_US_MAX (10 * MS)
+
+enum { AWAKE_PER_HUNTER_MIN = 5 };
 
 void result_free(struct result *result)
 {
@@ -102,6 +105,31 @@ static bool is_correct(const struct result *result)
                 VIEWS_MIN);
 }
 
+static bool walked_enough(const struct result *result)
+{
+    double walking = result_walking(result);
+    if (isnan(walking) || walking >= WALKING_MIN) return true;
+    if (!result->users_world)
+        return FAIL("failed: the bots walked less than %g%% of the time", 100 * WALKING_MIN);
+    say("the bots walked %.0f%% of the time, since walls stop them: players who keep moving would "
+        "cost more. --steer always walks more",
+        floor(100 * walking));
+    return true;
+}
+
+static bool hunted_enough(const struct result *result)
+{
+    const struct tally *tally = &result->tally;
+    if (!result->hunters) return true;
+    bool enough = true;
+    if (result->creatures_awake < (uint64_t)result->hunters * AWAKE_PER_HUNTER_MIN)
+        enough = FAIL("failed: %" PRIu64 " creatures were awake, which is under %d a player",
+                      result->creatures_awake, AWAKE_PER_HUNTER_MIN);
+    if (!(share(tally->casts, tally->casts + tally->casts_refused) >= CASTS_BEGUN_MIN))
+        enough = FAIL("failed: under %g%% of casts began", 100 * CASTS_BEGUN_MIN);
+    return enough;
+}
+
 static bool kept_pace(const struct result *result)
 {
     bool kept = true;
@@ -109,8 +137,8 @@ static bool kept_pace(const struct result *result)
         kept = FAIL("failed: the run did not hold, which takes %g%% of steps on time, %g%% of "
                     "inputs acknowledged and no disconnects",
                     100 * STEPS_ON_TIME_MIN, 100 * INPUTS_ACKNOWLEDGED_MIN);
-    if (result_walking(result) < WALKING_MIN)
-        kept = FAIL("failed: the bots walked less than %g%% of the time", 100 * WALKING_MIN);
+    kept &= walked_enough(result);
+    kept &= hunted_enough(result);
     return kept;
 }
 

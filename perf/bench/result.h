@@ -12,6 +12,8 @@ struct meters {
 };
 
 struct result {
+    bool users_world; /* It may have walls, which the bots do not avoid. */
+    uint32_t hunters; /* 0 outside a hunt. */
     uint8_t tick_hz, send_hz;
     struct meters used;
     struct tally tally;

@@ -239,6 +239,8 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
     struct run run = {.options = options, .ticket_key = ticket_key, .result = result};
     result->own_server = !options->connect;
     result->floor = options->floor;
+    result->users_world = options->world || options->connect;
+    result->hunters = options->workload->plot == PLOT_HUNT ? options->players : 0;
     bool finished =
         (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
         log_in(&run) && open_dungeons(&run) && measure(&run) && drain(&run) &&

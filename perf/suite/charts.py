@@ -1,11 +1,11 @@
-"""The two charts."""
+"""The two charts. Each is empty if no run for it has counted."""
 
 from dataclasses import replace
 from statistics import median
 
 from . import svg
 from .figures import CPU, P99, Figure, measured, number
-from .plan import SECTIONS, Trial
+from .plan import LONG_S, SECTIONS, Trial
 from .results import Contender, Outcome, Results
 
 CONTENDER_COLOURS = {
@@ -16,18 +16,18 @@ LINE_COLOURS = {
 }
 TOP = 70
 GRID_WIDTH = 0.3
-EMPTY = "No run for this chart has counted."
 
 
 def cpu(results: Results) -> str:
     left, bar_span, bar_pitch, group_gap = 190, 430, 20, 14
     drawing = svg.Drawing(
         "Server CPU per player",
-        "Microseconds per player-second, median. Shorter is better. ≥ marks a saturated server.")
+        "Microseconds per player-second, median and range. Shorter is better. "
+        "≥ marks a saturated server.")
     groups = _cpu_groups(results)
     if not groups:
-        drawing.text(10, TOP, EMPTY)
-    longest = max((figure.value or 0 for bars in groups for _, figure in bars), default=0)
+        return ""
+    longest = max(max(figure.samples) for bars in groups for _, figure in bars)
     y = TOP
     for bars in groups:
         first = bars[0][0]
@@ -37,8 +37,11 @@ def cpu(results: Results) -> str:
             value, colour = figure.value or 0, CONTENDER_COLOURS[trial.contender]
             width = bar_span * value / longest
             drawing.bar(left, y, width, bar_pitch - 3, colour)
+            low, high = (left + bar_span * end(figure.samples) / longest for end in (min, max))
+            if len(figure.samples) > 1:
+                drawing.whisker(low, high, y + (bar_pitch - 3) / 2)
             amount = replace(figure, samples=(value,)).text()
-            drawing.text(left + width + 6, y + 13, f"{amount} {trial.contender}", colour=colour)
+            drawing.text(high + 6, y + 13, f"{amount} {trial.contender}", colour=colour)
             y += bar_pitch
         y += group_gap
     return drawing.finish(y + 10)
@@ -51,10 +54,9 @@ def p99(results: Results) -> str:
         "From an input being due until another player has decoded it. One core, natural steering.")
     lines = _p99_lines(results)
     if not lines:
-        drawing.text(10, TOP, EMPTY)
-        return drawing.finish(TOP + 10)
-    xs = svg.ticks(max(players for line in lines.values() for players, _ in line))
-    ys = svg.ticks(max(100, *(ms for line in lines.values() for _, ms in line)))
+        return ""
+    xs = svg.ticks(max(players for line in lines.values() for players, _, _ in line))
+    ys = svg.ticks(max(100, *(ms for line in lines.values() for _, ms, _ in line)))
 
     def place(players: float, ms: float) -> tuple[float, float]:
         return left + (right - left) * players / xs[-1], bottom - (bottom - top) * ms / ys[-1]
@@ -66,12 +68,14 @@ def p99(results: Results) -> str:
         drawing.text(place(players, 0)[0], bottom + 20, number(players), "middle")
     drawing.text((left + right) / 2, bottom + 42, "Players", "middle")
     for index, (name, line) in enumerate(lines.items()):
-        colour, points = LINE_COLOURS[name], [place(*point) for point in line]
-        drawing.line(points, colour)
-        for x, y in points:
-            drawing.dot(x, y, colour)
+        colour = LINE_COLOURS[name]
+        drawing.line([place(players, ms) for players, ms, _ in line], colour)
+        for players, ms, short in line:
+            drawing.dot(*place(players, ms), colour, hollow=short)
         drawing.dot(left + 90 * index, TOP - 4, colour)
         drawing.text(left + 90 * index + 10, TOP, name, colour=colour)
+    drawing.dot(right - 130, TOP - 4, svg.INK, hollow=True)
+    drawing.text(right - 120, TOP, f"runs of under {LONG_S} s")
     return drawing.finish(bottom + 55)
 
 
@@ -84,9 +88,10 @@ def _cpu_groups(results: Results) -> list[list[tuple[Trial, Figure]]]:
     return [bars for bars in groups if all(figure.value for _, figure in bars)]
 
 
-def _p99_lines(results: Results) -> dict[str, list[tuple[int, float]]]:
-    """Pools the plain runs of every section."""
+def _p99_lines(results: Results) -> dict[str, list[tuple[int, float, bool]]]:
+    """Pools the plain runs of every section into players, p99, and whether any run was short."""
     samples: dict[str, dict[int, list[float]]] = {name: {} for name in LINE_COLOURS}
+    short = set()
     for section in SECTIONS:
         for trial in dict.fromkeys(section.trials):
             name = ", ".join(filter(None, (trial.workload, " ".join(trial.options))))
@@ -97,5 +102,7 @@ def _p99_lines(results: Results) -> dict[str, list[tuple[int, float]]]:
                 ms = run.number(P99)
                 if run.outcome is Outcome.COUNTED and ms is not None:
                     samples[name].setdefault(trial.players, []).append(ms)
-    return {name: [(players, median(line[players])) for players in sorted(line)]
+                    if (run.number("seconds") or 0) < LONG_S:
+                        short.add((name, trial.players))
+    return {name: [(n, median(line[n]), (name, n) in short) for n in sorted(line)]
             for name, line in samples.items() if line}

@@ -17,6 +17,8 @@ def judge(contender: Contender, exit_status: int, report: Report) -> Outcome:
         return Outcome.COUNTED
     if report.get("bots_limited"):
         return Outcome.BOTS_LIMITED
+    if report.get("ramp_players") == 0:
+        return Outcome.BOUND_UNMET
     # It is null for a server that the benchmark did not start.
     if report.get("held") is False:
         bounded = (contender is Contender.COLYSEUS and not report.get("disconnects")

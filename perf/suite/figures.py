@@ -11,6 +11,7 @@ CPU = "server_cpu_us_per_player_s"
 BYTES = "bytes_per_player_s"
 P99 = "latency_p99_ms"
 RAMP = "ramp_players"
+WALKING = "walking_share"
 
 
 class Doubt(Flag):
@@ -116,4 +117,4 @@ def _absent(runs: list[Run]) -> Figure:
         return Figure(why_none="not reported")
     ours = last.contender is Contender.WORLDRING
     return Figure(why_none=f"{last.contender}: {last.outcome}",
-                  failed=ours and last.outcome in (Outcome.NOT_HELD, Outcome.ERRORS))
+                  failed=ours and last.outcome not in (Outcome.BOTS_LIMITED, Outcome.NO_REPORT))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .figures import BYTES, CPU, P99, RAMP, Figure, measured, ratio
+from .figures import BYTES, CPU, P99, RAMP, WALKING, Figure, measured, ratio
 from .plan import PEER_PLAYERS, SWEEP
 from .results import Contender, Results
 from .rows import Better, Row
@@ -14,6 +14,7 @@ FIELDS = {
     BYTES: ("bytes per player-second", "", Better.LOWER),
     P99: ("p99", " ms", Better.LOWER),
     RAMP: ("most players", "", Better.HIGHER),
+    WALKING: ("share of the time spent walking", "", Better.NEITHER),
     "rss_mib": ("RSS", " MiB", Better.LOWER),
     "socket_mib": ("socket memory", " MiB", Better.NEITHER),
     "heap_mib_start": ("live heap before", " MiB", Better.LOWER),
@@ -61,8 +62,9 @@ SHOWN = {
     "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),
     "explore": ("sector_reads", "sector_reads_shared", "sector_evictions", "load_p50_ms",
                 "load_p99_ms"),
-    SWEEP: (CPU, BYTES, P99, "rss_mib", "mail_per_player_s"),
+    SWEEP: (CPU, BYTES, P99, "rss_mib", "mail_per_player_s", WALKING),
 }
+SHARED_CPUS = "; the server shared CPUs with the bots"
 SLACK = {"mail_per_player_s": 0.05, "load_p50_ms": 1, "load_p99_ms": 1}
 
 
@@ -85,12 +87,14 @@ def _ratios(results: Results) -> Iterator[Row]:
 def _fields(results: Results) -> Iterator[Row]:
     for section, record in results.sections.items():
         for label, contender in {run.label: run.contender for run in record.runs}.items():
+            runs = results.runs(section, label)
+            shared = section == SWEEP and any(run.report.get("cpus_apart") is False for run in runs)
             for name in SHOWN.get(section, ()):
                 what, unit, better = FIELDS[name]
                 yield Row(section, what if label == section else f"{label}: {what}",
-                          measured(results.runs(section, label), name), unit,
+                          measured(runs, name), unit,
                           better=better if contender is Contender.WORLDRING else Better.NEITHER,
-                          slack=SLACK.get(name, 0))
+                          slack=SLACK.get(name, 0), remark=SHARED_CPUS if shared else "")
 
 
 def _micro(results: Results) -> Iterator[Row]:

@@ -12,10 +12,15 @@ NAMES = [section.name for section in plan.SECTIONS]
 DESCRIPTION = """\
 Installs any missing packages, builds, and measures Worldring beside the I/O floor and Colyseus.
 Writes results.json, results.md, cpu.svg and p99.svg, and keeps the results before them as
-previous.json. A full run takes about half an hour, and needs the machine to itself."""
+previous.json. A full run takes about 50 minutes, and needs the machine to itself. A run that does
+not count is tried twice in all, or four times if it is the floor's or Colyseus's.
+
+A section with Colyseus, even under --quick, first downloads its pinned npm packages into
+perf/peers/colyseus/node_modules, and Node.js 22, if that is missing, from conda-forge into
+perf/peers/colyseus/.node."""
 EXIT_STATUS = """\
-The exit status is 2 for wrong usage, 1 for a regression or if no run counted, and 130 if
-interrupted. A missed target is a result, not a failure."""
+The exit status is 1 for a regression or if no run counted, 2 for wrong usage, a bad file or a
+failed build, and 130 if interrupted. Outside --compare, a missed target is not a failure."""
 
 
 def parse(words: list[str]) -> argparse.Namespace:
@@ -34,6 +39,10 @@ def parse(words: list[str]) -> argparse.Namespace:
     if shaped and not options.own:
         parser.error("--workload, --players, --seconds and --steer need --sweep-cores, --world or "
                      "--connect")
+    if options.world and not Path(options.world, "world.json").is_file():
+        parser.error(f"--world: there is no world.json in {options.world}")
+    if options.ticket_key_file and not Path(options.ticket_key_file).is_file():
+        parser.error(f"--ticket-key-file: there is no file {options.ticket_key_file}")
     return options
 
 
@@ -68,14 +77,15 @@ def _parser() -> argparse.ArgumentParser:
     files.add_argument("--noise", type=_count, default=NOISE_PERCENT, metavar="PERCENT",
                        help="a change for the worse beyond this is a regression (%(default)s)")
 
-    add = parser.add_argument_group("your own hardware and game, instead").add_argument
+    add = parser.add_argument_group("your own hardware and game, three runs each").add_argument
     add("--sweep-cores", type=_counts, default=[], metavar="N,...", help="run on each count")
     add("--world", metavar="DIR", help="play in this world")
     add("--connect", metavar="HOST:PORT", help="use a running server of yours")
     add("--ticket-key-file", metavar="FILE", help="that server's ticket key")
     add("--source", action="append", default=[], metavar="ADDR",
         help="a local address for the bots; repeat it for more")
-    add("--workload", metavar="NAME", help="one of worldring-bench's (towns)")
+    add("--workload", choices=plan.WORKLOADS, metavar="NAME",
+        help="one of worldring-bench's (towns)")
     add("--players", type=_count, metavar="N", help="how many bots (1000)")
     add("--seconds", type=_count, metavar="S", help=f"the length of each run ({plan.BURST_S})")
     add("--steer", choices=("natural", "always"), help="how often bots turn (natural)")

@@ -15,12 +15,15 @@ CHURN_S = 300
 QUICK_S = 3
 QUICK_SECTIONS = ("floor", "peer-towns", "towns-6000", "crowd-3000", "loot", "micro")
 SWEEP = "sweep"
+WORKLOADS = ("towns", "field", "crowd", "loot", "login-storm", "stampede", "dungeons", "explore",
+             "hunt")
 
 # Only for the time left, which the progress display corrects as it goes.
 OVERHEAD_S = 3.5
 OVERHEAD_S_PER_PLAYER = 0.0002
 PEER_START_S = 4.5
-RAMP_RUNS = 6
+RAMP_STEPS = 6
+RAMP_STEP_S = 12
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,10 @@ class Trial:
 
     @property
     def expected_s(self) -> float:
-        runs = RAMP_RUNS if "--ramp" in self.options else 1
+        if "--ramp" in self.options:
+            return RAMP_STEPS * RAMP_STEP_S
         start = PEER_START_S if self.contender is Contender.COLYSEUS else 0
-        return runs * (self.seconds + start + OVERHEAD_S + OVERHEAD_S_PER_PLAYER * self.players)
+        return self.seconds + start + OVERHEAD_S + OVERHEAD_S_PER_PLAYER * self.players
 
 
 @dataclass(frozen=True)

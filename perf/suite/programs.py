@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -69,6 +70,16 @@ def scaled_world(text: str, map_name: str, area_scale: int) -> str:
 def publishable(words: list[str]) -> list[str]:
     """A command's arguments, without the user's paths and addresses."""
     return [PRIVATE_OPTIONS.get(before, word) for before, word in zip(words, words[1:])]
+
+
+def reason(words: list[str], complaint: str) -> str:
+    """The checks that a command failed, or else its last line, without paths and addresses."""
+    failed = re.findall(r"\bfailed: (.+)", complaint)
+    text = "; ".join(failed or complaint.strip().splitlines()[-1:])
+    for before, word in zip(words, words[1:]):
+        if before in PRIVATE_OPTIONS:
+            text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", PRIVATE_OPTIONS[before], text)
+    return re.sub(r"(?<!\w)/[^\s:]+", "PATH", text.removeprefix(f"{BENCH.name}: "))
 
 
 def prepare_peer() -> bool:

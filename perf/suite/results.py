@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
 FORMAT = 1
 
@@ -12,7 +12,7 @@ Report = dict[str, Any]
 
 
 class SuiteError(Exception):
-    """A failure whose message is enough for the user."""
+    """Wrong usage, with a message that is enough for the user."""
 
 
 class Contender(StrEnum):
@@ -26,6 +26,7 @@ class Outcome(StrEnum):
     COUNTED = "counted"
     SATURATED = "the peer saturated"
     NOT_HELD = "did not hold"
+    BOUND_UNMET = "no step of the ramp met the p99 bound"
     ERRORS = "found errors"
     BOTS_LIMITED = "the bots were the limit"
     NO_REPORT = "gave no report"
@@ -47,6 +48,8 @@ class Run:
     elapsed_s: float
     outcome: Outcome
     report: Report
+    # Why it did not count, in the program's own words.
+    reason: str = ""
 
     def number(self, name: str) -> float | None:
         value = self.report.get(name)
@@ -64,6 +67,10 @@ class Record:
     finished: bool = False
     note: str = ""
     runs: list[Run] = field(default_factory=list)
+
+    @property
+    def counted(self) -> bool:
+        return any(run.outcome.usable for run in self.runs)
 
 
 @dataclass
@@ -88,9 +95,15 @@ def load(path: Path) -> Results:
         if data["format"] != FORMAT:
             raise SuiteError(f"{path} has format {data['format']}, and this suite reads {FORMAT}")
         sections = {name: _record(fields) for name, fields in data["sections"].items()}
-        return Results(data["machine"], sections)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise SuiteError(f"{path} is not a results file: {error!r}") from error
+        results = Results(data["machine"], sections)
+        _check_types(results)
+        return results
+    except OSError as error:
+        raise SuiteError(f"cannot read {path}: {error.strerror}") from error
+    except KeyError as error:
+        raise SuiteError(f"{path} is not a results file: it lacks {error}") from error
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+        raise SuiteError(f"{path} is not a results file: {error}") from error
 
 
 def _record(fields: dict[str, Any]) -> Record:
@@ -98,4 +111,16 @@ def _record(fields: dict[str, Any]) -> Record:
     record.runs = [Run(**run) for run in fields["runs"]]
     for run in record.runs:
         run.contender, run.outcome = Contender(run.contender), Outcome(run.outcome)
+        _check_types(run)
+        for case in run.report.get("micro", []):
+            case.update(name=str(case["name"]), entities=int(case["entities"] or 0),
+                        ns_per_op=float(case["ns_per_op"]))
+    _check_types(record)
     return record
+
+
+def _check_types(value: Run | Record | Results) -> None:
+    for name, kind in type(value).__annotations__.items():
+        wanted = (int, float) if kind is float else get_origin(kind) or kind
+        if not isinstance(getattr(value, name), wanted):
+            raise TypeError(f"'{name}' has the wrong type")

@@ -29,6 +29,7 @@ class Row:
     samples_wanted: int = 1
     # A change this small is never a regression, however near zero the figure is.
     slack: float = 0
+    remark: str = ""
 
     @property
     def verdict(self) -> Verdict:

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from . import programs
 from .counting import judge
-from .plan import Section, Series, Trial
+from .plan import SWEEP, Section, Series, Trial
 from .progress import Progress
-from .results import Contender, Record, Run
+from .results import Contender, Record, Run, SuiteError
 
+EXIT_USAGE = 2
 ATTEMPTS = 2
 # Keeping a rival's better runs can only count against Worldring.
 RIVAL_ATTEMPTS = 4
@@ -44,9 +45,13 @@ class Runner:
             with tempfile.TemporaryDirectory(prefix="worldring-suite-") as scratch:
                 words = programs.command(trial, _traffic(record), Path(scratch))
                 end = self.execute(words, trial.expected_s)
+            if section.name == SWEEP and end.status == EXIT_USAGE:
+                raise SuiteError(end.complaint.partition("\n")[0])
             run = Run(trial.label, trial.contender, pair, attempt, programs.publishable(words),
                       end.status, round(time.monotonic() - started, 1),
                       judge(trial.contender, end.status, end.report), end.report)
+            if not run.outcome.usable:
+                run.reason = programs.reason(words, end.complaint)
             record.runs.append(run)
             self.save()
             self.progress.end(trial, run, end.complaint)

@@ -5,6 +5,7 @@ from html import escape
 
 INK = "#747e89"
 BLUE, ORANGE, GREEN, PURPLE, PINK = "#2f81f7", "#d9730d", "#2a9d68", "#9a6ee0", "#db5a94"
+WHISKER = "#57606a"
 WIDTH = 760
 
 
@@ -29,8 +30,13 @@ class Drawing:
         self._parts.append(
             f'<polyline points="{path}" fill="none" stroke="{colour}" stroke-width="{width}"/>')
 
-    def dot(self, x: float, y: float, colour: str) -> None:
-        self._parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" fill="{colour}"/>')
+    def dot(self, x: float, y: float, colour: str, hollow: bool = False) -> None:
+        self._parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="4" stroke="{colour}" '
+                           f'stroke-width="1.5" fill="{"none" if hollow else colour}"/>')
+
+    def whisker(self, left: float, right: float, y: float) -> None:
+        self._parts.append(f'<path d="M{left:.1f},{y - 4:.1f}v8m0,-4H{right:.1f}m0,-4v8" '
+                           f'fill="none" stroke="{WHISKER}" stroke-width="1.5"/>')
 
     def finish(self, height: float) -> str:
         head = (f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{WIDTH}" '

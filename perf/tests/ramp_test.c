@@ -36,12 +36,20 @@ TEST(late_bots_are_blamed_only_for_a_failure_while_the_server_kept_time)
     assert_string_equal(ramp_limit(&result, 100), "server");
 }
 
+TEST(a_step_without_descriptors_does_not_blame_the_server)
+{
+    struct result result = {0};
+    assert_string_equal(ramp_step_limit(STEP_NO_DESCRIPTORS, &result, 100), "descriptors");
+    assert_string_equal(ramp_step_limit(STEP_UNFINISHED, &result, 100), "server");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(seven_runs_come_within_a_twentieth_from_a_fourfold_guess),
         cmocka_unit_test(the_search_stops_at_the_most_players_allowed),
         cmocka_unit_test(late_bots_are_blamed_only_for_a_failure_while_the_server_kept_time),
+        cmocka_unit_test(a_step_without_descriptors_does_not_blame_the_server),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,11 +60,32 @@ TEST(stale_inputs_are_owed_no_acknowledgement)
     assert_int_equal(result_held(&result), HELD_YES);
 }
 
-TEST(bots_that_stand_about_fail_the_run)
+TEST(bots_that_stand_about_fail_the_run_except_in_a_users_world)
 {
     struct result result = borderline();
     result.tally.view_bots_walking--;
     assert_false(result_passes(&result, false));
+    result.users_world = true;
+    assert_true(result_passes(&result, false));
+}
+
+TEST(a_timed_hunt_needs_its_creatures_awake_and_its_casts_begun)
+{
+    struct result hunt = borderline();
+    hunt.hunters = 10;
+    hunt.creatures_awake = 50;
+    hunt.tally.casts = 95;
+    hunt.tally.casts_refused = 5;
+    assert_true(result_passes(&hunt, false));
+
+    struct result idle[] = {hunt, hunt, hunt};
+    idle[0].creatures_awake--;
+    idle[1].tally.casts_refused++;
+    idle[2].tally.casts = idle[2].tally.casts_refused = 0;
+    for (size_t i = 0; i < sizeof idle / sizeof *idle; i++) {
+        assert_false(result_passes(&idle[i], false));
+        assert_true(result_passes(&idle[i], true));
+    }
 }
 
 TEST(a_server_of_unknown_steps_can_fail_to_hold_but_cannot_hold)
@@ -92,7 +113,8 @@ int main(void)
         cmocka_unit_test(late_steps_skipped_ticks_and_lost_inputs_fail_only_a_timed_run),
         cmocka_unit_test(errors_and_too_few_views_fail_even_an_untimed_run),
         cmocka_unit_test(stale_inputs_are_owed_no_acknowledgement),
-        cmocka_unit_test(bots_that_stand_about_fail_the_run),
+        cmocka_unit_test(bots_that_stand_about_fail_the_run_except_in_a_users_world),
+        cmocka_unit_test(a_timed_hunt_needs_its_creatures_awake_and_its_casts_begun),
         cmocka_unit_test(a_server_of_unknown_steps_can_fail_to_hold_but_cannot_hold),
         cmocka_unit_test(late_or_busy_bots_are_a_limit),
     };

@@ -56,6 +56,7 @@ class Counting(unittest.TestCase):
             (OURS, 0, {**HELD, "bots_limited": True}, Outcome.BOTS_LIMITED),
             (OURS, 1, SATURATED, Outcome.NOT_HELD),
             (PEER, 1, SATURATED, Outcome.SATURATED),
+            (OURS, 1, {**HELD, "ramp_players": 0}, Outcome.BOUND_UNMET),
             (OURS, 1, {"held": False, "ramp_players": 7000}, Outcome.COUNTED),
         ):
             with self.subTest(report=report):
