@@ -89,7 +89,7 @@ bool ramp_run(const struct options *options, const char *ticket_key)
     ramp.result->ramp.limit = ramp.bracket.held == players_max ? "descriptors" : ramp.limit;
     bool passed = sound && report_print(&ramp.shown, ramp.result) &&
                   (ramp.bracket.held > 0 ||
-                   FAIL("failed: no run held with a p99 of at most %u ms, even with %u players; "
+                   FAIL("failed: no run held with a p99 of at most %u ms, even at --players %u; "
                         "the report is of that last run",
                         options->ramp_p99_ms, ramp.shown.players));
     result_free(ramp.result);

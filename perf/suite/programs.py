@@ -21,6 +21,7 @@ PRIVATE_OPTIONS = {
 }
 PATIENCE_S = 600
 STOP_S = 10
+REASON_LINES = 3
 SECTOR_TILES = 32
 
 
@@ -73,13 +74,14 @@ def publishable(words: list[str]) -> list[str]:
 
 
 def reason(words: list[str], complaint: str) -> str:
-    """The checks that a command failed, or else its last line, without paths and addresses."""
+    """The checks that a command failed, or else its last lines, without paths and addresses."""
     failed = re.findall(r"\bfailed: (.+)", complaint)
-    text = "; ".join(failed or complaint.strip().splitlines()[-1:])
+    lines = failed or complaint.strip().splitlines()[-REASON_LINES:]
+    text = "; ".join(line.removeprefix(f"{BENCH.name}: ") for line in lines)
     for before, word in zip(words, words[1:]):
         if before in PRIVATE_OPTIONS:
             text = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", PRIVATE_OPTIONS[before], text)
-    return re.sub(r"(?<!\w)/[^\s:]+", "PATH", text.removeprefix(f"{BENCH.name}: "))
+    return re.sub(r"(?<!\w)/[^\s:]+", "PATH", text)
 
 
 def prepare_peer() -> bool:

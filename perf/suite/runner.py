@@ -50,7 +50,7 @@ class Runner:
             run = Run(trial.label, trial.contender, pair, attempt, programs.publishable(words),
                       end.status, round(time.monotonic() - started, 1),
                       judge(trial.contender, end.status, end.report), end.report)
-            if not run.outcome.usable:
+            if end.status and not run.outcome.usable:
                 run.reason = programs.reason(words, end.complaint)
             record.runs.append(run)
             self.save()

@@ -16,7 +16,7 @@ from suite.results import load
 from suite.tests.test_suite import HELD
 
 PUBLISHED = machine.ROOT / "docs/performance/results.json"
-NOTHING = Exit(1, {}, "worldring-bench: starting\nworldring-bench: cannot open /secret/x: gone\n")
+NOTHING = Exit(1, {}, "/secret/world.json: no maps\nworldring-bench: the server exited with 1\n")
 
 
 def held(**fields):
@@ -63,7 +63,7 @@ class Command(unittest.TestCase):
         before = self.json.read_text(), self.previous.read_text()
         self.assertEqual(self.bench("--only loot", NOTHING), 1)
         self.assertEqual((self.json.read_text(), self.previous.read_text()), before)
-        self.assertIn("(2 of 2): cannot open PATH: gone", self.page("set-aside"))
+        self.assertIn("(2 of 2): PATH: no maps; the server exited with 1", self.page("set-aside"))
         self.bench("--only hunt", Exit(1, HELD, "bench: failed: too few casts\nbench: bye\n"))
         self.assertIn("(2 of 2): too few casts\n", self.page("set-aside"))
 
