@@ -101,7 +101,8 @@ json_t *describe_portal(const struct wr_portal *portal)
 {
     return describe_join(
         describe_join(json_pack("{ss}", "map", portal->map), position_fields(portal->at)),
-        json_pack("{sf}", "radius", tiles(portal->radius)));
+        json_pack("{sf si si si si}", "radius", tiles(portal->radius), "left", portal->left, "top",
+                  portal->top, "right", portal->right, "bottom", portal->bottom));
 }
 
 json_t *describe_door(const struct wr_door *door)

@@ -72,6 +72,7 @@ static void check_map(const struct map *map)
     for (const struct portal *portal = map->portals; portal < map->portals + map->portal_count;
          portal++) {
         CHECK(portal->to == map && rect_contains(bounds, position_tile(portal->at)));
+        CHECK(rect_contains(portal->tiles, position_tile(portal->at)));
         if (portal->has_arrival) check_open(map, portal->arrival);
     }
     for (uint32_t i = 0; i < map->doors.count; i++) {

@@ -44,6 +44,7 @@ static void check_map(const struct world *world, const struct map *map)
         const struct portal *portal = &map->portals[i];
         CHECK(portal->to && portal->radius_units >= 0 && position_valid(portal->at));
         CHECK(rect_contains(map->terrain.bounds, position_tile(portal->at)));
+        CHECK(rect_contains(portal->tiles, position_tile(portal->at)));
         if (portal->has_arrival) check_open(portal->to, portal->arrival);
     }
 }

@@ -117,6 +117,7 @@ static void read_drawn(const struct linker *linker, struct map *map,
     portal.at.x = (tiles.left + tiles.right) * (TILE_UNITS / 2);
     portal.at.y = (tiles.top + tiles.bottom) * (TILE_UNITS / 2);
     portal.radius_units = (int32_t)ceil((diagonal / 2 + 1) * TILE_UNITS);
+    portal.tiles = (struct rect){tiles.left - 1, tiles.top - 1, tiles.right + 1, tiles.bottom + 1};
     if (destination.has_tile && map_has_bounds(portal.to))
         arrive_safely(linker, feature, &portal, destination.tile);
     world_report_layout(feature->node, map, layout_portal(map, portal));
@@ -131,6 +132,15 @@ static void read_arrival(struct portal *portal, struct node arrival)
         world_report_layout(arrival, portal->to, layout_arrival(portal, tile_centre(tile, z)));
 }
 
+static struct rect square_around(struct position at, int32_t radius_units)
+{
+    struct cell first =
+        position_tile((struct position){at.x - radius_units, at.y - radius_units, 0});
+    struct cell last =
+        position_tile((struct position){at.x + radius_units, at.y + radius_units, 0});
+    return (struct rect){first.x, first.y, last.x + 1, last.y + 1};
+}
+
 static void read_written(const struct world *world, struct map *map, struct node node)
 {
     if (!node_object(node, NAMES("to", "x", "y", "z", "radius", "arrival"))) return;
@@ -140,6 +150,7 @@ static void read_written(const struct world *world, struct map *map, struct node
     portal.at = tile_centre(tile, world_read_z(&node));
     portal.radius_units =
         world_read_units(node_member(&node, "radius"), 0, TILES_LIMIT, PORTAL_RADIUS_TILES);
+    portal.tiles = square_around(portal.at, portal.radius_units);
     read_arrival(&portal, node_member(&node, "arrival"));
     if (placed && map_has_bounds(map)) world_report_layout(node, map, layout_portal(map, portal));
 }

@@ -103,6 +103,7 @@ struct message {
             struct position at;
             uint32_t radius;
             char map[LABEL_BYTES_MAX + 1];
+            struct rect tiles;
         } portal;
         struct frame frame;
         struct {

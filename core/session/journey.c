@@ -27,7 +27,8 @@ static enum result find_portal(const struct player *player, const struct map *to
          portal++) {
         if (portal->to != to) continue;
         result = RESULT_NOT_NEAR_PORTAL;
-        if (position_within(entity->at, portal->at, portal->radius_units) &&
+        if (rect_contains(portal->tiles, position_tile(entity->at)) &&
+            position_within(entity->at, portal->at, portal->radius_units) &&
             (!*found || position_distance_squared(entity->at, portal->at) <
                             position_distance_squared(entity->at, (*found)->at)))
             *found = portal;
@@ -152,9 +153,10 @@ static void announce_map(struct realm *realm, const struct session *session)
 
     for (uint32_t i = 0; i < map->portal_count; i++) {
         const struct portal *portal = &map->portals[i];
-        message = (struct message){
-            .type = MESSAGE_PORTAL,
-            .portal = {.at = portal->at, .radius = (uint32_t)portal->radius_units}};
+        message = (struct message){.type = MESSAGE_PORTAL,
+                                   .portal = {.at = portal->at,
+                                              .radius = (uint32_t)portal->radius_units,
+                                              .tiles = portal->tiles}};
         TEXT_COPY(message.portal.map, portal->to->label);
         session_send(realm, session, &message);
     }

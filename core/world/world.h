@@ -42,7 +42,8 @@ struct portal {
     const struct map *to;
     struct position at; /* Inside its own map. */
     int32_t radius_units;
-    bool has_arrival;        /* If not, travellers come out in the start area. */
+    struct rect tiles; /* A traveller is both in these and within the radius. They hold `at`. */
+    bool has_arrival;  /* If not, travellers come out in the start area. */
     struct position arrival; /* On an open tile of `to`. */
 };
 

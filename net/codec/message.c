@@ -118,6 +118,7 @@ static bool read_fields(struct reader *r, struct message *m)
         m->portal.at = read_position(r);
         m->portal.radius = read_u32(r);
         READ_TEXT(r, m->portal.map);
+        m->portal.tiles = read_rect(r);
         return true;
     case MESSAGE_FRAME: read_frame(r, &m->frame); return true;
     case MESSAGE_OUTCOME: m->outcome = read_u16(r); return true;
@@ -163,6 +164,7 @@ static void write_fields(struct writer *w, const struct message *m)
         write_position(w, m->portal.at);
         write_u32(w, m->portal.radius);
         write_text(w, m->portal.map);
+        write_rect(w, m->portal.tiles);
         return;
     case MESSAGE_FRAME: write_frame(w, &m->frame); return;
     case MESSAGE_OUTCOME: write_u16(w, m->outcome); return;

@@ -5,7 +5,14 @@ static const char *on_portal(struct wr_client *client, const struct message *m)
 {
     if (client->portals.count == WR_PORTALS_MAX) return "too many portals";
     struct wr_portal *portal = ARRAY_PUSH(&client->portals);
-    *portal = (struct wr_portal){.at = wr_position_from(m->portal.at), .radius = m->portal.radius};
+    *portal = (struct wr_portal){
+        .at = wr_position_from(m->portal.at),
+        .radius = m->portal.radius,
+        .left = m->portal.tiles.left,
+        .top = m->portal.tiles.top,
+        .right = m->portal.tiles.right,
+        .bottom = m->portal.tiles.bottom,
+    };
     TEXT_COPY(portal->map, m->portal.map);
     RAISE(client, .type = WR_EVENT_PORTAL, .portal = portal);
     return NULL;

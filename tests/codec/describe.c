@@ -305,7 +305,9 @@ const char *describe_message(const struct message *m)
     case MESSAGE_PORTAL:
         say("PORTAL ");
         say_at(m->portal.at);
-        return say(", radius %u, map \"%s\"", m->portal.radius, m->portal.map);
+        say(", radius %u, map \"%s\"", m->portal.radius, m->portal.map);
+        return say(", left %d, top %d, right %d, bottom %d", m->portal.tiles.left,
+                   m->portal.tiles.top, m->portal.tiles.right, m->portal.tiles.bottom);
     case MESSAGE_FRAME: return say_frame(&m->frame);
     case MESSAGE_OUTCOME: return say("OUTCOME result %u, sequence %u", m->result, m->outcome);
     case MESSAGE_VIEW_TRUTH: return say_truth(m->truth.tick, m->truth.entities);

@@ -274,6 +274,26 @@ TEST(a_transition_that_cannot_be_stored_is_refused_and_leaks_nothing)
     rig_free(rig);
 }
 
+TEST(a_portal_works_only_inside_the_rectangle_that_clients_are_told)
+{
+    /* clang-format off */
+    struct rig *rig = rig_new(JSON({"maps": {"a": {"kind": "open", "width": 40, "height": 40,
+        "start": {"x": 20, "y": 2}, "portals": [{"to": "a", "x": 20, "y": 0, "radius": 21}]}}}));
+    /* clang-format on */
+    rig->world->maps->portals->tiles = (struct rect){-1, -2, 41, 2};
+    rig_start(rig);
+    struct bot *ann = bot_join(rig, "Ann");
+
+    size_t count;
+    const struct wr_portal *told = wr_client_portals(ann->client, &count);
+    assert_true(rect_equal((struct rect){told->left, told->top, told->right, told->bottom},
+                           (struct rect){-1, -2, 41, 2}));
+    assert_int_equal(bot_enter(ann, "a"), WR_NOT_NEAR_PORTAL);
+    bot_go(ann, 18, 1);
+    assert_int_equal(bot_enter(ann, "a"), WR_OK);
+    rig_free(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +312,7 @@ int main(void)
         cmocka_unit_test(a_portal_that_lands_on_a_portal_is_one_hop),
         cmocka_unit_test(requests_meant_for_the_last_instance_do_not_land_in_the_next),
         cmocka_unit_test(a_transition_that_cannot_be_stored_is_refused_and_leaks_nothing),
+        cmocka_unit_test(a_portal_works_only_inside_the_rectangle_that_clients_are_told),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,6 +63,7 @@ TEST(a_point_is_the_centre_of_its_tile_even_below_zero)
     assert_true(position_equal(portal->arrival, (struct position){-512, 2560, 3072}));
     assert_true(portal->has_arrival && portal->to == world->maps);
     assert_int_equal(portal->radius_units, 1536);
+    assert_true(rect_equal(portal->tiles, (struct rect){-2, 1, 2, 5}));
     world_free(world);
 }
 

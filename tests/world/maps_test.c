@@ -125,6 +125,7 @@ TEST(a_drawn_portal_can_be_used_from_a_tile_beyond_its_rectangle)
     const struct portal *portal = town_of(DRAWN(""))->portals;
     assert_true(position_equal(portal->at, (struct position){5 * TILE_UNITS, 8 * TILE_UNITS, 0}));
     assert_int_equal(portal->radius_units, 6 * TILE_UNITS);
+    assert_true(rect_equal(portal->tiles, (struct rect){1, 3, 9, 13}));
     assert_true(portal->has_arrival);
     assert_at(portal->arrival, 1, 2);
 }

@@ -154,10 +154,12 @@ struct wr_map {
     char description[WR_DESCRIPTION_BYTES_MAX + 1];
 };
 
+/* To use it, the player must be both within the radius and in the rectangle. */
 struct wr_portal {
     struct wr_position at;
     uint32_t radius; /* In units. */
     char map[WR_LABEL_BYTES_MAX + 1];
+    int32_t left, top, right, bottom; /* In tiles, half-open. */
 };
 
 struct wr_door {
