@@ -146,7 +146,38 @@ static json_t *tile_json(const struct map *map, struct cell tile)
                      region ? region->label : NULL);
 }
 
-static void print_json(const struct survey *survey, const struct arguments *arguments)
+/* A name that was cut short may not be UTF-8, and one with controls must not reach a terminal. */
+static const char *shown(const char *name)
+{
+    return text_printable(name) ? name : "(unprintable)";
+}
+
+static json_t *layers_json(const struct census *census, const struct tiled_settings *settings)
+{
+    json_t *layers = json_array(), *count;
+    const char *name;
+    json_object_foreach(census->lists[CENSUS_TILE_LAYERS], name, count)
+    {
+        json_array_append_new(
+            layers, json_pack("{sssOsb}", "name", shown(name), "count", count, "collision",
+                              tiled_globs_match(&settings->collision_layers, name)));
+    }
+    return layers;
+}
+
+static json_t *skipped_json(const struct census *census)
+{
+    json_t *types = json_array(), *count;
+    const char *type;
+    json_object_foreach(census->lists[CENSUS_SKIPPED_TYPES], type, count)
+    {
+        json_array_append_new(types, json_pack("{sssO}", "type", shown(type), "count", count));
+    }
+    return types;
+}
+
+static void print_json(const struct survey *survey, const struct tiled_settings *settings,
+                       const struct arguments *arguments)
 {
     const struct map *map = &survey->map;
     json_t *portals = json_array(), *regions = json_array(), *doors = json_array();
@@ -166,6 +197,9 @@ static void print_json(const struct survey *survey, const struct arguments *argu
                   bounds.bottom - bounds.top, "origin", bounds.left, bounds.top, "blocked",
                   (json_int_t)survey_count_blocked(survey), "spawns", (int)survey->spawn_count,
                   "portals", portals, "regions", regions, "doors", doors, "at", at);
+    const struct census *census = &survey->source.drawn.census;
+    json_object_set_new(json, "tile_layers", layers_json(census, settings));
+    json_object_set_new(json, "skipped_types", skipped_json(census));
     json_dumpf(json, stdout, 0);
     putchar('\n');
     json_decref(json);
@@ -193,7 +227,24 @@ static void print_objects(const struct survey *survey)
     }
 }
 
-static void print_text(const struct survey *survey, const struct arguments *arguments)
+static void print_census(const struct census *census, const struct tiled_settings *settings)
+{
+    const char *name;
+    json_t *count;
+    json_object_foreach(census->lists[CENSUS_TILE_LAYERS], name, count)
+    {
+        printf("layer    %s", shown(name));
+        if (json_integer_value(count) > 1) printf(" (%lld layers)", json_integer_value(count));
+        puts(tiled_globs_match(&settings->collision_layers, name) ? ": collision" : "");
+    }
+    json_object_foreach(census->lists[CENSUS_SKIPPED_TYPES], name, count)
+    {
+        printf("skipped  %lld of type %s\n", json_integer_value(count), shown(name));
+    }
+}
+
+static void print_text(const struct survey *survey, const struct tiled_settings *settings,
+                       const struct arguments *arguments)
 {
     const struct map *map = &survey->map;
     struct rect bounds = map->terrain.bounds;
@@ -202,6 +253,7 @@ static void print_text(const struct survey *survey, const struct arguments *argu
     printf("blocked  %" PRIu64 "\nspawns   %u\n", survey_count_blocked(survey),
            survey->spawn_count);
     print_objects(survey);
+    print_census(&survey->source.drawn.census, settings);
     for (uint32_t i = 0; i < arguments->tiles.count; i++) {
         struct cell tile = arguments->tiles.items[i], sector = tile_sector(tile);
         const struct region *region = regions_at(&map->regions, tile);
@@ -233,7 +285,7 @@ static int inspect(const struct arguments *arguments)
 
     struct survey survey = {0};
     bool sound = problems.count == 0 && survey_read(&survey, arguments->path, &settings, &problems);
-    if (sound) (arguments->json ? print_json : print_text)(&survey, arguments);
+    if (sound) (arguments->json ? print_json : print_text)(&survey, &settings, arguments);
     survey_free(&survey);
     json_decref(names);
     return sound ? 0 : EXIT_BAD_INPUT;

@@ -8,6 +8,7 @@ struct atlas {
     const struct tiled_files *files;
     struct tiled_settings settings;
     struct layout layout;
+    bool names_in_doubt; /* A file was not read to its end, so it may have any name. */
 };
 
 static const char *const map_keys[] = {
@@ -117,10 +118,25 @@ static void read_map(struct atlas *atlas, struct map *map, struct map_source *so
     if (!map->revival_map) map->revival_map = map;
 
     read_file(atlas, source);
+    struct rect drawn = source->drawn.terrain.bounds;
+    if (node_member(node, "file").json && drawn.left == drawn.right) atlas->names_in_doubt = true;
     world_read_terrain(&atlas->layout, map, source);
     world_read_doors(map, source);
     world_read_regions(map, source);
     world_read_spawns(atlas->world, &atlas->layout, map, source);
+}
+
+static void check_tiled_names(const struct node *root, const struct map_source *sources,
+                              uint32_t count)
+{
+    struct census all = {0};
+    for (const struct map_source *source = sources; source != sources + count; source++) {
+        if (!source->path) continue;
+        census_check(&source->drawn.census, node_member(&source->node, "tiled"), "this map");
+        census_merge(&all, &source->drawn.census);
+    }
+    census_check(&all, node_member(root, "tiled"), "any map");
+    census_free(&all);
 }
 
 static void read_each_map(struct atlas *atlas, const struct node *maps)
@@ -131,6 +147,7 @@ static void read_each_map(struct atlas *atlas, const struct node *maps)
         sources[i].node = node_required(maps, world->maps[i].label);
         read_map(atlas, &world->maps[i], &sources[i]);
     }
+    if (!atlas->names_in_doubt) check_tiled_names(maps->parent, sources, world->map_count);
     world_read_portals(world, &atlas->layout, sources);
     for (uint32_t i = 0; i < world->map_count; i++) {
         tiled_free(&sources[i].drawn);

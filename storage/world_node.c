@@ -6,6 +6,7 @@
 
 #include "core/base/check.h"
 #include "core/base/memory.h"
+#include "storage/world_suggestion.h"
 
 /* Of a key or a value in a message: enough to show that a label is too long. */
 enum { SHOWN_BYTES_MAX = LABEL_BYTES_MAX + 1 };
@@ -37,15 +38,32 @@ static void append_path(struct line *line, const struct node *node)
         append(line, "[%zu]", node->index);
 }
 
+__attribute__((format(printf, 2, 0))) static struct line
+describe(struct node node, const char *format, va_list arguments)
+{
+    struct line line = {""}, cause;
+    append_path(&line, &node);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    append(&line, ": %s", cause.text);
+    return line;
+}
+
 void node_problem(struct node node, const char *format, ...)
 {
-    struct line path = {""}, cause;
-    append_path(&path, &node);
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause.text, sizeof cause.text, format, arguments);
+    struct line line = describe(node, format, arguments);
     va_end(arguments);
-    problems_add(node.problems, "%s: %s", path.text, cause.text);
+    problems_add(node.problems, "%s", line.text);
+}
+
+void node_warning(struct node node, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct line line = describe(node, format, arguments);
+    va_end(arguments);
+    problems_warn(node.problems, "%s", line.text);
 }
 
 static void mismatch(struct node node, const char *wanted)
@@ -93,12 +111,22 @@ static bool is_object(struct node node)
     return json_is_object(node.json);
 }
 
+/* As "items" is for "item_types", though it is spelt more like "starting_items". */
+static bool is_short_for(const char *plural, const char *key)
+{
+    size_t stem = strlen(plural) - 1;
+    return plural[0] && plural[stem] == 's' && strncmp(plural, key, stem) == 0 &&
+           strcmp(key + stem, "_types") == 0;
+}
+
 static void check_key(const struct node *object, const char *key, const char *const keys[])
 {
     for (size_t i = 0; keys[i]; i++)
         if (strcmp(key, keys[i]) == 0) return;
 
     struct guess guess = {.given = key};
+    for (size_t i = 0; keys[i]; i++)
+        if (is_short_for(key, keys[i])) guess.given = keys[i];
     struct line advice = {""};
     for (size_t i = 0; keys[i] && object->problems->count < PROBLEMS_REPORTED_MAX; i++) {
         guess_offer(&guess, keys[i]);
@@ -281,10 +309,10 @@ const void *node_reference(struct node node, struct labelled among, const char *
     const void *found = labelled_find(among, label);
     if (found) return found;
 
-    struct guess guess = {.given = label};
+    struct suggestion suggestion = {.guess.given = label};
     for (uint32_t i = 0; i < among.count && node.problems->count < PROBLEMS_REPORTED_MAX; i++)
-        if (!guess_offer(&guess, label_at(among, i))) break;
+        if (!suggestion_offer(&suggestion, label_at(among, i))) break;
     node_problem(node, "no %s is called '%s'%s", noun, label,
-                 left_to_studio(label) ? "; a label cannot start with x_ or $" : guess.hint);
+                 left_to_studio(label) ? "; a label cannot start with x_ or $" : suggestion.text);
     return NULL;
 }

@@ -25,6 +25,7 @@ struct node node_required(const struct node *object, const char *key);
 struct node node_element(const struct node *array, size_t index);
 
 __attribute__((format(printf, 2, 3))) void node_problem(struct node node, const char *format, ...);
+__attribute__((format(printf, 2, 3))) void node_warning(struct node node, const char *format, ...);
 
 /* Whether there is an object. Reports its keys that are neither listed nor the studio's own. */
 bool node_object(struct node node, const char *const keys[]);

@@ -1,5 +1,6 @@
 /* A map's regions. Shapes that share a name are one region, and any of them may describe it. */
 #include "storage/world_map_parts.h"
+#include "storage/world_suggestion.h"
 
 #define PRIORITY_UNSET INT32_MIN
 
@@ -41,11 +42,11 @@ static const struct region *read_parent(const struct regions *regions, struct no
     const struct region *parent = label ? regions_find(regions, label) : NULL;
     if (!label || parent) return parent;
 
-    struct guess guess = {.given = label};
+    struct suggestion suggestion = {.guess.given = label};
     for (uint32_t i = 0; i < regions->all.count && node.problems->count < PROBLEMS_REPORTED_MAX;
          i++)
-        if (!guess_offer(&guess, regions->all.items[i].label)) break;
-    node_problem(node, "no region of this map is called '%s'%s", label, guess.hint);
+        if (!suggestion_offer(&suggestion, regions->all.items[i].label)) break;
+    node_problem(node, "no region of this map is called '%s'%s", label, suggestion.text);
     return NULL;
 }
 

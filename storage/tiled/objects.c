@@ -115,6 +115,28 @@ static void draw(struct drawing *drawing, const struct sketch *sketch, enum tile
         add_object(drawing, role, sketch->values);
 }
 
+/* Warns of the first in the map, if its type looks like a slip. */
+static void skip_typed(struct reader *reader, struct node object, const char *type)
+{
+    if (!census_count(&reader->map->census, CENSUS_SKIPPED_TYPES, type)) return;
+    const char *near = NULL;
+    for (enum tiled_role role = 0; !near && role < TILED_ROLES; role++)
+        near = tiled_names_near(&reader->settings->types[role], type);
+    if (near)
+        problems_warn(reader->problems,
+                      "%s: objects of the type '%s' are skipped; did you mean '%s'?", object.key,
+                      type, near);
+}
+
+static void skip_untyped(const struct reader *reader, struct node object, const char *name)
+{
+    const struct tiled_names *starts = &reader->settings->types[TILED_START];
+    if (!name || !starts->items[0]) return;
+    if (tiled_names_have(starts, name) || strcasecmp(name, tiled_roles[TILED_START]) == 0)
+        problems_warn(reader->problems, "%s: has no type, so it is skipped; give it the type '%s'",
+                      object.key, starts->items[0]);
+}
+
 /* Returns whether it has no type and was passed over. */
 static bool read_object(struct reader *reader, const struct layer *layer, json_t *json)
 {
@@ -127,7 +149,14 @@ static bool read_object(struct reader *reader, const struct layer *layer, json_t
     if (role != TILED_ROLES && reader->problems->count == before)
         draw(&drawing, &sketch, role, layer->offset);
 
-    bool untyped = role == TILED_ROLES && !json_object_get(sketch.values, "type");
+    const char *type = json_string_value(json_object_get(sketch.values, "type"));
+    bool untyped = role == TILED_ROLES && !type;
+    if (type) census_count(&reader->map->census, CENSUS_TYPES, type);
+    if (untyped)
+        skip_untyped(reader, drawing.node,
+                     json_string_value(json_object_get(sketch.values, "name")));
+    else if (role == TILED_ROLES)
+        skip_typed(reader, drawing.node, type);
     free(drawing.shape.points.items);
     sketch_free(&sketch);
     return untyped;

@@ -11,7 +11,7 @@ const char *const tiled_properties[] = {
     "respawn_ms", "priority", "parent", "light",    "open",  NULL,
 };
 
-static const char *const roles[TILED_ROLES + 1] = {
+const char *const tiled_roles[TILED_ROLES + 1] = {
     [TILED_PORTAL] = "portal", [TILED_SPAWN] = "spawn", [TILED_START] = "start",
     [TILED_REGION] = "region", [TILED_DOOR] = "door",   [TILED_COLLISION] = "collision",
 };
@@ -23,7 +23,7 @@ struct tiled_settings tiled_settings_default(void)
         .object_layers = {{"*"}},
         .collision_property = {{"collides", "collision", "blocked"}},
     };
-    for (size_t i = 0; roles[i]; i++) settings.types[i].items[0] = roles[i];
+    for (size_t i = 0; tiled_roles[i]; i++) settings.types[i].items[0] = tiled_roles[i];
     settings.types[TILED_PORTAL].items[1] = "warp";
     for (size_t i = 0; tiled_properties[i]; i++)
         settings.properties[i].items[0] = tiled_properties[i];
@@ -71,7 +71,7 @@ void tiled_settings_read(struct tiled_settings *settings, struct node node)
     read_walkable(settings, node_member(&node, "walkable"));
     read_names(&settings->collision_property, node_member(&node, "collision_property"));
     read_names(&settings->object_layers, node_member(&node, "object_layers"));
-    read_renamings(settings->types, node_member(&node, "types"), roles);
+    read_renamings(settings->types, node_member(&node, "types"), tiled_roles);
     read_renamings(settings->properties, node_member(&node, "properties"), tiled_properties);
 }
 
@@ -118,6 +118,30 @@ bool tiled_names_have(const struct tiled_names *names, const char *name)
     for (const char *const *item = names->items; *item; item++)
         if (same_name(*item, name)) return true;
     return false;
+}
+
+static bool one_slip_apart(const char *a, const char *b)
+{
+    while (*a || *b) {
+        const char *rest_a = a, *rest_b = b;
+        int32_t first = *a ? take_letter(&rest_a) : 0, second = *b ? take_letter(&rest_b) : 0;
+        if (first != second)
+            return same_name(rest_a, rest_b) || same_name(rest_a, b) || same_name(a, rest_b) ||
+                   (*rest_a && *rest_b && take_letter(&rest_a) == second &&
+                    take_letter(&rest_b) == first && same_name(rest_a, rest_b));
+        a = rest_a;
+        b = rest_b;
+    }
+    return false;
+}
+
+const char *tiled_names_near(const struct tiled_names *names, const char *name)
+{
+    /* Too many words are one slip from a shorter one. */
+    enum { NEAR_BYTES_MIN = 4 };
+    for (const char *const *item = names->items; *item; item++)
+        if (strlen(*item) >= NEAR_BYTES_MIN && one_slip_apart(*item, name)) return *item;
+    return NULL;
 }
 
 /* FNM_CASEFOLD knows only ASCII. NULL if the text is not UTF-8. */

@@ -18,7 +18,8 @@ enum tiled_role {
 
 enum { TILED_PROPERTIES = 11 };
 
-/* The server's own names for the properties that it reads, and then NULL. */
+/* The server's own names for the types and the properties that it reads, and then NULL. */
+extern const char *const tiled_roles[TILED_ROLES + 1];
 extern const char *const tiled_properties[TILED_PROPERTIES + 1];
 
 /* Any one of these, in any case. They end at the first NULL. */
@@ -47,3 +48,6 @@ bool tiled_walkable(const struct tiled_settings *settings, uint32_t id);
 
 bool tiled_names_have(const struct tiled_names *names, const char *name);
 bool tiled_globs_match(const struct tiled_names *globs, const char *name);
+
+/* The first that `name` misses by one letter added, dropped or changed, or two swapped. Or NULL. */
+const char *tiled_names_near(const struct tiled_names *names, const char *name);

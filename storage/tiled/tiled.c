@@ -122,6 +122,8 @@ static void read_map(struct reader *reader)
     reader->map->terrain.bounds = bounds;
     for (uint32_t i = 0; i < reader->layers.count; i++) {
         const struct layer *layer = &reader->layers.items[i];
+        census_count(&reader->map->census,
+                     layer->has_tiles ? CENSUS_TILE_LAYERS : CENSUS_OBJECT_LAYERS, layer->name);
         if (layer->has_tiles)
             tiled_read_walls(reader, layer);
         else
@@ -153,5 +155,6 @@ void tiled_free(struct tiled_map *map)
     }
     free(map->objects.items);
     free(map->patches.items);
+    census_free(&map->census);
     terrain_free(&map->terrain);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/world/terrain.h"
+#include "storage/tiled/census.h"
 #include "storage/tiled/files.h"
 #include "storage/tiled/settings.h"
 
@@ -34,6 +35,7 @@ struct tiled_map {
     struct terrain terrain;
     ARRAY(struct tiled_object) objects; /* In file order. */
     ARRAY(struct rect) patches;
+    struct census census;
 };
 
 /* Reports every problem that it can. The terrain's bounds are left empty if the size is in doubt.

@@ -45,9 +45,11 @@ static void set_or_blank(json_t *values, const char *key, const json_t *json)
     set(values, key, json);
 }
 
-static void set_property(const struct tiled_settings *settings, json_t *values, const char *name,
+static void set_property(const struct reader *reader, json_t *values, const char *name,
                          const json_t *json)
 {
+    const struct tiled_settings *settings = reader->settings;
+    census_count(&reader->map->census, CENSUS_PROPERTIES, name);
     if (tiled_names_have(&settings->collision_property, name) && !tiled_collides(values))
         set_or_blank(values, COLLIDES_KEY, json);
     for (size_t i = 0; i < TILED_PROPERTIES; i++)
@@ -66,14 +68,13 @@ json_t *tiled_values(const struct reader *reader, const struct node *element)
     /* Before Tiled 1.2, JSON had them by name. */
     struct node properties = node_member(element, "properties");
     const char *key;
-    json_object_foreach(properties.json, key, property)
-        set_property(reader->settings, values, key, property);
+    json_object_foreach(properties.json, key, property) set_property(reader, values, key, property);
 
     size_t count = json_is_object(properties.json) ? 0 : node_length(properties, TILED_VALUES_MAX);
     for (size_t i = 0; i < count; i++) {
         struct value name;
         property = json_array_get(properties.json, i);
-        set_property(reader->settings, values, as_text(&name, json_object_get(property, "name")),
+        set_property(reader, values, as_text(&name, json_object_get(property, "name")),
                      json_object_get(property, "value"));
     }
     return values;

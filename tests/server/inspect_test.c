@@ -19,7 +19,9 @@ TEST(twin_maps_print_the_same_json)
         "\"open\": false}], "
         "\"at\": [{\"x\": -1, \"y\": 0, \"sector\": [-1, 0], \"blocked\": false, \"region\": "
         "\"Café\"}, "
-        "{\"x\": 32, \"y\": 0, \"sector\": [1, 0], \"blocked\": true, \"region\": null}]}\n";
+        "{\"x\": 32, \"y\": 0, \"sector\": [1, 0], \"blocked\": true, \"region\": null}], "
+        "\"tile_layers\": [{\"name\": \"Ground\", \"count\": 1, \"collision\": false}, "
+        "{\"name\": \"Collision\", \"count\": 1, \"collision\": true}], \"skipped_types\": []}\n";
     for (const char *const *map = WORDS(tmx, tmj); *map; map++)
         assert_string_equal(run_expecting(0, WORDS("inspect", *map, "--walkable", "0,4", "--at",
                                                    "-1,0", "--at=32,0", "--json")),
@@ -69,6 +71,17 @@ TEST(a_bad_map_exits_with_one_and_wrong_usage_with_two)
         assert_string_equal(run_expecting(2, mistakes[i]), "");
 }
 
+TEST(layers_and_skipped_types_are_listed)
+{
+    server_write_world("{'tiled': {'types': {'portal': []}}}");
+    assert_non_null(strstr(run_expecting(0, WORDS("inspect", tmx, "--world", server.world)),
+                           "\nlayer    Ground\nlayer    Collision: collision\n"
+                           "skipped  1 of type warp\nskipped  1 of type portal\n"));
+    assert_non_null(
+        strstr(run_expecting(0, WORDS("inspect", tmj, "--world", server.world, "--json")),
+               "\"skipped_types\": [{\"type\": \"warp\", \"count\": 1}, {"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -76,6 +89,7 @@ int main(void)
         SERVER_TEST(the_collision_options_replace_the_defaults),
         SERVER_TEST(a_world_lends_its_names_and_those_of_the_map),
         SERVER_TEST(a_bad_map_exits_with_one_and_wrong_usage_with_two),
+        SERVER_TEST(layers_and_skipped_types_are_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

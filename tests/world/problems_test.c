@@ -37,6 +37,7 @@ TEST(an_unknown_key_gets_the_nearest_name)
     assert_refused(TOWN_WITH("'maxPlayers': 3, 'expiry': 1, 'music': 1"),
                    "maps.town.maxPlayers: unknown key; did you mean 'max_players'?",
                    "did you mean 'expiry_seconds'?", "start keys of your own with x_");
+    assert_refused(WORLD_WITH("'items': {}"), "items: unknown key; did you mean 'item_types'?");
 }
 
 TEST(an_unknown_key_with_no_near_name_gets_the_valid_ones)

@@ -149,7 +149,10 @@ TEST(case_does_not_matter_in_any_alphabet)
     const char *map = TMX(4, 1,
                           OBJECTS("<object type='Стена'/><object type='стен' x='10'/>"
                                   "<object type='стенам' x='20'/><object type='СТЕНА' x='30'/>"));
-    assert_walls(&surveyed(map)->map, "#..#");
+    put_file("map", map);
+    assert_true(survey_file("map"));
+    assert_said("'стен' are skipped; did you mean 'стена'?", "'стенам' are skipped");
+    assert_walls(&folder.survey.map, "#..#");
 }
 
 TEST(a_group_named_for_collision_does_not_pass_for_its_layers)
