@@ -82,8 +82,8 @@ TEST(a_transition_forgets_the_ack_and_the_portals_but_not_the_bag)
 TEST(the_bag_holds_each_id_once_in_the_order_of_coming)
 {
     stage_enter(false);
-    for (uint64_t id = 1; id <= 3; id++) SEND(MESSAGE_ITEM, .item = {id, 1, "bag", "coin"});
-    SEND(MESSAGE_ITEM, .item = {2, 1, "bank", "coin"});
+    for (uint64_t id = 1; id <= 3; id++) SEND(MESSAGE_ITEM, .item = {.id = id, 1, "bag", "coin"});
+    SEND(MESSAGE_ITEM, .item = {.id = 2, 1, "bank", "coin"});
     SEND(MESSAGE_ITEM_GONE, .item_gone = 1);
     SEND(MESSAGE_ITEM_GONE, .item_gone = 9);
     size_t count;

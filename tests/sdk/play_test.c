@@ -70,8 +70,8 @@ TEST(an_action_that_the_server_would_find_malformed_is_not_sent)
 
 TEST(a_repeated_item_replaces_its_count_its_container_and_its_data)
 {
-    SEND(MESSAGE_ITEM, .item = {SWORD, 2, "bag", "sword", 3, "old"});
-    SEND(MESSAGE_ITEM, .item = {SWORD, 1, "equipment", "sword", 2, "\0\7"});
+    SEND(MESSAGE_ITEM, .item = {.id = SWORD, 2, "bag", "sword", 3, "old"});
+    SEND(MESSAGE_ITEM, .item = {.id = SWORD, 1, "equipment", "sword", 2, "\0\7"});
     const struct wr_item *sword = wr_client_item(stage.client, SWORD);
     assert_true(sword->count == 1 && sword->data_size == 2 && sword->data[1] == 7);
     assert_string_equal(sword->container, "equipment");
@@ -207,7 +207,7 @@ TEST(a_trade_is_shown_once_both_offers_have_come_and_only_while_it_is_open)
     assert_true(trade->mine.items[0].id == SWORD && trade->theirs.items[0].data[0] == 7);
     assert_null(wr_client_item(stage.client, PELT));
 
-    SEND(MESSAGE_TRADE, .trade = {TRADE_ENDED, RESULT_CANCELLED, BOB});
+    SEND(MESSAGE_TRADE, .trade = {.state = TRADE_ENDED, RESULT_CANCELLED, BOB});
     assert_events("trade, trade cancelled");
     assert_null(wr_client_trade(stage.client));
 }

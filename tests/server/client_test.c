@@ -99,14 +99,14 @@ static void play(const char *commands, const char *option)
     hear(REQUEST_LOGIN_GUEST);
     TELL(MESSAGE_LOGGED_IN, .logged_in.account = 1);
     hear(REQUEST_LIST_CHARACTERS);
-    TELL(MESSAGE_CHARACTER, .character = {ADA, 1, "Ada"});
+    TELL(MESSAGE_CHARACTER, .character = {.id = ADA, 1, "Ada"});
     TELL(.type = MESSAGE_LISTED);
     hear(REQUEST_SELECT_CHARACTER);
-    TELL(MESSAGE_SELECTED, .character = {ADA, 1, "Ada"});
-    TELL(MESSAGE_ITEM, .item = {BANKED, 9, "bank", "arrow"});
-    TELL(MESSAGE_ITEM, .item = {ARROWS, 20, "bag", "arrow"});
-    TELL(MESSAGE_ITEM, .item = {MORE_ARROWS, 5, "bag", "arrow"});
-    TELL(MESSAGE_ITEM, .item = {SWORD, 1, "equipment", "sword", 2, "\0\xff"});
+    TELL(MESSAGE_SELECTED, .character = {.id = ADA, 1, "Ada"});
+    TELL(MESSAGE_ITEM, .item = {.id = BANKED, 9, "bank", "arrow"});
+    TELL(MESSAGE_ITEM, .item = {.id = ARROWS, 20, "bag", "arrow"});
+    TELL(MESSAGE_ITEM, .item = {.id = MORE_ARROWS, 5, "bag", "arrow"});
+    TELL(MESSAGE_ITEM, .item = {.id = SWORD, 1, "equipment", "sword", 2, "\0\xff"});
     TELL(MESSAGE_GOLD, .gold = {WR_AMOUNT_MAX, "bag"});
     TELL(MESSAGE_PROGRESS, .progress = {3, 450, 900});
     TELL(MESSAGE_TRANSITION, .transition.map = "town");
@@ -218,7 +218,7 @@ TEST(a_trade_shows_both_offers_and_its_latest_revision_is_accepted)
     assert_int_equal(grant(REQUEST_TRADE_ACCEPT).revision, 3);
     assert_int_equal(grant(REQUEST_TRADE_ACCEPT).revision, 2);
     grant(REQUEST_TRADE_CANCEL);
-    TELL(MESSAGE_TRADE, .trade = {TRADE_ENDED, RESULT_CANCELLED, BOB});
+    TELL(MESSAGE_TRADE, .trade = {.state = TRADE_ENDED, RESULT_CANCELLED, BOB});
     finish(0);
     assert_printed(
         "trade state=open partner=2 revision=3 ",
@@ -298,8 +298,8 @@ TEST(quotes_make_one_word_of_any_argument)
     play("deposit 1\nmove \"old key\" bank\ncast \"ice bolt\" Old Tom\nuse \"old key\"\n"
          "offer 0 \"old key\" arrow \"old key\" # all\ngoto \"Old Tom\"\n",
          NULL);
-    TELL(MESSAGE_ITEM, .item = {KEY, 1, "bag", "old key"});
-    TELL(MESSAGE_ITEM, .item = {OTHER_KEY, 1, "bag", "old key"});
+    TELL(MESSAGE_ITEM, .item = {.id = KEY, 1, "bag", "old key"});
+    TELL(MESSAGE_ITEM, .item = {.id = OTHER_KEY, 1, "bag", "old key"});
     SHOW(SPAWN(TOM, .name = TEXT("Old Tom")));
     grant(REQUEST_MOVE_GOLD);
     struct request r = grant(REQUEST_MOVE_ITEM);
