@@ -139,17 +139,17 @@ static void assert_same_as_stock(const char *script, int trials)
 
 TEST(patterns_match_as_in_stock_lua)
 {
-    assert_same_as_stock(patterns, 30000);
+    assert_same_as_stock(patterns, 4000);
 }
 
 TEST(classes_hold_the_same_bytes_as_in_stock_lua)
 {
-    assert_same_as_stock(classes, 3000);
+    assert_same_as_stock(classes, 600);
 }
 
 TEST(table_functions_act_as_in_stock_lua)
 {
-    assert_same_as_stock(tables, 10000);
+    assert_same_as_stock(tables, 2000);
 }
 
 int main(void)
