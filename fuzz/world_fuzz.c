@@ -8,7 +8,7 @@
 static void count_problem(void *count, const char *problem)
 {
     CHECK(text_printable(problem));
-    *(uint32_t *)count += strncmp(problem, "warning: ", strlen("warning: ")) != 0;
+    *(uint32_t *)count += strncmp(problem, WARNING_PREFIX, strlen(WARNING_PREFIX)) != 0;
 }
 
 static void check_group(const struct world *world, const struct group *group)

@@ -21,6 +21,8 @@ enum {
     BUFFER_RING_BYTES = BUFFERS * sizeof(struct io_uring_buf),
     BUFFER_GROUP = 0,
     NARROW_BYTES = 4096,
+    READING_US_MAX = 1000,
+    READS_PER_LOOK_AT_CLOCK = 16,
 };
 
 struct wire {
@@ -238,11 +240,15 @@ static void wait_until(struct wire *wire, uint64_t until_us)
           result == -EBUSY);
 }
 
+/* A burst is read in parts, so that the inputs that fall due meanwhile still go out on time. */
 void wire_exchange(struct wire *wire, uint64_t until_us)
 {
-    wait_until(wire, until_us);
+    if (io_uring_cq_ready(&wire->ring) == 0) wait_until(wire, until_us);
     uint64_t now_us = wr_now_us();
-    for (unsigned ready = io_uring_cq_ready(&wire->ring); ready > 0; ready--) {
+    for (unsigned read = 0, ready = io_uring_cq_ready(&wire->ring); read < ready; read++) {
+        if (read % READS_PER_LOOK_AT_CLOCK == 0 && read > 0 &&
+            wr_now_us() - now_us > READING_US_MAX)
+            break;
         struct io_uring_cqe *cqe;
         CHECK(io_uring_peek_cqe(&wire->ring, &cqe) == 0);
         complete(wire, cqe, now_us);

@@ -36,7 +36,8 @@ void wire_send(struct wire *wire, struct link *link);
 void wire_stop_reading(struct wire *wire, struct link *link);
 void wire_resume_reading(struct wire *wire, struct link *link);
 
-/* Sleeps until then, gives the clients what has arrived, and sends their replies. */
+/* Gives the clients what has arrived, for about a millisecond at most, and sends their replies. It
+ * first sleeps until then, unless some is left from last time. */
 void wire_exchange(struct wire *wire, uint64_t until_us);
 
 void wire_release(struct link *link);
