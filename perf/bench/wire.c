@@ -21,8 +21,7 @@ enum {
     BUFFER_RING_BYTES = BUFFERS * sizeof(struct io_uring_buf),
     BUFFER_GROUP = 0,
     NARROW_BYTES = 4096,
-    READING_US_MAX = 1000,
-    READS_PER_LOOK_AT_CLOCK = 16,
+    READS_AT_ONCE = 192,
 };
 
 struct wire {
@@ -32,6 +31,7 @@ struct wire {
     struct io_uring ring;
     struct io_uring_buf_ring *buffer_ring;
     struct list unsent;
+    bool behind; /* More has probably arrived than the last exchange read. */
     uint8_t buffers[BUFFERS][BUFFER_BYTES];
 };
 
@@ -228,27 +228,31 @@ static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t
         arm_receive(wire, link);
 }
 
-/* Asking for a whole queue of completions means that only the time ends the wait. */
-static void wait_until(struct wire *wire, uint64_t until_us)
+static void sleep_until(uint64_t until_us)
 {
-    uint64_t now_us = wr_now_us(), left_us = until_us - MIN(until_us, now_us);
-    struct __kernel_timespec timeout = {(int64_t)(left_us / SECOND),
-                                        (int64_t)(left_us % SECOND * 1000)};
-    struct io_uring_cqe *first;
-    int result = io_uring_submit_and_wait_timeout(&wire->ring, &first, COMPLETIONS, &timeout, NULL);
-    CHECK(result >= 0 || result == -ETIME || result == -EINTR || result == -EAGAIN ||
-          result == -EBUSY);
+    uint64_t now_us = wr_now_us();
+    if (until_us > now_us) usleep((useconds_t)(until_us - now_us));
 }
 
-/* A burst is read in parts, so that the inputs that fall due meanwhile still go out on time. */
+/* The kernel receives until it has as many as are asked for, so asking for all would keep the bots
+ * in here for as long as the server sends, with their inputs overdue. */
+static unsigned receive_some(struct wire *wire)
+{
+    struct __kernel_timespec at_once = {0};
+    struct io_uring_cqe *first;
+    int result =
+        io_uring_submit_and_wait_timeout(&wire->ring, &first, READS_AT_ONCE, &at_once, NULL);
+    CHECK(result >= 0 || result == -ETIME || result == -EINTR || result == -EAGAIN ||
+          result == -EBUSY);
+    return io_uring_cq_ready(&wire->ring);
+}
+
 void wire_exchange(struct wire *wire, uint64_t until_us)
 {
-    if (io_uring_cq_ready(&wire->ring) == 0) wait_until(wire, until_us);
-    uint64_t now_us = wr_now_us();
-    for (unsigned read = 0, ready = io_uring_cq_ready(&wire->ring); read < ready; read++) {
-        if (read % READS_PER_LOOK_AT_CLOCK == 0 && read > 0 &&
-            wr_now_us() - now_us > READING_US_MAX)
-            break;
+    if (!wire->behind) sleep_until(until_us);
+    unsigned ready = receive_some(wire);
+    wire->behind = ready >= READS_AT_ONCE / 2;
+    for (uint64_t now_us = wr_now_us(); ready > 0; ready--) {
         struct io_uring_cqe *cqe;
         CHECK(io_uring_peek_cqe(&wire->ring, &cqe) == 0);
         complete(wire, cqe, now_us);

@@ -36,8 +36,8 @@ void wire_send(struct wire *wire, struct link *link);
 void wire_stop_reading(struct wire *wire, struct link *link);
 void wire_resume_reading(struct wire *wire, struct link *link);
 
-/* Gives the clients what has arrived, for about a millisecond at most, and sends their replies. It
- * first sleeps until then, unless some is left from last time. */
+/* Gives the clients a part of what has arrived, and sends their replies. It first sleeps until
+ * then, unless the last part was large. */
 void wire_exchange(struct wire *wire, uint64_t until_us);
 
 void wire_release(struct link *link);
