@@ -27,7 +27,7 @@ if(WORLDRING_TESTS)
   # or arrival, or an item lost or duplicated.
   function(bench_run name)
     add_test(NAME bench_${name}
-      COMMAND worldring-bench ${ARGN} --players 60 --seconds 2 --untimed --json)
+      COMMAND worldring-bench --players 60 --seconds 2 --untimed --json ${ARGN})
   endfunction()
 
   bench_run(towns towns --steer always)
@@ -43,12 +43,13 @@ if(WORLDRING_TESTS)
   bench_run(stampede stampede)
   bench_run(dungeons dungeons --portals 1)
   bench_run(explore explore --items 10000)
-  bench_run(hunt hunt)
+  # A wolf takes a few seconds to kill.
+  bench_run(hunt hunt --seconds 8)
   set_tests_properties(bench_hunt PROPERTIES FAIL_REGULAR_EXPRESSION
-    "\"(casts|hits|kills|script_calls)_per_s\":0")
+    "\"(casts|hits|kills|script_calls)_per_s\":0\\.0,")
   set_tests_properties(bench_churn PROPERTIES FAIL_REGULAR_EXPRESSION
     "\"relogins\":0|\"inputs_acknowledged_share\":0.0")
-  set_tests_properties(bench_loot PROPERTIES FAIL_REGULAR_EXPRESSION "\"moves_per_s\":0")
+  set_tests_properties(bench_loot PROPERTIES FAIL_REGULAR_EXPRESSION "\"moves_per_s\":0(\\.0)?,")
   set_tests_properties(bench_stampede PROPERTIES FAIL_REGULAR_EXPRESSION "\"stalled\":0")
   set_tests_properties(bench_dungeons PROPERTIES
     FAIL_REGULAR_EXPRESSION "\"(transitions|handovers)\":0")
