@@ -192,11 +192,11 @@ static void give_order(struct cores *cores, enum order order)
     }
 }
 
-void cores_report(struct cores *cores, FILE *out, bool with_sectors, uint64_t store_bytes)
+void cores_report(struct cores *cores, FILE *out, bool with_sectors, struct store *store)
 {
     give_order(cores, with_sectors ? ORDER_REPORT_SECTORS : ORDER_REPORT);
     await(&cores->done, cores->count);
-    report_print(out, cores->reports, cores->count, store_bytes);
+    report_print(out, cores->reports, cores->count, store);
 }
 
 uint32_t cores_reload(struct cores *cores, const struct sources *sources)

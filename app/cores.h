@@ -24,7 +24,7 @@ void cores_start(struct cores *cores, const struct shard_options *common, struct
 /* From any thread. `context` is the cores. */
 void cores_wake(void *context, uint32_t shard);
 
-void cores_report(struct cores *cores, FILE *out, bool with_sectors, uint64_t store_bytes);
+void cores_report(struct cores *cores, FILE *out, bool with_sectors, struct store *store);
 
 /* Has every shard load these scripts, and returns how many could. */
 uint32_t cores_reload(struct cores *cores, const struct sources *sources);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/allocator.h"
+#include "storage/rocks.h"
 
 static void add_sector(void *context, const struct sector_stats *sector)
 {
@@ -102,8 +103,11 @@ static json_t *phases_of(const struct report *reports, uint32_t count)
     return phases;
 }
 
-void report_print(FILE *out, struct report *reports, uint32_t shards, uint64_t store_bytes)
+void report_print(FILE *out, struct report *reports, uint32_t shards, struct store *store)
 {
+    static const char *const healths[] = {
+        [DISK_OK] = "ok", [DISK_LOW] = "disk_low", [DISK_FULL] = "disk_full"};
+    struct disk_health health = rocks_health(store);
     json_t *each = json_array();
     for (uint32_t shard = 0; shard < shards; shard++) {
         struct report *report = &reports[shard];
@@ -114,9 +118,11 @@ void report_print(FILE *out, struct report *reports, uint32_t shards, uint64_t s
         json_object_set_new(figures, "phases", phases_of(report, 1));
         json_array_append_new(each, figures);
     }
-    print_line(out, json_pack("{ss sI sI so so so}", "event", "stats", "heap_bytes",
-                              (json_int_t)allocator_live_bytes(), "store_bytes",
-                              (json_int_t)store_bytes, "total", figures_of(reports, shards),
-                              "phases", phases_of(reports, shards), "shards", each));
+    print_line(
+        out, json_pack("{ss ss sI sI sI so so so}", "event", "stats", "health",
+                       healths[health.state], "disk_free_bytes", (json_int_t)health.free_bytes,
+                       "heap_bytes", (json_int_t)allocator_live_bytes(), "store_bytes",
+                       (json_int_t)rocks_memory_bytes(store), "total", figures_of(reports, shards),
+                       "phases", phases_of(reports, shards), "shards", each));
     fflush(out);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "net/shard.h"
+#include "storage/store.h"
 
 /* One shard's figures at one moment. */
 struct report {
@@ -17,4 +18,4 @@ struct report {
 void report_take(struct report *report, const struct shard *shard, bool with_sectors);
 
 /* Prints a line for each sector, if they were taken, then one for the server. Frees the sectors. */
-void report_print(FILE *out, struct report *reports, uint32_t shards, uint64_t store_bytes);
+void report_print(FILE *out, struct report *reports, uint32_t shards, struct store *store);

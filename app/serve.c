@@ -188,8 +188,7 @@ static void run_until_stopped(struct server *server, const sigset_t *signals)
         if (signal == SIGHUP)
             reload(server);
         else
-            cores_report(server->cores, stdout, signal == SIGUSR2,
-                         rocks_memory_bytes(server->store));
+            cores_report(server->cores, stdout, signal == SIGUSR2, server->store);
     }
     log_format(&server->log, LOG_INFO, "stopping");
     if (!cores_stop(server->cores, server->config.shutdown_s)) {

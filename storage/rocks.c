@@ -170,6 +170,16 @@ struct store *rocks_open(const struct rocks_options *options, char *error, size_
     return NULL;
 }
 
+struct disk_health rocks_health(struct store *store)
+{
+    const struct rocks *rocks = rocks_of(store);
+    uint64_t reserve_bytes = rocks_reserve_bytes(&rocks->options);
+    struct disk_health health = {DISK_OK, folder_free_bytes(&rocks->folder)};
+    if (health.free_bytes < reserve_bytes) health.state = DISK_LOW;
+    if (health.free_bytes < reserve_bytes / FINAL_RESERVE_DIVISOR) health.state = DISK_FULL;
+    return health;
+}
+
 uint64_t rocks_memory_bytes(struct store *store)
 {
     static const char *const parts[] = {"rocksdb.size-all-mem-tables", "rocksdb.block-cache-usage",

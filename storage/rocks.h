@@ -26,3 +26,14 @@ struct store *rocks_open(const struct rocks_options *options, char *error, size_
 
 /* What RocksDB holds in its write buffers, block cache and table indexes. For any thread. */
 uint64_t rocks_memory_bytes(struct store *store);
+
+/* Which commits the free disk allows: all, those that may use the reserve, or none. */
+enum disk_state { DISK_OK, DISK_LOW, DISK_FULL };
+
+struct disk_health {
+    enum disk_state state;
+    uint64_t free_bytes;
+};
+
+/* Measured now, by the rule that commits are held to. For any thread. */
+struct disk_health rocks_health(struct store *store);

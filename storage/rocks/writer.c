@@ -3,13 +3,10 @@
 
 enum { GROUP_OPS_MAX = 8 * STORE_BATCH_OPS_MAX };
 
-/* Which commits the free disk allows. */
-enum room { ROOM_FOR_ALL, ROOM_IN_RESERVE, ROOM_FOR_NONE };
-
 struct group_commit {
     struct rocks *rocks;
     struct draft draft;
-    enum room room;
+    enum disk_state room;
     uint32_t ops;        /* An empty commit counts as one. */
     uint32_t first_port; /* Moves on, so that a full group does not always leave out the same. */
 };
@@ -18,19 +15,14 @@ struct group_commit {
 static void measure_room(struct group_commit *group)
 {
     static const char *const news[] = {
-        [ROOM_FOR_ALL] = "free disk is above the reserve again",
-        [ROOM_IN_RESERVE] = "free disk is below the reserve: only final saves and deletions go on",
-        [ROOM_FOR_NONE] = "the disk reserve is used up: every commit is refused",
+        [DISK_OK] = "free disk is above the reserve again",
+        [DISK_LOW] = "free disk is below the reserve: only final saves and deletions go on",
+        [DISK_FULL] = "the disk reserve is used up: every commit is refused",
     };
     const struct rocks_options *options = &group->rocks->options;
-    uint64_t free_bytes = folder_free_bytes(&group->rocks->folder);
-    uint64_t reserve_bytes = rocks_reserve_bytes(options);
-    enum room room = ROOM_FOR_ALL;
-    if (free_bytes < reserve_bytes) room = ROOM_IN_RESERVE;
-    if (free_bytes < reserve_bytes / FINAL_RESERVE_DIVISOR) room = ROOM_FOR_NONE;
-
+    enum disk_state room = rocks_health(&group->rocks->store).state;
     if (room != group->room && options->log)
-        options->log->write(options->log, room == ROOM_FOR_ALL ? LOG_INFO : LOG_ERROR, news[room]);
+        options->log->write(options->log, room == DISK_OK ? LOG_INFO : LOG_ERROR, news[room]);
     group->room = room;
 }
 
@@ -42,7 +34,7 @@ static bool stage(struct group_commit *group, struct store_request *commit)
     if (group->ops == 0) measure_room(group);
     group->ops += ops;
 
-    if (group->room == ROOM_FOR_ALL || (group->room == ROOM_IN_RESERVE && commit->uses_reserve))
+    if (group->room == DISK_OK || (group->room == DISK_LOW && commit->uses_reserve))
         rows_answer(&group->draft.rows, commit);
     else
         rows_refuse(commit, STORE_DISK_FULL);
