@@ -14,24 +14,46 @@
 
 enum { READ_BYTES = 16 << 10, LINE_BYTES_MAX = 8 << 20, REAP_EVERY_US = 5 * MS };
 
+bool child_find_program(char path[PATH_MAX], const char *name)
+{
+    size_t name_size = strlen(name) + 1;
+    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - name_size);
+    char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
+    if (!slash) return FAIL("cannot find this program's folder in /proc");
+    memcpy(slash, name, name_size);
+    return true;
+}
+
+const char **child_environment(const char *const *added)
+{
+    static const char prefix[] = "WORLDRING_";
+    ARRAY(const char *) kept = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, prefix, strlen(prefix)) != 0) *ARRAY_PUSH(&kept) = *variable;
+    for (; *added; added++) *ARRAY_PUSH(&kept) = *added;
+    *ARRAY_PUSH(&kept) = NULL;
+    return kept.items;
+}
+
 /* In a group of its own, so that a Ctrl-C reaches only the parent, which then stops it in order. */
 static _Noreturn void become(const char *const *arguments, const char *const *environment,
-                             const cpu_set_t *cpus, int output, pid_t parent)
+                             const cpu_set_t *cpus, int output, int errors, pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 && getppid() == parent && setpgid(0, 0) == 0 &&
-        sched_setaffinity(0, sizeof *cpus, cpus) == 0 && dup2(output, STDOUT_FILENO) >= 0)
+        (!cpus || sched_setaffinity(0, sizeof *cpus, cpus) == 0) &&
+        dup2(output, STDOUT_FILENO) >= 0 && dup2(errors, STDERR_FILENO) >= 0)
         execve(arguments[0], (char *const *)arguments, (char *const *)environment);
     say("cannot run %s: %s", arguments[0], strerror(errno));
     _exit(EXIT_FAILURE);
 }
 
 bool child_start(struct child *child, const char *const *arguments, const char *const *environment,
-                 const cpu_set_t *cpus)
+                 const cpu_set_t *cpus, int errors)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0) return FAIL("cannot make a pipe: %s", strerror(errno));
     pid_t parent = getpid(), pid = fork();
-    if (pid == 0) become(arguments, environment, cpus, ends[1], parent);
+    if (pid == 0) become(arguments, environment, cpus, ends[1], errors, parent);
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
@@ -76,12 +98,9 @@ static bool reap_by(struct child *child, uint64_t deadline_us, int *status)
     return true;
 }
 
-bool child_stop(struct child *child, const char *name, uint64_t patience_us)
+bool child_wait(struct child *child, uint64_t patience_us, int *status)
 {
-    if (!child->pid) return true;
-    int status = 0;
-    kill(child->pid, SIGTERM);
-    bool in_time = reap_by(child, wr_now_us() + patience_us, &status);
+    bool in_time = reap_by(child, wr_now_us() + patience_us, status);
     if (!in_time) {
         kill(child->pid, SIGKILL);
         waitpid(child->pid, NULL, 0);
@@ -89,8 +108,15 @@ bool child_stop(struct child *child, const char *name, uint64_t patience_us)
     close(child->output);
     buffer_free(&child->unread);
     *child = (struct child){0};
+    return in_time;
+}
 
-    if (!in_time)
+bool child_stop(struct child *child, const char *name, uint64_t patience_us)
+{
+    if (!child->pid) return true;
+    int status = 0;
+    kill(child->pid, SIGTERM);
+    if (!child_wait(child, patience_us, &status))
         return FAIL("%s did not stop within %u s", name, (unsigned)(patience_us / SECOND));
     if (WIFSIGNALED(status)) return FAIL("%s died: %s", name, strsignal(WTERMSIG(status)));
     return WEXITSTATUS(status) == 0 || FAIL("%s exited with %d", name, WEXITSTATUS(status));

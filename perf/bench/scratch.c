@@ -26,8 +26,9 @@ static _Noreturn void be_janitor(const char *path, int lease)
     sigprocmask(SIG_BLOCK, &all, NULL);
     setpgid(0, 0);
 
-    for (char byte; read(lease, &byte, 1) > 0;) continue;
-    if (nftw(path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS) != 0)
+    bool keep = false;
+    for (char byte; read(lease, &byte, 1) > 0;) keep = true;
+    if (!keep && nftw(path, remove_entry, OPEN_FOLDERS_MAX, FTW_DEPTH | FTW_PHYS) != 0)
         say("cannot remove %s: %s", path, strerror(errno));
     _exit(EXIT_SUCCESS);
 }
@@ -46,17 +47,24 @@ static bool hire_janitor(struct scratch *scratch)
     return true;
 }
 
-bool scratch_open(struct scratch *scratch)
+bool scratch_open(struct scratch *scratch, const char *parent)
 {
-    const char *parent = getenv("TMPDIR");
+    if (!parent) parent = getenv("TMPDIR");
     if (!parent || !*parent) parent = "/tmp";
-    snprintf(scratch->path, sizeof scratch->path, "%s/worldring-bench-XXXXXX", parent);
+    snprintf(scratch->path, sizeof scratch->path, "%s/%s-XXXXXX", parent,
+             program_invocation_short_name);
     if (!mkdtemp(scratch->path))
         return FAIL("cannot make a folder in %s: %s", parent, strerror(errno));
     if (hire_janitor(scratch)) return true;
     say("cannot start a process: %s", strerror(errno));
     rmdir(scratch->path);
     return false;
+}
+
+void scratch_keep(const struct scratch *scratch)
+{
+    if (write(scratch->lease, "", 1) != 1)
+        say("cannot keep %s: %s", scratch->path, strerror(errno));
 }
 
 void scratch_close(struct scratch *scratch)

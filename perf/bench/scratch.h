@@ -12,8 +12,11 @@ struct scratch {
     int lease;
 };
 
-/* In $TMPDIR, or else /tmp. */
-bool scratch_open(struct scratch *scratch);
+/* In `parent`. If that is NULL, in $TMPDIR, or else /tmp. */
+bool scratch_open(struct scratch *scratch, const char *parent);
 
-/* Returns when the folder has gone. Children started since the open must have ended. */
+/* Lets the folder stay after all. */
+void scratch_keep(const struct scratch *scratch);
+
+/* Returns when the janitor is done. Children started since the open must have ended. */
 void scratch_close(struct scratch *scratch);

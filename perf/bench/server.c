@@ -17,16 +17,6 @@
 
 enum { SETTING_BYTES_MAX = PATH_MAX + 64 };
 
-static bool find_program(char path[PATH_MAX], const char *name)
-{
-    size_t name_size = strlen(name) + 1;
-    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - name_size);
-    char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
-    if (!slash) return FAIL("cannot find this program's folder in /proc");
-    memcpy(slash, name, name_size);
-    return true;
-}
-
 static bool write_world(const char *folder, const struct options *options)
 {
     char path[SETTING_BYTES_MAX];
@@ -38,25 +28,13 @@ static bool write_world(const char *folder, const struct options *options)
     return written && (options->workload->plot != PLOT_HUNT || hunt_write_script(folder));
 }
 
-/* This process's environment, less any settings, which would change what is measured. */
-static const char **environment_with(const char *setting)
-{
-    static const char prefix[] = "WORLDRING_";
-    ARRAY(const char *) kept = {0};
-    for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, prefix, strlen(prefix)) != 0) *ARRAY_PUSH(&kept) = *variable;
-    *ARRAY_PUSH(&kept) = setting;
-    *ARRAY_PUSH(&kept) = NULL;
-    return kept.items;
-}
-
 static bool launch(struct server *server, const char *const *arguments, const char *ticket_key,
                    const cpu_set_t *cpus)
 {
     char key[SETTING_BYTES_MAX];
     snprintf(key, sizeof key, "WORLDRING_ACCOUNTS_TICKET_KEY=%s", ticket_key);
-    const char **environment = environment_with(key);
-    bool started = child_start(&server->child, arguments, environment, cpus);
+    const char **environment = child_environment((const char *[]){key, NULL});
+    bool started = child_start(&server->child, arguments, environment, cpus, STDERR_FILENO);
     free(environment);
     return started && (clock_getcpuclockid(server->child.pid, &server->cpu_clock) == 0 ||
                        FAIL("cannot read the server's CPU time"));
@@ -78,7 +56,7 @@ static bool start_floor(struct server *server, const struct options *options, co
         send_hz,
         NULL,
     };
-    return find_program(program, "/worldring-floor") && launch(server, arguments, "", cpus);
+    return child_find_program(program, "/worldring-floor") && launch(server, arguments, "", cpus);
 }
 
 static bool start_worldring(struct server *server, const struct options *options,
@@ -104,15 +82,16 @@ static bool start_worldring(struct server *server, const struct options *options
         options->workload->plot == PLOT_EXPLORE ? "--set=sectors.evict_seconds=2" : NULL,
         NULL,
     };
-    return find_program(program, "/worldring") && launch(server, arguments, ticket_key, cpus);
+    return child_find_program(program, "/worldring") && launch(server, arguments, ticket_key, cpus);
 }
 
 bool server_prepare(struct server *server, const struct options *options)
 {
     const char *folder = server->scratch.path;
     server->floor = options->floor;
-    return options->floor || (scratch_open(&server->scratch) && write_world(folder, options) &&
-                              (!options->items || stock_fill(folder, options)));
+    return options->floor ||
+           (scratch_open(&server->scratch, NULL) && write_world(folder, options) &&
+            (!options->items || stock_fill(folder, options)));
 }
 
 bool server_start(struct server *server, const struct options *options, const char *ticket_key,
