@@ -39,7 +39,7 @@ static void expect(struct store *store, uint64_t lost, uint64_t duplicated)
 TEST(a_missing_item_is_lost_and_a_second_row_is_a_duplicate)
 {
     struct scratch scratch = {0};
-    assert_true(scratch_open(&scratch));
+    assert_true(scratch_open(&scratch, NULL));
     struct store *store = stock_open(scratch.path);
     assert_non_null(store);
     for (uint64_t id = 2; id <= LOOT_ITEMS; id++) add_item(store, id, bag);
