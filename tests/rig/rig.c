@@ -64,7 +64,7 @@ struct rig *rig_new(const char *world_json)
         .log = {note_line},
     };
     rig->game.guests = rig->net.view_checks = true;
-    rig_set_world(rig, world_json);
+    if (world_json) rig_set_world(rig, world_json);
     return rig;
 }
 

@@ -39,7 +39,8 @@ struct rig {
     ARRAY(struct bot *) bots;
 };
 
-/* Not yet started. It has two shards, and lets guests in and clients check their views. */
+/* Not yet started. It has two shards, and lets guests in and clients check their views. With
+ * NULL, the caller sets `world`. */
 struct rig *rig_new(const char *world_json);
 
 /* Crashes the server if it is up, and frees the bots. */
