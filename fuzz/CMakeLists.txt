@@ -1,11 +1,18 @@
-# Each NAME_fuzz.c is the program fuzz-NAME, with its seeds in corpus/NAME.
+# Each NAME_fuzz.c is the program fuzz-NAME, with its inputs in corpus/NAME. Without libFuzzer the
+# program only replays inputs, and replaying its corpus is the test fuzz_NAME.
 add_custom_target(fuzzers)
+add_library(fuzz_replay OBJECT replay.c)
 
 function(worldring_fuzzer name)
   add_executable(fuzz-${name} ${name}_fuzz.c)
   target_link_libraries(fuzz-${name} PRIVATE ${ARGN})
-  target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz-${name})
+  if(WORLDRING_FUZZ)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(fuzz-${name} PRIVATE fuzz_replay)
+    add_test(NAME fuzz_${name} COMMAND fuzz-${name} ${CMAKE_CURRENT_SOURCE_DIR}/corpus/${name})
+  endif()
 endfunction()
 
 worldring_fuzzer(request worldring_codec)
@@ -17,3 +24,11 @@ worldring_fuzzer(config worldring_app)
 worldring_fuzzer(ticket worldring_net)
 worldring_fuzzer(script worldring_core)
 worldring_fuzzer(session rig)
+
+# Tracing comparisons helps the fuzzer to guess what a parser wants. In the game it only costs time,
+# and the rig's own branches are no finds.
+if(WORLDRING_FUZZ)
+  target_compile_options(worldring_core PRIVATE -fno-sanitize-coverage=trace-cmp)
+  target_compile_options(worldring_net PRIVATE -fno-sanitize-coverage=trace-cmp)
+  target_compile_options(rig PRIVATE -fno-sanitize=fuzzer-no-link)
+endif()

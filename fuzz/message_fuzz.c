@@ -98,9 +98,21 @@ static void watch_fields(struct watcher *watcher, const struct wr_entity *entity
     unsigned count = 0, last = FIELD_GAME_MIN - 1;
     for (const struct wr_field *field = entity->fields; field; field = field->next) {
         CHECK(field->number > last && field->size > 0 && ++count <= WR_ENTITY_FIELDS_MAX);
+        CHECK(wr_entity_field(entity, field->number) == field);
         last = field->number;
         note(watcher, field->value[field->size - 1]);
     }
+    CHECK(!wr_entity_field(entity, last + 1));
+}
+
+static void watch_view(const struct watcher *watcher, const struct wr_client *client)
+{
+    uint32_t cursor = 0, count = 0;
+    for (const struct wr_entity *entity; (entity = wr_view_next(client, &cursor)); count++)
+        CHECK(table_get(&watcher->alive, entity->id) && wr_view_find(client, entity->id) == entity);
+    CHECK(count == watcher->alive.count);
+    const struct wr_character *character = wr_client_character(client);
+    CHECK(!wr_view_self(client) == !(character && table_get(&watcher->alive, character->id)));
 }
 
 static void watch_dealings(struct watcher *watcher, const struct wr_client *client)
@@ -128,16 +140,17 @@ static void watch(void *context, struct wr_client *client, const struct wr_event
         watch_entity(watcher, event);
     if (event->type == WR_EVENT_VITALS) watch_fields(watcher, event->update.entity);
     if (event->type == WR_EVENT_FIELD) watch_fields(watcher, event->field.entity);
+    if (event->type == WR_EVENT_FRAME) watch_view(watcher, client);
     watch_dealings(watcher, client);
     CHECK(wr_view_count(client) == watcher->alive.count);
 }
 
 /* Returns a digest of the events. */
-static uint64_t feed_client(const uint8_t *data, size_t size, size_t piece_bytes)
+static uint64_t feed_client(const uint8_t *data, size_t size, size_t piece_bytes, bool skip_view)
 {
     struct watcher watcher = {0};
-    struct wr_client *client =
-        wr_client_new(&(struct wr_options){.on_event = watch, .context = &watcher});
+    struct wr_client *client = wr_client_new(
+        &(struct wr_options){.on_event = watch, .context = &watcher, .skip_view = skip_view});
     wr_client_open(client);
     for (size_t at = 0; at < size; at += piece_bytes)
         wr_client_receive(client, data + at, MIN(piece_bytes, size - at), 0);
@@ -152,8 +165,9 @@ static uint64_t feed_client(const uint8_t *data, size_t size, size_t piece_bytes
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     check_codec(data, size);
-    uint64_t digest = feed_client(data, size, size);
-    CHECK(feed_client(data, size, 1) == digest);
-    CHECK(feed_client(data, size, 2 + size % 29) == digest);
+    uint64_t digest = feed_client(data, size, size, false);
+    CHECK(feed_client(data, size, 1, false) == digest);
+    CHECK(feed_client(data, size, 2 + size % 29, false) == digest);
+    feed_client(data, size, size, true);
     return 0;
 }

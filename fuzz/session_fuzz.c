@@ -10,7 +10,8 @@
 #include "core/base/cursor.h"
 #include "tests/rig/bot.h"
 
-enum { STEPS_MAX = 200, SECONDS_MAX = 70 };
+/* Loading the scripts costs as much as dozens of other steps. */
+enum { STEPS_MAX = 200, SECONDS_MAX = 70, RELOADS_MAX = 2 };
 
 /* The scripts exchange a coin for one gold. A rat's gold is told apart by its size. */
 enum { SWORDS_EACH = 1, WORTH_EACH = 13, BOUNTY = 1 << 24 };
@@ -236,14 +237,17 @@ static void take_step(struct bot *bot, enum step step, uint8_t argument, struct 
     }
 }
 
+/* The world is read once, and lent to each rig. */
 static struct rig *start(uint8_t setup)
 {
-    struct rig *rig = rig_new(WORLD);
+    static struct world *world;
+    struct rig *rig = rig_new(world ? NULL : WORLD);
+    if (!world) world = rig->world;
+    rig->world = world;
     rig->shard_count = setup & SETUP_TWO_SHARDS ? 2 : 1;
     rig->ring_capacity = 2;
-    struct world *world = rig->world;
-    if (setup & SETUP_SMALL_TOWN)
-        world->groups[world->default_map->group - world->groups].max_players = 2;
+    world->groups[world->default_map->group - world->groups].max_players =
+        setup & SETUP_SMALL_TOWN ? 2 : 3;
     rig->game.lazy_load = !(setup & SETUP_EAGER);
     rig->game.resume_s = rig->game.evict_s = rig->game.autosave_s = 2;
     rig->game.sector_items = 3;
@@ -321,9 +325,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         (setup & SETUP_LOGGED_IN ? bot_play : bot_connect)(bots[i]);
     rig->network.rough = setup & SETUP_ROUGH;
 
-    for (int i = 0; i < STEPS_MAX && input.at < input.size; i++) {
+    for (int i = 0, reloads = 0; i < STEPS_MAX && input.at < input.size; i++) {
         uint8_t head = read_u8(&input), argument = read_u8(&input);
-        take_step(bots[head >> 7], (enum step)(head & 0x1f), argument, &input);
+        enum step step = (enum step)(head & 0x1f);
+        if (step == STEP_RELOAD && reloads++ >= RELOADS_MAX) continue;
+        take_step(bots[head >> 7], step, argument, &input);
     }
     *fake_faults(rig->store) = (struct fake_faults){0};
     rig_run(rig, 500);
@@ -333,6 +339,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (size_t i = 0; i < COUNT_OF(bots); i++) bot_hang_up(bots[i]);
     rig_stop(rig);
     check_belongings(rig, run_deleted);
+    rig->world = NULL;
     rig_free(rig);
     return 0;
 }
