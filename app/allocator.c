@@ -1,5 +1,7 @@
 #include "app/allocator.h"
 
+#include <stddef.h>
+
 #ifdef WORLDRING_JEMALLOC
 #include <jemalloc/jemalloc.h>
 
@@ -20,12 +22,16 @@ uint64_t allocator_live_bytes(void)
     return bytes;
 }
 #else
+/* Weak, since not every sanitizer has it. */
+size_t sanitizer_live_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes")
+    __attribute__((weak));
+
 void allocator_own_arena(void)
 {
 }
 
 uint64_t allocator_live_bytes(void)
 {
-    return 0;
+    return sanitizer_live_bytes ? sanitizer_live_bytes() : 0;
 }
 #endif

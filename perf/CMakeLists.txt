@@ -43,6 +43,7 @@ if(WORLDRING_TESTS)
   bench_run(stampede stampede)
   bench_run(dungeons dungeons --portals 1)
   bench_run(explore explore --items 10000)
+  add_test(NAME bench_soak COMMAND worldring-bench soak --seconds 3 --json)
   # A wolf takes a few seconds to kill.
   bench_run(hunt hunt --seconds 8)
   set_tests_properties(bench_hunt PROPERTIES FAIL_REGULAR_EXPRESSION

@@ -147,6 +147,7 @@ static void enter_world(struct bot *bot, uint64_t now_us)
 
 static void on_transition(struct bot *bot, const struct wr_event *event)
 {
+    if (event->result == WR_OK && swarm_soaks(bot->swarm)) visit_arrive(bot, event->map);
     if (bot->journey.begun) journey_end(bot, event);
     if (event->result != WR_OK) return;
 
@@ -217,7 +218,8 @@ static void move_item(struct bot *bot, uint64_t due_us)
 {
     const struct swarm *swarm = bot->swarm;
     bool over = swarm->drained;
-    if (!over) loot_move(bot, due_us);
+    /* What lies in a dungeon ends with it. */
+    if (!over && (!swarm_soaks(swarm) || visit_is_at_home(bot))) loot_move(bot, due_us);
     bot_schedule(bot, CHORE_MOVE_ITEM, over ? NEVER : due_us + SECOND / swarm->options->moves);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "perf/bench/hunt.h"
+#include "perf/bench/visit.h"
 #include "perf/bench/walker.h"
 #include "perf/bench/wire.h"
 
@@ -40,6 +41,7 @@ struct bot {
         uint64_t due_us;
         char to[WR_LABEL_BYTES_MAX + 1];
     } journey;
+    struct visit visit;
     struct hunter hunter;
     struct walker walker;
     struct inputs inputs;

@@ -1,7 +1,10 @@
 #include "perf/bench/child.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -132,4 +135,21 @@ uint64_t child_rss_bytes(const struct child *child)
     fclose(file);
     uint64_t pages = second ? strtoull(second, NULL, 10) : 0;
     return pages * (uint64_t)getpagesize();
+}
+
+uint32_t child_descriptors(const struct child *child)
+{
+    char path[sizeof "/proc/2147483647/fd"], target[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%u/fd", (unsigned)child->pid);
+    DIR *folder = opendir(path);
+    if (!folder) return 0;
+    uint32_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        ssize_t size = readlinkat(dirfd(folder), entry->d_name, target, sizeof target - 1);
+        if (size < 0) continue;
+        target[size] = '\0';
+        count += fnmatch("*.sst", target, 0) != 0;
+    }
+    closedir(folder);
+    return count;
 }

@@ -38,3 +38,7 @@ bool child_stop(struct child *child, const char *name, uint64_t patience_us);
 
 /* Its resident memory, or 0 if that is unknown. */
 uint64_t child_rss_bytes(const struct child *child);
+
+/* Its open descriptors, or 0 if that is unknown. RocksDB's tables are left out: they come and go
+ * with its flushes, under a bound of its own. */
+uint32_t child_descriptors(const struct child *child);

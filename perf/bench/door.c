@@ -22,8 +22,12 @@ void door_log_in(struct bot *bot)
     char name[NAME_BYTES_MAX + 1], ticket[TICKET_BYTES_MAX + 1];
     name_bot(bot, name);
     CHECK(ticket_mint(ticket, bot->swarm->ticket_key, name, time(NULL) + TICKET_LIFE_S));
+    if (swarm_soaks(bot->swarm)) visit_begin(bot);
     wire_connect(bot->swarm->wire, &bot->link);
-    wr_login_ticket(bot->link.client, ticket);
+    if (bot->visit.resumes)
+        wr_resume(bot->link.client, NULL);
+    else
+        wr_login_ticket(bot->link.client, ticket);
     wire_send(bot->swarm->wire, &bot->link);
 }
 
@@ -42,6 +46,10 @@ void door_step_out(struct bot *bot, uint64_t due_us)
     struct swarm *swarm = bot->swarm;
     bot_schedule(bot, CHORE_STEP_OUT, NEVER);
     if (window_is_past(swarm->window, due_us)) return;
+    if (swarm_soaks(swarm)) {
+        visit_end(bot);
+        return;
+    }
     bot_rest(bot);
     bot->churn = CHURN_LEAVING;
     swarm->churning++;
@@ -64,7 +72,7 @@ void door_on_answer(struct bot *bot, const struct wr_event *event)
         if (swarm->shut_out++ < TROUBLES_SAID_MAX)
             say("bot %u was refused: %s", bot->index, wr_result_name(event->result));
     } else if (event->type == WR_EVENT_LOGGED_IN && bot->character) {
-        wr_select_character(bot->link.client, bot->character);
+        if (!bot->visit.resumes) wr_select_character(bot->link.client, bot->character);
     } else if (event->type == WR_EVENT_LOGGED_IN) {
         name_bot(bot, name);
         wr_create_character(bot->link.client, name);
@@ -76,11 +84,18 @@ void door_on_answer(struct bot *bot, const struct wr_event *event)
     }
 }
 
+static bool comes_back(struct bot *bot, uint16_t reason)
+{
+    if (bot->leaving) return false;
+    if (swarm_soaks(bot->swarm)) return visit_take_close(bot, reason);
+    return bot->churn == CHURN_LEAVING && reason == WR_CLOSE_LOGGED_OUT;
+}
+
 void door_on_closed(struct bot *bot, uint16_t reason, const char *detail)
 {
     struct swarm *swarm = bot->swarm;
     bot_cancel_chores(bot);
-    if (bot->churn == CHURN_LEAVING && !bot->leaving && reason == WR_CLOSE_LOGGED_OUT) {
+    if (comes_back(bot, reason)) {
         bot->churn = CHURN_RETURNING;
         bot_schedule(bot, CHORE_STEP_IN, wr_now_us());
         return;

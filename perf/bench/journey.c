@@ -55,7 +55,7 @@ void journey_end(struct bot *bot, const struct wr_event *event)
         fail(bot, "it led to another map");
     else
         succeed(bot);
-    if (swarm->options->portal_s)
+    if (swarm->options->portal_s && bot->churn == CHURN_NONE)
         bot_schedule(bot, CHORE_TRAVEL,
                      wr_now_us() + bot_draw_around(bot, swarm->options->portal_s * SECOND));
 }

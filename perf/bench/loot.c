@@ -53,3 +53,18 @@ void loot_see(struct bot *bot, const struct wr_event *event)
             settle(bot->swarm, entry, event->result == WR_OK);
     }
 }
+
+void loot_reconcile(struct bot *bot)
+{
+    struct ledger *ledger = bot->ledger;
+    for (uint32_t i = 0; i < ledger->count; i++) {
+        struct loot_entry *entry = &ledger->entries[i];
+        bool on_ground = !wr_client_item(bot->link.client, entry->id);
+        if (entry->moving)
+            bot->swarm->moves_pending--;
+        else
+            bot->swarm->tally.soak.misplaced += on_ground != entry->on_ground;
+        entry->moving = false;
+        entry->on_ground = on_ground;
+    }
+}

@@ -24,3 +24,7 @@ void loot_move(struct bot *bot, uint64_t due_us);
 
 /* Takes every event of a bot that has a ledger. */
 void loot_see(struct bot *bot, const struct wr_event *event);
+
+/* For a bot that has come back: its bag settles the moves that had no answer, and must agree with
+ * those that had. */
+void loot_reconcile(struct bot *bot);

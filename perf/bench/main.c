@@ -35,6 +35,15 @@ static bool read_key(const char *path, char key[KEY_LINE_BYTES])
                 KEY_BYTES_MAX);
 }
 
+static bool judge(const struct options *options, const struct result *result)
+{
+    if (options->workload->plot != PLOT_SOAK)
+        return report_print(options, result) && result_passes(result, options->untimed);
+    bool passed = soak_print(options, result);
+    passed &= result_is_correct(result);
+    return soak_passes(options, result) && passed;
+}
+
 static bool bench(const struct options *options)
 {
     char key[KEY_LINE_BYTES];
@@ -48,8 +57,7 @@ static bool bench(const struct options *options)
     if (options->ramp_p99_ms) return ramp_run(options, key);
 
     struct result *result = NEW(struct result);
-    bool passed = run_workload(options, key, result) && report_print(options, result) &&
-                  result_passes(result, options->untimed);
+    bool passed = run_workload(options, key, result) && judge(options, result);
     result_free(result);
     return passed;
 }

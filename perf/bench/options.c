@@ -11,7 +11,6 @@ enum {
     PLAYERS_DEFAULT = 1000,
     SECONDS_DEFAULT = 10,
     SECONDS_MAX = 86400,
-    MOVES_DEFAULT = 11,
     MOVES_MAX = 80, /* With steering, within the server's limit on requests. */
     ARRIVALS_DEFAULT = 5000,
     ITEMS_DEFAULT = 1000000,
@@ -26,11 +25,11 @@ static const char usage[] =
     "\n"
     "Starts a server, walks bots around in it over TCP, and reports cost, latency and errors.\n"
     "\n"
-    "  --players N             How many bots (1000; dungeons and hunt 2000)\n"
+    "  --players N             How many bots (1000; dungeons and hunt 2000; soak 40)\n"
     "  --seconds S             How long to measure, after a warm-up (10)\n"
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
-    "  --cores N               The server's event loops (1; dungeons 2)\n"
+    "  --cores N               The server's event loops (1; dungeons and soak 2)\n"
     "  --portals S             Go to a private dungeon, or back, about every S seconds\n"
     "  --churn S               towns: log out and in again about every S seconds\n"
     "  --moves N               loot: drops and pick-ups a second for each bot (11)\n"
@@ -183,8 +182,8 @@ static bool suits_workload(const struct options *options)
 {
     const char *name = options->workload->name;
     enum plot plot = options->workload->plot;
-    bool own_world =
-        plot == PLOT_LOOT || plot == PLOT_STAMPEDE || plot == PLOT_EXPLORE || plot == PLOT_HUNT;
+    bool own_world = plot == PLOT_LOOT || plot == PLOT_STAMPEDE || plot == PLOT_EXPLORE ||
+                     plot == PLOT_HUNT || plot == PLOT_SOAK;
     if (options->moves && plot != PLOT_LOOT) return FAIL("--moves is for loot");
     if (options->arrivals && plot != PLOT_STORM) return FAIL("--arrivals is for login-storm");
     if (options->items && plot != PLOT_EXPLORE) return FAIL("--items is for explore");
@@ -194,6 +193,8 @@ static bool suits_workload(const struct options *options)
     if (own_world && (options->connect || options->world || options->portal_s))
         return FAIL("%s takes none of --connect, --world and --portals", name);
     if (plot == PLOT_STAMPEDE && options->cores > 1) return FAIL("a stampede is on one core");
+    if (plot == PLOT_SOAK && (options->cores == 1 || options->ramp_p99_ms))
+        return FAIL("a soak needs two cores or more, and has no ramp");
     return true;
 }
 
@@ -205,7 +206,8 @@ static void fill_defaults(struct options *options)
     if (!options->cores)
         options->cores = workload->cores && !options->connect ? workload->cores : 1;
     if (!options->portal_s) options->portal_s = workload->portal_s;
-    if (!options->moves && workload->plot == PLOT_LOOT) options->moves = MOVES_DEFAULT;
+    if (!options->churn_s) options->churn_s = workload->churn_s;
+    if (!options->moves) options->moves = workload->moves;
     if (!options->arrivals && workload->plot == PLOT_STORM) options->arrivals = ARRIVALS_DEFAULT;
     if (!options->items && workload->plot == PLOT_EXPLORE) options->items = ITEMS_DEFAULT;
     if (!options->floor_frame_hz) options->floor_frame_hz = "20";

@@ -18,7 +18,9 @@ enum { AWAKE_PER_HUNTER_MIN = 5 };
 
 void result_free(struct result *result)
 {
-    if (result) free(result->phases);
+    if (!result) return;
+    soak_free(&result->soak);
+    free(result->phases);
     free(result);
 }
 
@@ -88,7 +90,7 @@ bool result_is_sound(const struct result *result)
     return sound;
 }
 
-static bool is_correct(const struct result *result)
+bool result_is_correct(const struct result *result)
 {
     const struct tally *tally = &result->tally;
     bool correct = result_is_sound(result);
@@ -147,6 +149,6 @@ bool result_passes(const struct result *result, bool untimed)
     if (result_bots_limited(result))
         say("the bots were a limit: they were late or short of CPU, so the latency is partly "
             "theirs; do not quote this run");
-    bool correct = is_correct(result);
+    bool correct = result_is_correct(result);
     return (untimed || kept_pace(result)) && correct;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "perf/bench/server.h"
+#include "perf/bench/soak.h"
 #include "perf/bench/tally.h"
 
 enum { VIEWS_MIN = 1000 };
@@ -32,6 +33,7 @@ struct result {
     uint64_t instances, creatures_awake, rss_bytes;
     struct heap heap_start, heap_end;
     char *phases; /* JSON, or NULL. */
+    struct soak soak;
 };
 
 /* NULL is allowed. */
@@ -59,6 +61,9 @@ bool result_bots_limited(const struct result *result);
 
 /* Whether it is free of the errors that no load excuses. Says each. */
 bool result_is_sound(const struct result *result);
+
+/* Whether it is sound, with no bot turned away and enough views checked. Says what is not. */
+bool result_is_correct(const struct result *result);
 
 /* Says each reason for failing. With `untimed`, being slow is not one. */
 bool result_passes(const struct result *result, bool untimed);

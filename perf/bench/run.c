@@ -18,6 +18,9 @@
 #define DRAIN_US (1 * SECOND)
 #define FINISH_US_MAX (30 * SECOND) /* Plus the time that the missing view checks need. */
 
+#define SOAK_OVERTIME_US_MAX (60 * SECOND)
+#define SOAK_SAY_EVERY_US (30 * SECOND)
+
 enum { IDLE_POLL_US = 5 * MS };
 
 struct run {
@@ -26,6 +29,7 @@ struct run {
     struct result *result;
     struct server server;
     struct swarm *swarm;
+    uint32_t reports_wanted;
 };
 
 typedef bool condition(const struct run *run);
@@ -142,6 +146,49 @@ static bool measure(struct run *run)
     return true;
 }
 
+static bool has_answered(const struct run *run)
+{
+    return run->server.reports >= run->reports_wanted;
+}
+
+static bool get_report(struct run *run)
+{
+    run->reports_wanted = run->server.reports + 1;
+    server_ask_report(&run->server);
+    return await(run, has_answered, FINISH_US_MAX, "the server's statistics");
+}
+
+/* Once it reports, every core has opened what it needs. */
+static bool note_descriptors(struct run *run)
+{
+    if (run->options->workload->plot != PLOT_SOAK) return true;
+    if (!get_report(run)) return false;
+    run->result->soak.descriptors_before = child_descriptors(&run->server.child);
+    return true;
+}
+
+/* A short one goes on until it has done all that a soak must. */
+static bool soak(struct run *run)
+{
+    struct swarm *swarm = run->swarm;
+    uint64_t from_us = wr_now_us(), to_us = from_us + run->options->seconds * SECOND;
+    swarm_measure(swarm, (struct window){from_us, NEVER});
+    for (uint64_t now_us = from_us, say_us = from_us;; now_us = wr_now_us()) {
+        bool lacks = soak_lacks(&swarm->tally, &run->server.total);
+        if (now_us >= to_us + (lacks ? SOAK_OVERTIME_US_MAX : 0)) break;
+        if (now_us >= say_us) {
+            say("soaking: %u of %u s", (unsigned)((now_us - from_us) / SECOND),
+                run->options->seconds);
+            say_us += SOAK_SAY_EVERY_US;
+        }
+        if (!play(run, NULL, now_us + SECOND) || !get_report(run)) return false;
+        soak_sample(&run->result->soak, &run->server);
+    }
+    swarm->window.to_us = wr_now_us();
+    run->result->used.elapsed_us = swarm->window.to_us - from_us;
+    return true;
+}
+
 /* The load stays on, so that the window's last inputs meet the same server as its first. */
 static bool drain(struct run *run)
 {
@@ -219,11 +266,28 @@ static bool log_out(struct run *run)
     return await(run, all_have_left, door_patience_us(run), "the bots to log out");
 }
 
+static bool descriptors_are_back(const struct run *run)
+{
+    return child_descriptors(&run->server.child) <= run->result->soak.descriptors_before;
+}
+
+/* The server closes a socket a little after its client has seen the end. */
+static bool come_to_rest(struct run *run)
+{
+    struct soak *soak = &run->result->soak;
+    if (run->options->workload->plot != PLOT_SOAK) return true;
+    if (!play(run, descriptors_are_back, wr_now_us() + FINISH_US_MAX) || !get_report(run))
+        return false;
+    soak->descriptors_after = child_descriptors(&run->server.child);
+    soak->server = run->server.total;
+    return true;
+}
+
 /* The ledgers meet what a second start of the server has recovered, and left in its store. */
 static bool audit(struct run *run)
 {
     struct result *result = run->result;
-    if (run->options->workload->plot != PLOT_LOOT) return true;
+    if (!run->options->moves) return true;
     say("restarting the server, to audit its items");
     if (!server_halt(&run->server) || !start_server(run) || !server_halt(&run->server))
         return false;
@@ -243,8 +307,10 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
     result->hunters = options->workload->plot == PLOT_HUNT ? options->players : 0;
     bool finished =
         (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
-        log_in(&run) && open_dungeons(&run) && measure(&run) && drain(&run) &&
-        (is_lost_step(&run) || (finish(&run) && log_out(&run) && audit(&run)));
+        note_descriptors(&run) && log_in(&run) && open_dungeons(&run) &&
+        (options->workload->plot == PLOT_SOAK ? soak(&run) : measure(&run)) && drain(&run) &&
+        (is_lost_step(&run) ||
+         (finish(&run) && log_out(&run) && come_to_rest(&run) && audit(&run)));
     if (finished) {
         collect(&run);
         result->phases = run.server.phases;

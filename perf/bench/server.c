@@ -15,7 +15,7 @@
 
 #define STOP_US_MAX (30 * SECOND)
 
-enum { SETTING_BYTES_MAX = PATH_MAX + 64 };
+enum { SETTING_BYTES_MAX = PATH_MAX + 64, ARGUMENTS_MAX = 16 };
 
 static bool write_world(const char *folder, const struct options *options)
 {
@@ -59,6 +59,18 @@ static bool start_floor(struct server *server, const struct options *options, co
     return child_find_program(program, "/worldring-floor") && launch(server, arguments, "", cpus);
 }
 
+/* A soak's limits are low, so that a stalled reader is dropped within seconds. */
+static void add_settings(const char **arguments, enum plot plot)
+{
+    while (*arguments) arguments++;
+    if (plot == PLOT_EXPLORE) *arguments++ = "--set=sectors.evict_seconds=2";
+    if (plot != PLOT_SOAK) return;
+    *arguments++ = "--set=sessions.slow_reader_seconds=2";
+    *arguments++ = "--set=limits.lag_bytes=4096";
+    *arguments++ = "--set=limits.kernel_send_bytes=4096";
+    *arguments = "--set=sessions.autosave_seconds=2";
+}
+
 static bool start_worldring(struct server *server, const struct options *options,
                             const char *ticket_key, const cpu_set_t *cpus)
 {
@@ -68,7 +80,7 @@ static bool start_worldring(struct server *server, const struct options *options
     snprintf(data, sizeof data, "--data=%s/" STOCK_FOLDER, folder);
     snprintf(cores, sizeof cores, "--cores=%u", options->cores);
     snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
-    const char *arguments[] = {
+    const char *arguments[ARGUMENTS_MAX] = {
         program,
         "serve",
         "--listen=127.0.0.1:0",
@@ -79,9 +91,8 @@ static bool start_worldring(struct server *server, const struct options *options
         send_hz,
         "--set=server.view_checks=on",
         "--set=server.log_level=warning",
-        options->workload->plot == PLOT_EXPLORE ? "--set=sectors.evict_seconds=2" : NULL,
-        NULL,
     };
+    add_settings(arguments, options->workload->plot);
     return child_find_program(program, "/worldring") && launch(server, arguments, ticket_key, cpus);
 }
 

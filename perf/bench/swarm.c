@@ -17,6 +17,8 @@ enum {
     /* Some checks share an answer, or are cancelled by a portal. */
     CHECKS_PLANNED = VIEWS_MIN * 6 / 5,
     CHECK_EVERY_US_MIN = 50 * MS,
+    /* The answers are most of what fills the buffers of a bot that has stalled. */
+    SOAK_CHECK_EVERY_US = 150 * MS,
     LATE_CHECK_US_PER_PLAYER = 10,
     SEED = 1,
 };
@@ -107,7 +109,9 @@ void swarm_measure(struct swarm *swarm, struct window window)
     if (swarm->count > swarm->residents) swarm->rush = (struct window){window.from_us, NEVER};
     for (uint32_t i = swarm->residents; i < swarm->early; i++)
         bot_schedule(&swarm->bots[i], CHORE_TRAVEL, window.from_us);
-    if (!checks_come_late(swarm))
+    if (swarm_soaks(swarm))
+        start_checks(swarm, window.from_us, SOAK_CHECK_EVERY_US / swarm->observers);
+    else if (!checks_come_late(swarm))
         start_checks(swarm, window.from_us, (window.to_us - window.from_us) / CHECKS_PLANNED);
 }
 

@@ -35,6 +35,11 @@ struct swarm {
     struct tally tally;
 };
 
+static inline bool swarm_soaks(const struct swarm *swarm)
+{
+    return swarm->options->workload->plot == PLOT_SOAK;
+}
+
 /* Received since the start, view checks aside. */
 struct traffic {
     uint64_t bytes, frames;

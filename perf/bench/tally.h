@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "perf/bench/histogram.h"
+#include "perf/bench/visit.h"
 
 /* Half-open. Zero is empty. */
 struct window {
@@ -38,6 +39,12 @@ struct tally {
     /* Of a storm or a stampede. */
     uint64_t arrivals, arrivals_failed, stalled, stalled_dropped;
     struct histogram rush_us; /* The latency of the inputs that were due while it lasted. */
+
+    struct {
+        uint64_t endings[ENDINGS], resumes;
+        uint64_t crossings; /* Portals to another core. */
+        uint64_t misplaced; /* Items that were not as confirmed when their bot came back. */
+    } soak;
 
     /* Of the whole run. */
     uint64_t transition_errors, disconnects, check_bytes;

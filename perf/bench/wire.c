@@ -168,6 +168,7 @@ void wire_connect(struct wire *wire, struct link *link)
     const struct addrinfo *server = wire->server;
     CHECK(!link->receiving);
     wire_release(link);
+    link->deaf = false;
     wr_client_open(link->client);
     link->socket = socket(server->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     link->has_socket = link->socket >= 0;
@@ -206,6 +207,15 @@ void wire_resume_reading(struct wire *wire, struct link *link)
 {
     link->deaf = false;
     if (!link->receiving) arm_receive(wire, link);
+}
+
+/* Connecting to no address resets a connection at once, though the ring still holds its socket. */
+void wire_drop(struct link *link, bool reset)
+{
+    struct sockaddr nowhere = {.sa_family = AF_UNSPEC};
+    if (!reset || connect(link->socket, &nowhere, sizeof nowhere) != 0)
+        shutdown(link->socket, SHUT_RDWR);
+    wr_client_lost(link->client, "it dropped its connection");
 }
 
 static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t now_us)

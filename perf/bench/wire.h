@@ -36,6 +36,9 @@ void wire_send(struct wire *wire, struct link *link);
 void wire_stop_reading(struct wire *wire, struct link *link);
 void wire_resume_reading(struct wire *wire, struct link *link);
 
+/* Ends the connection without a word, by a FIN or a reset, and closes its client. */
+void wire_drop(struct link *link, bool reset);
+
 /* Gives the clients a part of what has arrived, and sends their replies. It first sleeps until
  * then, unless the last part was large. */
 void wire_exchange(struct wire *wire, uint64_t until_us);

@@ -26,7 +26,8 @@ static const struct workload workloads[] = {
      .plot = PLOT_LOOT,
      .map_kind = "open",
      .side_tiles = 1024,
-     .observers = 64},
+     .observers = 64,
+     .moves = 11},
     {.name = "login-storm",
      .summary = "As towns, while --arrivals more log in at once",
      .plot = PLOT_STORM,
@@ -62,6 +63,17 @@ static const struct workload workloads[] = {
      .map_kind = "open",
      .observers = 64,
      .players = 2000},
+    {.name = "soak",
+     .summary = "Churn, portals, loot and stalled readers at once; checks for leaks",
+     .plot = PLOT_SOAK,
+     .map_kind = "open",
+     .side_tiles = 64,
+     .observers = UINT32_MAX,
+     .players = 40,
+     .cores = 2,
+     .portal_s = 2,
+     .churn_s = 3,
+     .moves = 4},
 };
 
 const struct workload *workload_find(const char *name)

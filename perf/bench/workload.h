@@ -13,7 +13,8 @@ enum plot {
     PLOT_STAMPEDE,
     PLOT_DUNGEONS,
     PLOT_EXPLORE,
-    PLOT_HUNT
+    PLOT_HUNT,
+    PLOT_SOAK
 };
 
 enum { TOWN_PLAYERS = 30 };
@@ -25,7 +26,8 @@ struct workload {
     int side_tiles;     /* 0 for a map that grows with --items or --players. */
     int copy_players;   /* 0 for a map with one copy. */
     uint32_t observers; /* Fewer where views are large, or decoding them would delay the bots. */
-    uint32_t players, cores, portal_s; /* Defaults for the options. 0 is the usual one. */
+    uint32_t players, cores, portal_s, churn_s,
+        moves; /* Defaults for the options. 0 is the usual one. */
 };
 
 /* NULL if there is none of that name. */

@@ -56,7 +56,8 @@ bool world_print(const struct options *options, FILE *out)
     json_t *world = json_pack("{ss si ss s{s{}} s{so so}}", "title", name, "walk_speed",
                               WALK_TILES_PER_S, "default_map", name, "item_types", WORLD_ITEM_TYPE,
                               "maps", name, home, away_name, away);
-    if (workload->plot == PLOT_LOOT) add_loot(world, side);
+    if (options->moves) add_loot(world, side);
+    if (workload->plot == PLOT_SOAK) json_object_set_new(away, "expiry_seconds", json_integer(1));
     bool written = (workload->plot != PLOT_HUNT || hunt_furnish(world, home, options)) &&
                    json_dumpf(world, out, JSON_INDENT(2)) == 0 && fputc('\n', out) != EOF;
     json_decref(world);
