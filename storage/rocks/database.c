@@ -13,7 +13,7 @@ enum {
     /* RocksDB's own limit leaves out the tables that a scan or a compaction has pinned. */
     CACHED_FILES_MAX = ROCKS_OPEN_FILES_MAX * 3 / 4,
     MANIFEST_BYTES_MAX = 16 * MIB,
-    INFO_LOG_BYTES_MAX = 4 * MIB,
+    INFO_LOG_HEADERS_ONLY = 5, /* The C API has no name for this level. */
     INFO_LOGS_MAX = 4,
 };
 
@@ -47,7 +47,9 @@ static void bound_resources(rocksdb_options_t *tuning)
     /* Each part of a divided cache would round its share of the limit up. */
     rocksdb_options_set_table_cache_numshardbits(tuning, 0);
     rocksdb_options_set_max_manifest_file_size(tuning, MANIFEST_BYTES_MAX);
-    rocksdb_options_set_max_log_file_size(tuning, INFO_LOG_BYTES_MAX);
+    /* Debian's build asserts on the line after one that it could not write. So on a full or failing
+     * disk it would abort while logging the error, rather than return it. */
+    rocksdb_options_set_info_log_level(tuning, INFO_LOG_HEADERS_ONLY);
     rocksdb_options_set_keep_log_file_num(tuning, INFO_LOGS_MAX);
     rocksdb_options_set_stats_dump_period_sec(tuning, 0);
     rocksdb_options_set_stats_persist_period_sec(tuning, 0);

@@ -11,7 +11,7 @@ struct group_commit {
     uint32_t first_port; /* Moves on, so that a full group does not always leave out the same. */
 };
 
-/* Debian's RocksDB aborts on a full disk, so it must never meet one. */
+/* RocksDB's C API cannot resume after a failed write, so it must not meet a full disk. */
 static void measure_room(struct group_commit *group)
 {
     static const char *const news[] = {

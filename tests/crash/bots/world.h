@@ -1,0 +1,20 @@
+/* The world that the bots play in. Each map is one sector, all within reach, with portals to the
+ * others. The first three are shared, and the last is each account's own. */
+#pragma once
+
+#include <stdbool.h>
+
+#define WORLD_RELIC "relic" /* Never stacks, so it keeps its id on the ground. */
+#define WORLD_STACK "arrow"
+#define WORLD_OPEN_BANK "bank"  /* A game message. */
+#define WORLD_BALLAST "ballast" /* Another, which rewrites 32 KB of the sender's variables. */
+
+enum { WORLD_SHARED_MAPS = 3, WORLD_DUNGEON = WORLD_SHARED_MAPS, WORLD_MAPS };
+enum { WORLD_RELICS = 6, WORLD_STACK_COUNT = 400, WORLD_GOLD = 1000 }; /* Each character's. */
+
+enum { WORLD_STACK_MAX = 1000 };
+
+extern const char *const world_maps[WORLD_MAPS];
+
+/* Makes the folder. */
+bool world_write(const char *folder);
