@@ -39,13 +39,7 @@ target_link_libraries(worldring PRIVATE worldring_app)
 if(WORLDRING_TESTS)
   enable_testing()
   add_subdirectory(tests)
-<<<<<<< Updated upstream
-=======
-endif()
-add_subdirectory(perf)
-add_subdirectory(tests/crash)
-if(WORLDRING_FUZZ)
->>>>>>> Stashed changes
   add_subdirectory(fuzz)
 endif()
 add_subdirectory(perf)
+add_subdirectory(tests/crash)
