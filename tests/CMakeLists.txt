@@ -40,6 +40,8 @@ target_link_libraries(rig PUBLIC worldring_net worldring_storage worldring_sdk)
 worldring_tests(game rig)
 worldring_tests(server worldring_sdk worldring_net PkgConfig::jansson)
 add_dependencies(server_helpers worldring)
+target_link_libraries(server_disk_test PRIVATE crash_disk)
+target_link_libraries(server_handing_test PRIVATE crash_disk)
 worldring_tests(net worldring_net Threads::Threads)
 target_link_libraries(core_motion_test PRIVATE m)
 

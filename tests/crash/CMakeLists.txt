@@ -19,3 +19,19 @@ list(FILTER sources EXCLUDE REGEX "_test\\.c$")
 add_executable(worldring-crash ${sources})
 target_link_libraries(worldring-crash PRIVATE crash_bots crash_disk)
 add_dependencies(worldring-crash worldring)
+
+if(WORLDRING_TESTS)
+  foreach(name IN ITEMS disk_test ledger_test)
+    add_executable(crash_${name} ${name}.c)
+    target_link_libraries(crash_${name} PRIVATE crash_bots crash_disk test_base)
+    set_target_properties(crash_${name} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME crash_${name} COMMAND crash_${name})
+  endforeach()
+
+  # Besides passing, it must have made every kind of move, and crossed cores.
+  add_test(NAME crash_rounds COMMAND worldring-crash --json
+    --fault before_log_sync --fault torn_power_loss --fault shutdown --fault recovery)
+  set_tests_properties(crash_rounds PROPERTIES FAIL_REGULAR_EXPRESSION
+    "\"(drop|pick_up|bank|gold|split|merge|trade|contests|portals|handovers)\":0")
+endif()
