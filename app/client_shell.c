@@ -57,6 +57,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     if (event->type == WR_EVENT_TRANSITION && event->result == WR_OK) shell->in_view = false;
     if (event->type == WR_EVENT_TRANSITION) shell->transitions++;
     if (event->type == WR_EVENT_SELECTED) shell->turned_away = event->result != WR_OK;
+    if (event->type == WR_EVENT_QUEUED) shell->queued = true;
     if (event->type == WR_EVENT_FRAME) shell->in_view = true;
     if (event->type == WR_EVENT_CLOSED)
         shell->logged_out = event->closed.reason == WR_CLOSE_LOGGED_OUT;
@@ -146,8 +147,10 @@ bool shell_ask(struct shell *shell, int status, enum wr_event_type answer, int t
 {
     if (!shell_sent(shell, status)) return false;
     shell->awaited = answer;
-    shell->answered = false;
-    return shell_wait(shell, is_answered, NULL, timeout_ms) || no_answer(shell);
+    shell->answered = shell->queued = false;
+    return shell_wait(shell, is_answered, NULL, timeout_ms) ||
+           (shell->queued && shell_wait(shell, is_answered, NULL, SHELL_FOREVER)) ||
+           no_answer(shell);
 }
 
 void shell_pace(struct shell *shell)

@@ -19,7 +19,7 @@ struct shell {
     unsigned line; /* Of the script, for errors. 0 when there is none to name. */
 
     enum wr_event_type awaited;
-    bool answered;
+    bool answered, queued;
     uint8_t result;       /* Of the answer. */
     bool in_view;         /* The first frame of this map has come. */
     bool turned_away;     /* The last SELECTED of this connection was a refusal. */

@@ -3,6 +3,7 @@
 #include "core/base/id.h"
 #include "core/protocol/codes.h"
 #include "core/space/position.h"
+#include "net/codec/codec.h"
 
 enum { HOUR_S = 3600, DAY_S = 24 * HOUR_S, MILLION = 1000 * 1000, KIB = 1024, MIB = 1024 * KIB };
 
@@ -69,15 +70,22 @@ const struct setting config_table[] = {
     {"scripts", "memory_mib", NUMBER(game.script_memory_mib, 1, 64 * KIB)},
 
     {"limits", "players", NUMBER(game.players, 1, MILLION)},
+    {"limits", "login_queue", NUMBER(game.login_queue, 0, MILLION)},
+    {"limits", "overload_percent", NUMBER(game.overload_percent, 0, 100)},
     {"limits", "connections", NUMBER(net.connections, 1, MILLION)},
+    {"limits", "connections_per_address", NUMBER(net.connections_per_address, 0, MILLION)},
+    {"limits", "pending_logins_per_core", NUMBER(net.pending_logins_per_core, 1, MILLION)},
     {"limits", "instances_per_core", NUMBER(game.instances_per_core, 1, MILLION)},
     {"limits", "hashes_per_core", NUMBER(game.hashes_per_core, 1, 4096)},
     {"limits", "loads_per_core", NUMBER(game.loads_per_core, 1, 4096)},
     {"limits", "sector_items", NUMBER(game.sector_items, 1, SECTOR_ITEMS_MAX)},
+    {"limits", "sector_entities", NUMBER(game.sector_entities, 1, MILLION)},
+    {"limits", "instance_entities", NUMBER(game.instance_entities, 1, 100 * MILLION)},
     {"limits", "instance_creatures", NUMBER(game.instance_creatures, 1, INSTANCE_CREATURES_MAX)},
     {"limits", "deals_per_core", NUMBER(game.deals_per_core, 1, MILLION)},
     {"limits", "path_nodes", NUMBER(game.path_nodes, 64, 4 * MILLION)},
     {"limits", "path_nodes_per_tick", NUMBER(game.path_nodes_per_tick, 64, 4 * MILLION)},
+    {"limits", "request_bytes", NUMBER(net.request_bytes, REQUEST_BYTES_MIN, REQUEST_BYTES_MAX)},
     {"limits", "messages_per_second", NUMBER(net.messages_per_s, 1, MILLION)},
     {"limits", "message_burst", NUMBER(net.message_burst, 1, MILLION)},
     {"limits", "lag_bytes", NUMBER(net.lag_bytes, KIB, 64 * MIB)},

@@ -53,7 +53,7 @@ static json_int_t figure(const json_t *figures, const char *name)
 static void add_figure(json_t *figures, const char *name, uint64_t value)
 {
     json_int_t so_far = figure(figures, name), added = (json_int_t)value;
-    bool is_max = strcmp(name, "sector_entities_max") == 0;
+    bool is_max = strcmp(name, "sector_entities_max") == 0 || strcmp(name, "load_permille") == 0;
     json_object_set_new(figures, name, json_integer(is_max ? MAX(so_far, added) : so_far + added));
 }
 

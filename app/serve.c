@@ -67,6 +67,8 @@ static bool budget_descriptors(struct server *server)
     admission->connections_max =
         MIN(server->config.net.connections, admission->sockets_max - DESCRIPTORS_TO_REFUSE);
     admission->backlog = listener_backlog(cores);
+    admission->addresses =
+        addresses_new(admission->connections_max, server->config.net.connections_per_address);
     return true;
 }
 
@@ -207,6 +209,7 @@ static void close_server(struct server *server)
     for (uint32_t i = 0; server->listeners && i < server->config.cores; i++)
         close(server->listeners[i]);
     free(server->listeners);
+    free(server->admission.addresses);
     free(server->boot.runs.items);
     world_free(server->world);
 }

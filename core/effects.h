@@ -29,11 +29,12 @@ struct hash_port {
 };
 
 enum effect_type {
-    EFFECT_SEND,      /* `message` to `conn`. */
-    EFFECT_BROADCAST, /* `message` to some of `recipients`, with their next frames. */
-    EFFECT_STEPPED,   /* `instance` has published a step: its viewers are due their frames. */
-    EFFECT_CLOSE,     /* `conn`, for `reason`. Its session is gone. */
-    EFFECT_MAIL,      /* `mail` to `shard`. With a `conn`, the connection goes along. */
+    EFFECT_SEND,       /* `message` to `conn`. */
+    EFFECT_BROADCAST,  /* `message` to some of `recipients`, with their next frames. */
+    EFFECT_STEPPED,    /* `instance` has published a step: its viewers are due their frames. */
+    EFFECT_IDENTIFIED, /* `conn` has logged in, or waits in the login queue. */
+    EFFECT_CLOSE,      /* `conn`, for `reason`. Its session is gone. */
+    EFFECT_MAIL,       /* `mail` to `shard`. With a `conn`, the connection goes along. */
     EFFECT_STORE,
     EFFECT_HASH,
     EFFECT_LOG,

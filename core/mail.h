@@ -1,8 +1,9 @@
 /* What shards say to each other. Mail from one shard to another arrives in order, exactly once;
- * only MAIL_LOAD may be dropped.
+ * only MAIL_LOAD and MAIL_PACE may be dropped.
  *
  * What is in flight is bounded by the sessions and copies that exist: a session has at most one
- * question out, apart from its actions, and every notice undoes something that a question did. */
+ * question out, apart from its actions, and every notice undoes something that a question did. A
+ * place in the queue only falls, and an overload ends only after a second of rest. */
 #pragma once
 
 #include "core/protocol/request.h"
@@ -39,6 +40,13 @@ enum mail_type {
     MAIL_RELEASE, /* With RESULT_OK if the session may be resumed. */
     MAIL_BORROW,  /* Goes from home to home in search of a free seat. */
     MAIL_LENT,
+    MAIL_PLACE,
+    MAIL_WITHDRAW, /* Its claim need not wait for a seat any longer. */
+    /* To the login queue, from homes. MAIL_LENT answers the first, once. */
+    MAIL_JOIN,
+    MAIL_LEAVE,
+    MAIL_SEATS,
+    MAIL_PACE,
     /* To a throttle's home. */
     MAIL_ATTEMPT,
     MAIL_CHARGE,
@@ -52,6 +60,7 @@ enum mail_type {
     MAIL_TRAVELLER,
     /* To a session. */
     MAIL_CLAIMED,
+    MAIL_QUEUED, /* Before MAIL_CLAIMED, any number of times. */
     MAIL_EVICT,
     MAIL_NOTED, /* Answers MAIL_MOVED. */
     MAIL_ATTEMPTED,
@@ -59,6 +68,9 @@ enum mail_type {
     MAIL_RESET_DONE,
     /* To every shard. */
     MAIL_LOAD,
+    MAIL_OVERLOAD, /* One has begun, with a pace of 0, or ended. */
+    MAIL_SHUT,
+    MAIL_REOPENED, /* With a share of the seats. */
 };
 
 struct mail {
@@ -87,6 +99,10 @@ struct mail {
         struct {
             uint32_t shard, weight;
         } load;
+        struct {
+            uint32_t shard, per_s;
+        } pace;
+        uint32_t place, seats;
     };
 };
 

@@ -24,6 +24,8 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     if (realm->world->scripts.files.count > 0) scripts_load(realm, &realm->world->scripts);
 
     accounts_init(realm);
+    queue_init(realm);
+    overload_init(realm);
     balance_init(realm);
     sweeps_init(realm);
     copies_init(realm, options->runs, options->run_count);
@@ -45,6 +47,8 @@ void realm_free(struct realm *realm)
     sweeps_free(realm);
     balance_free(realm);
     throttles_free(realm);
+    overload_free(realm);
+    queue_free(realm);
     accounts_free(realm);
     free(realm);
 }
@@ -92,6 +96,12 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_RELEASE: accounts_release(realm, mail); break;
     case MAIL_BORROW: accounts_borrow(realm, mail); break;
     case MAIL_LENT: accounts_lent(realm, mail); break;
+    case MAIL_PLACE: accounts_place(realm, mail); break;
+    case MAIL_WITHDRAW: accounts_withdraw(realm, mail); break;
+    case MAIL_JOIN: queue_join(realm, mail); break;
+    case MAIL_LEAVE: queue_leave(realm, mail); break;
+    case MAIL_SEATS: queue_seats(realm, mail); break;
+    case MAIL_PACE: queue_pace(realm, mail); break;
     case MAIL_ATTEMPT: throttles_attempt(realm, mail); break;
     case MAIL_CHARGE: throttles_charge(realm, mail); break;
     case MAIL_RESERVE: copies_reserve(realm, mail); break;
@@ -103,12 +113,16 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_CLOSE: sites_close(realm, mail->seat.instance); break;
     case MAIL_TRAVELLER: journey_land(realm, mail->traveller); break;
     case MAIL_CLAIMED: login_claimed(realm, asker(realm, mail), mail); break;
+    case MAIL_QUEUED: login_queued(realm, asker(realm, mail), mail); break;
     case MAIL_EVICT: evict(realm, mail); break;
     case MAIL_NOTED: session_answered(realm, asker(realm, mail)); break;
     case MAIL_ATTEMPTED: login_attempted(realm, asker(realm, mail), mail); break;
     case MAIL_RESERVED: journey_reserved(realm, asker(realm, mail), mail); break;
     case MAIL_RESET_DONE: action_reset_done(realm, asker(realm, mail), mail); break;
     case MAIL_LOAD: balance_heard(realm, mail); break;
+    case MAIL_OVERLOAD: overload_heard(realm, mail); break;
+    case MAIL_SHUT: accounts_shut(realm); break;
+    case MAIL_REOPENED: accounts_reopened(realm, mail); break;
     }
 }
 
@@ -123,6 +137,7 @@ void realm_stored(struct realm *realm, struct store_request *request)
     realm->stats.damaged_rows += request->damaged.count + (request->status == STORE_DAMAGED);
     realm->stats.commits_refused += request->call == STORE_COMMIT && request->status != STORE_OK &&
                                     request->status != STORE_CONFLICT;
+    realm->stats.commits_disk_full += request->status == STORE_DISK_FULL;
     request->done(realm, request);
     store_request_free(request);
 }
@@ -184,7 +199,8 @@ struct realm_stats realm_stats(const struct realm *realm)
 {
     struct realm_stats stats = realm->stats;
     stats.sessions = realm->sessions.count;
-    stats.accounts = realm->directory.accounts.count;
+    stats.accounts = realm->directory.accounts.count - realm->directory.unseated;
+    stats.queued = realm->directory.queue.by_account.count;
     stats.script_bytes = scripts_bytes(realm->scripts);
     stats.copies = realm->directory.copies.count;
     realm_each_sector(realm, add_sector, &stats);

@@ -27,6 +27,11 @@ void realm_free(struct realm *realm);
 /* The time of the calls that follow. Its `ms` never goes back. */
 void realm_set_time(struct realm *realm, struct moment now);
 
+/* How near the shard is to letting its tick slip, from 0 to LOAD_FULL. Call it often: while the
+ * shard has players, several times a second. */
+enum { LOAD_FULL = 1000 };
+void realm_set_load(struct realm *realm, uint32_t permille);
+
 /* Runs one thing that is due, such as an instance's step. Returns false when nothing is. */
 bool realm_run_timer(struct realm *realm);
 uint64_t realm_next_timer_ms(const struct realm *realm);

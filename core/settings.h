@@ -25,11 +25,14 @@ struct settings {
     uint32_t warmup_radius, view_radius, load_radius; /* In sectors. */
     uint32_t evict_s;                                 /* At least 1. */
 
-    uint32_t players; /* Accounts logged in, on all shards together. */
+    uint32_t players;          /* Accounts logged in, on all shards together. */
+    uint32_t login_queue;      /* Accounts that wait to log in. 0 turns the queue off. */
+    uint32_t overload_percent; /* The load of a shard at which logins wait. 0 is never. */
     uint32_t instances_per_core;
     uint32_t hashes_per_core; /* Password logins in progress. */
     uint32_t loads_per_core;  /* Sector reads in flight. */
     uint32_t sector_items;
+    uint32_t sector_entities, instance_entities; /* Of every kind. */
     uint32_t instance_creatures; /* In memory, the dead that await a respawn included. */
     uint32_t deals_per_core;     /* Batches of items, gold and variables under way. */
 

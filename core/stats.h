@@ -1,4 +1,4 @@
-/* One shard's figures. docs/operations.md says what each means. */
+/* One shard's figures. docs/operations.md and docs/limits.md explain them. */
 #pragma once
 
 #include "core/space/sector.h"
@@ -12,7 +12,11 @@
     X(copies_made) X(copies_ended) X(copies_refused) X(ticks_skipped) X(sector_reads)              \
     X(sector_reads_shared) X(sector_reads_failed) X(sector_evictions) X(deals_busy) X(trades)      \
     X(paths) X(paths_short) X(spawns_refused) X(unknown_creatures) X(casts) X(hits) X(kills)       \
-    X(player_deaths) X(script_calls) X(script_errors) X(script_events_dropped) X(script_loads)
+    X(player_deaths) X(script_calls) X(script_errors) X(script_events_dropped) X(script_loads)      \
+    X(logins_queued) X(logins_abandoned) X(overloads) X(characters_full) X(maps_full)              \
+    X(sector_entities_full) X(instance_entities_full) X(containers_full) X(variables_full)         \
+    X(deals_oversized) X(paths_cut) X(path_waits) X(sector_read_waits) X(commits_disk_full)        \
+    X(script_overruns) X(script_events_skipped) X(script_delays)
 /* clang-format on */
 
 /* As of now. */
@@ -20,7 +24,7 @@
 #define REALM_GAUGES(X)                                                                            \
     X(sessions) X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading)        \
     X(entities) X(sector_entities_max) X(store_requests) X(deals) X(creatures) X(creatures_awake)  \
-    X(script_bytes)
+    X(script_bytes) X(queued) X(overloaded) X(load_permille)
 /* clang-format on */
 
 struct realm_stats {

@@ -21,7 +21,9 @@ enum {
     SETUP_TWO_SHARDS = 2,
     SETUP_ROUGH = 4,
     SETUP_EAGER = 8,
-    SETUP_SMALL_TOWN = 16
+    SETUP_SMALL_TOWN = 16,
+    SETUP_ONE_SEAT = 32, /* Beside the bystander's. Then neither client starts logged in. */
+    SETUP_CROWDED = 64,
 };
 
 enum step {
@@ -250,6 +252,8 @@ static struct rig *start(uint8_t setup)
         setup & SETUP_SMALL_TOWN ? 2 : 3;
     rig->game.lazy_load = !(setup & SETUP_EAGER);
     rig->game.resume_s = rig->game.evict_s = rig->game.autosave_s = 2;
+    if (setup & SETUP_ONE_SEAT) rig->game.players = 2;
+    if (setup & SETUP_CROWDED) rig->game.sector_entities = rig->game.instance_entities = 6;
     rig->game.sector_items = 3;
     rig->game.characters_per_account = 2;
     rig->game.account_failures_per_minute = 2;
@@ -322,7 +326,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct bot *bystander = bot_join(rig, "Bystander");
     struct bot *bots[] = {bot_new(rig, "Ann"), bot_new(rig, "Bob")};
     for (size_t i = 0; i < COUNT_OF(bots); i++)
-        (setup & SETUP_LOGGED_IN ? bot_play : bot_connect)(bots[i]);
+        (setup & SETUP_LOGGED_IN && !(setup & SETUP_ONE_SEAT) ? bot_play : bot_connect)(bots[i]);
     rig->network.rough = setup & SETUP_ROUGH;
 
     for (int i = 0, reloads = 0; i < STEPS_MAX && input.at < input.size; i++) {

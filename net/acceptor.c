@@ -12,21 +12,36 @@ enum {
     /* Logins that start together go through every step together, and thousands at once would hold
      * up a tick. This many take about half of a slice. */
     NEWCOMERS_PER_WAKE = 16,
+    LOGIN_GRACE_MS = 5000,
 };
+
+/* The oldest gives way once it has had time enough, so idle sockets cannot keep everyone out. Until
+ * then the newest does, so a rush cannot undo the logins that are under way. */
+static void limit_pending(struct shard *shard, struct conn *newest)
+{
+    if (shard->stats.pending_logins <= shard->settings->pending_logins_per_core) return;
+    struct conn *oldest = CONTAINER_OF(shard->pending.next, struct conn, in_pending);
+    conn_close(shard, shard->now.ms - oldest->opened_ms >= LOGIN_GRACE_MS ? oldest : newest,
+               CLOSE_BUSY);
+}
 
 static void admit(struct shard *shard, int socket, uint64_t address)
 {
     struct admission *admission = shard->admission;
     shard->stats.accepts++;
     atomic_fetch_add(&admission->sockets, 1);
-    bool admitted = atomic_fetch_add(&admission->connections, 1) < admission->connections_max;
-    if (!admitted) atomic_fetch_sub(&admission->connections, 1);
+    struct conn *conn = conn_open(shard, socket, address);
+    bool has_room = atomic_fetch_add(&admission->connections, 1) < admission->connections_max;
+    conn->admitted =
+        has_room && addresses_take(admission->addresses, address, &conn->address_count);
+    if (!conn->admitted) atomic_fetch_sub(&admission->connections, 1);
 
-    struct conn *conn = conn_open(shard, socket, address, admitted);
     if (shard->stopping)
         conn_close(shard, conn, CLOSE_SHUTDOWN);
-    else if (!admitted)
-        conn_close(shard, conn, CLOSE_SERVER_FULL);
+    else if (!conn->admitted)
+        conn_close(shard, conn, has_room ? CLOSE_ADDRESS_FULL : CLOSE_SERVER_FULL);
+    else
+        limit_pending(shard, conn);
 }
 
 void acceptor_complete(struct shard *shard, const struct completion *completion)

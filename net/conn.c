@@ -12,7 +12,7 @@ enum {
 static const char *const close_details[CLOSE_REASON_COUNT] = {
     [CLOSE_LOGGED_OUT] = "logged out",
     [CLOSE_MALFORMED] = "a request was not as the protocol says",
-    [CLOSE_OVERSIZED] = "a request was longer than 1024 bytes",
+    [CLOSE_OVERSIZED] = "a request was longer than this server allows",
     [CLOSE_OUT_OF_ORDER] = "a request was not allowed in this state",
     [CLOSE_FLOODING] = "too many requests",
     [CLOSE_BAD_VERSION] = "no protocol version in common",
@@ -22,6 +22,8 @@ static const char *const close_details[CLOSE_REASON_COUNT] = {
     [CLOSE_SERVER_FULL] = "the server has no room for another connection",
     [CLOSE_REPLACED] = "the account logged in elsewhere",
     [CLOSE_SHUTDOWN] = "the server is shutting down",
+    [CLOSE_ADDRESS_FULL] = "too many connections from this address",
+    [CLOSE_BUSY] = "too many connections are waiting to log in",
 };
 
 static bool older_than(const struct shard *shard, uint64_t then_ms, uint32_t seconds)
@@ -32,12 +34,13 @@ static bool older_than(const struct shard *shard, uint64_t then_ms, uint32_t sec
 static void check_timeouts(struct shard *shard, struct conn *conn)
 {
     const struct net_settings *settings = shard->settings;
-    bool logged_in = conn->session && session_logged_in(conn->session);
-    if (!logged_in && older_than(shard, conn->opened_ms, settings->login_timeout_s)) {
+    if (list_linked(&conn->in_pending) &&
+        older_than(shard, conn->opened_ms, settings->login_timeout_s)) {
         conn_close(shard, conn, CLOSE_LOGIN_TIMEOUT);
     } else if ((conn->lagging && older_than(shard, conn->lagged_ms, settings->slow_reader_s)) ||
                (conn->send_pending &&
                 older_than(shard, conn->send_began_ms, settings->slow_reader_s))) {
+        shard->stats.readers_timed_out++;
         conn_close(shard, conn, CLOSE_SLOW_READER);
     } else if (conn->probed && older_than(shard, conn->heard_ms, settings->idle_timeout_s)) {
         conn_close(shard, conn, CLOSE_IDLE_TIMEOUT);
@@ -81,16 +84,17 @@ static void leave(struct shard *shard, struct conn *conn)
     timer_cancel(&conn->flush);
 }
 
-struct conn *conn_open(struct shard *shard, int socket, uint64_t address, bool admitted)
+struct conn *conn_open(struct shard *shard, int socket, uint64_t address)
 {
     struct conn *conn = NEW(struct conn);
     conn->socket = socket;
     conn->address = address;
-    conn->admitted = admitted;
     conn->opened_ms = conn->heard_ms = conn->allowance_ms = shard->now.ms;
     conn->allowance = (uint64_t)shard->settings->message_burst * 1000;
     join(shard, conn);
     list_append(&shard->newcomers, &conn->in_unsettled);
+    list_append(&shard->pending, &conn->in_pending);
+    shard->stats.pending_logins++;
     return conn;
 }
 
@@ -100,6 +104,12 @@ void conn_free(struct conn *conn)
     buffer_free(&conn->sending);
     buffer_free(&conn->input);
     free(conn);
+}
+
+void conn_end_pending(struct shard *shard, struct conn *conn)
+{
+    shard->stats.pending_logins -= list_linked(&conn->in_pending);
+    list_remove(&conn->in_pending);
 }
 
 void conn_unsettle(struct shard *shard, struct conn *conn)
@@ -113,6 +123,7 @@ static void begin_closing(struct shard *shard, struct conn *conn, bool resumable
     conn->closing = true;
     conn->resumable = resumable;
     conn->closed_ms = shard->now.ms;
+    conn_end_pending(shard, conn);
     conn_flush_at(shard, conn, 0);
 }
 
@@ -189,6 +200,7 @@ static void release(struct shard *shard, struct conn *conn)
     shard->io->close(shard->io, conn->socket);
     atomic_fetch_sub(&shard->admission->sockets, 1);
     if (conn->admitted) atomic_fetch_sub(&shard->admission->connections, 1);
+    addresses_give(conn->address_count);
     conn_free(conn);
 }
 

@@ -38,16 +38,19 @@ struct conn {
     uint16_t truth_epoch;
     uint32_t discarded;
     uint64_t address, opened_ms, lagged_ms, closed_ms;
+    struct address_count *address_count;
     uint32_t destination; /* While moving, like `traveller`. */
     struct session *traveller;
 
     struct timer checkup;
     struct list in_shard, in_unsettled; /* The second also serves for the shard's newcomers. */
+    struct list in_pending;
 };
 
 /* conn.c */
-struct conn *conn_open(struct shard *shard, int socket, uint64_t address, bool admitted);
+struct conn *conn_open(struct shard *shard, int socket, uint64_t address);
 void conn_free(struct conn *conn);
+void conn_end_pending(struct shard *shard, struct conn *conn);
 void conn_close(struct shard *shard, struct conn *conn, enum close_reason reason);
 void conn_lose(struct shard *shard, struct conn *conn); /* The peer has gone: no CLOSE. */
 void conn_move(struct shard *shard, struct conn *conn, uint32_t to, struct session *traveller);

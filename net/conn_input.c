@@ -117,7 +117,8 @@ static size_t parse(struct shard *shard, struct conn *conn, const uint8_t *bytes
     while (at < size && !conn->closing && !conn->moving) {
         struct request request;
         size_t used;
-        enum decode_status status = request_decode(bytes + at, size - at, &request, &used);
+        enum decode_status status = request_decode_within(
+            bytes + at, size - at, shard->settings->request_bytes, &request, &used);
         if (status == DECODE_MORE) break;
         if (status != DECODE_OK) {
             conn_close(shard, conn, status == DECODE_OVERSIZED ? CLOSE_OVERSIZED : CLOSE_MALFORMED);

@@ -55,6 +55,7 @@ void conn_send(struct shard *shard, struct conn *conn, const struct message *mes
     if (conn->closing) return;
     /* With no send pending the client has taken all so far, and this is only a burst of ours. */
     if (conn->send_pending && conn_debt(conn) > shard->settings->send_queue_bytes) {
+        shard->stats.send_queues_full++;
         conn_close(shard, conn, CLOSE_SLOW_READER);
         return;
     }

@@ -3,7 +3,6 @@
 #include "net/conn.h"
 
 enum {
-    LATE_MS = 25,
     /* About 3 ms of sends. A larger instance spreads the rest over the slices that follow. */
     SENDS_PER_SLICE = 400,
     BYTES_PER_SEND = 4096, /* This many more cost about as much as another send. */
@@ -91,8 +90,9 @@ void delivery_step(struct shard *shard, const struct instance *instance)
 {
     uint32_t tick_hz = shard->game->tick_hz;
     shard->stats.steps++;
-    shard->stats.steps_late +=
-        shard->io->now(shard->io).ms > instance_step_due_ms(instance, tick_hz) + LATE_MS;
+    uint64_t late_ms = shard->io->now(shard->io).ms - instance_step_due_ms(instance, tick_hz);
+    shard->stats.steps_late += late_ms > STEP_LATE_MS;
+    shard->load.late_ms = MAX(shard->load.late_ms, late_ms);
 
     uint32_t slices = 1000 / tick_hz / SLICE_MS;
     uint32_t per_slice = MAX(SENDS_PER_SLICE, instance->players.count / slices + 1);

@@ -22,7 +22,8 @@ static void post(struct shard *shard, const struct effect *effect)
         conn_move(shard, effect->conn, effect->shard, effect->mail.traveller);
         return;
     }
-    if (effect->mail.type == MAIL_LOAD && mailbox_congested(shard->mailbox, effect->shard)) return;
+    bool recurs = effect->mail.type == MAIL_LOAD || effect->mail.type == MAIL_PACE;
+    if (recurs && mailbox_congested(shard->mailbox, effect->shard)) return;
     shard->stats.mail_out += effect->shard != shard->index;
     mailbox_send(shard->mailbox, effect->shard, &(struct envelope){.mail = effect->mail});
 }
@@ -37,6 +38,7 @@ static void apply(struct shard *shard, const struct effect *effect)
         delivery_step(shard, effect->instance);
         shard_enter(shard, PHASE_STEP);
         break;
+    case EFFECT_IDENTIFIED: conn_end_pending(shard, effect->conn); break;
     case EFFECT_CLOSE:
         effect->conn->session = NULL;
         conn_close(shard, effect->conn, effect->reason);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/check.h"
+#include "net/addresses.h"
 
 enum {
     BACKLOG_ALL = 4096,
@@ -83,18 +84,24 @@ void listener_name(const struct listener_options *options, char text[ADDRESS_TEX
     snprintf(text, ADDRESS_TEXT_BYTES, bracketed ? "[%s]:%s" : "%s:%s", host, port);
 }
 
+uint64_t listener_address(const struct sockaddr_storage *peer)
+{
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+    memcpy(&v4, peer, sizeof v4);
+    memcpy(&v6, peer, sizeof v6);
+    const uint32_t *words = v6.sin6_addr.s6_addr32;
+    if (peer->ss_family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED(&v6.sin6_addr))
+        return (uint64_t)words[0] << 32 | words[1]; /* ADDRESS_LOCAL for ::1. */
+
+    uint32_t address = peer->ss_family == AF_INET ? v4.sin_addr.s_addr : words[3];
+    return address == htonl(INADDR_LOOPBACK) ? ADDRESS_LOCAL : address;
+}
+
 uint64_t listener_peer(int socket)
 {
-    union {
-        struct sockaddr any;
-        struct sockaddr_in v4;
-        struct sockaddr_in6 v6;
-    } peer = {0};
+    struct sockaddr_storage peer = {0};
     socklen_t size = sizeof peer;
-    if (getpeername(socket, &peer.any, &size) != 0) return 0;
-    if (peer.any.sa_family == AF_INET) return peer.v4.sin_addr.s_addr;
-
-    const uint32_t *words = peer.v6.sin6_addr.s6_addr32;
-    if (IN6_IS_ADDR_V4MAPPED(&peer.v6.sin6_addr)) return words[3];
-    return (uint64_t)words[0] << 32 | words[1];
+    if (getpeername(socket, (struct sockaddr *)&peer, &size) != 0) return ADDRESS_LOCAL;
+    return listener_address(&peer);
 }

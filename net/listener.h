@@ -23,5 +23,8 @@ uint32_t listener_backlog(uint32_t count);
 /* As HOST:PORT. */
 void listener_name(const struct listener_options *options, char text[ADDRESS_TEXT_BYTES]);
 
-/* Stands for an accepted socket's peer: its IPv4 address, or its IPv6 network of 64 bits. */
+/* Stands for a peer: its IPv4 address, its IPv6 network of 64 bits, or ADDRESS_LOCAL. */
+uint64_t listener_address(const struct sockaddr_storage *peer);
+
+/* The same, for an accepted socket. */
 uint64_t listener_peer(int socket);

@@ -33,6 +33,7 @@ void phases_wake(struct phases *phases, uint64_t tick, uint64_t now_ns)
     if (tick == phases->tick) return;
 
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        if (phase == PHASE_TOTAL) phases->busy_ns += phases->spent_ns[phase];
         if (phases->stepped) record(&phases->histograms[phase], phases->spent_ns[phase]);
         phases->spent_ns[PHASE_TOTAL] += phases->spent_ns[phase];
         phases->spent_ns[phase] = 0;

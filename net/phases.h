@@ -34,7 +34,8 @@ struct phases {
     enum phase current;
     uint64_t since_ns;
     uint64_t tick, spent_ns[PHASE_COUNT];
-    bool stepped; /* Only a tick in which some instance stepped is recorded. */
+    uint64_t busy_ns; /* In all the ticks before this one. */
+    bool stepped;     /* Only a tick in which some instance stepped is recorded. */
     struct phase_histogram histograms[PHASE_COUNT];
 };
 

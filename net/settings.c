@@ -1,5 +1,7 @@
 #include "net/settings.h"
 
+#include "net/codec/codec.h"
+
 struct net_settings net_settings_default(void)
 {
     return (struct net_settings){
@@ -8,6 +10,9 @@ struct net_settings net_settings_default(void)
         .idle_timeout_s = 30,
         .slow_reader_s = 10,
         .connections = 60000,
+        .connections_per_address = 256,
+        .pending_logins_per_core = 10000,
+        .request_bytes = REQUEST_BYTES_MAX,
         .messages_per_s = 100,
         .message_burst = 300,
         .lag_bytes = 64 * 1024,

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 enum { TICKET_KEY_BYTES_MIN = 32, TICKET_KEY_BYTES_MAX = 255 };
+enum { REQUEST_BYTES_MIN = 258 }; /* The longest login, which is a ticket. */
 
 struct net_settings {
     uint32_t send_hz; /* Divides the tick rate. 0 means every tick. */
@@ -16,7 +17,10 @@ struct net_settings {
 
     uint32_t login_timeout_s, idle_timeout_s, slow_reader_s;
 
-    uint32_t connections; /* On all shards together. */
+    uint32_t connections;             /* On all shards together. */
+    uint32_t connections_per_address; /* Likewise. 0 is no limit. */
+    uint32_t pending_logins_per_core; /* Connections that have neither logged in nor queued. */
+    uint32_t request_bytes;
     uint32_t messages_per_s, message_burst;
     uint32_t lag_bytes;         /* Past this backlog a client gets no frames until it catches up. */
     uint32_t send_queue_bytes;  /* Past this one, above `lag_bytes`, it is closed. */

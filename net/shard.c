@@ -29,6 +29,7 @@ struct shard *shard_new(const struct shard_options *options)
     shard->due_ms = shard->now.ms;
     list_init(&shard->conns);
     list_init(&shard->newcomers);
+    list_init(&shard->pending);
     list_init(&shard->unsettled);
     wheel_init(&shard->wheel, shard->now.ms);
     shard->realm = realm_new(&options->realm, shard->now, &shard->effects);
@@ -143,14 +144,23 @@ static void measure_stall(struct shard *shard, uint64_t last_wake_ms)
     shard->stalled_ms = MAX(late_ms, faded_ms);
 }
 
+static void measure_load(struct shard *shard)
+{
+    uint32_t tick_hz = shard->game->tick_hz;
+    uint64_t tick = tick_at(shard->now.ms, tick_hz);
+    phases_wake(&shard->phases, tick, shard->io->now_ns(shard->io));
+    if (!load_sample(&shard->load, tick, tick_hz, shard->phases.busy_ns)) return;
+    realm_set_load(shard->realm, shard->load.permille);
+    effects_apply(shard);
+}
+
 struct shard_wait shard_run(struct shard *shard)
 {
     uint64_t last_wake_ms = shard->now.ms;
     read_clock(shard);
     measure_stall(shard, last_wake_ms);
     shard->stats.wakes++;
-    phases_wake(&shard->phases, tick_at(shard->now.ms, shard->game->tick_hz),
-                shard->io->now_ns(shard->io));
+    measure_load(shard);
 
     /* Input comes before timers, so that after a stall nobody is timed out with a request unread.
      */

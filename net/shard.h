@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "core/realm.h"
+#include "net/addresses.h"
 #include "net/io.h"
 #include "net/mailbox.h"
 #include "net/phases.h"
@@ -20,6 +21,7 @@ struct admission {
                                  ACCEPTS_MAX. */
     uint32_t backlog;         /* Of all listeners together: the most that can arrive at once. */
     _Atomic uint32_t connections, sockets;
+    struct addresses *addresses;
 };
 
 /* The pointers must outlive the shard. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "net/frames.h"
+#include "net/load.h"
 #include "net/shard.h"
 
 struct acceptor {
@@ -32,10 +33,12 @@ struct shard {
     struct acceptor acceptor;
     struct list conns;
     struct list newcomers; /* Accepted, and waiting for their turn to be read. */
+    struct list pending;   /* Neither logged in nor queued, oldest first. */
     struct list unsettled; /* Connections with something to do at the next safe point. */
     struct frames frames;
     struct net_stats stats;
     struct phases phases;
+    struct load load;
     uint64_t due_ms;     /* When this wake should have come at the latest. */
     uint64_t stalled_ms; /* How much later it did. */
 

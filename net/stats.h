@@ -1,4 +1,4 @@
-/* One shard's figures for connections. docs/operations.md says what each means. */
+/* One shard's connections, in figures. docs/operations.md and docs/limits.md explain them. */
 #pragma once
 
 #include <stdint.h>
@@ -9,12 +9,13 @@
 #define NET_COUNTERS(X)                                                                            \
     X(wakes) X(steps) X(steps_late) X(accepts) X(accept_errors) X(requests) X(bytes_in)            \
     X(bytes_out) X(sends) X(frames) X(frame_bodies) X(snapshots) X(snapshots_deferred) X(lags)     \
-    X(mail_out) X(handovers_out) X(handovers_in) X(connections_lost) X(newcomer_waits)
+    X(mail_out) X(handovers_out) X(handovers_in) X(connections_lost) X(newcomer_waits)            \
+    X(send_queues_full) X(readers_timed_out)
 /* clang-format on */
 
-#define NET_GAUGES(X) X(connections)
+#define NET_GAUGES(X) X(connections) X(pending_logins)
 
-enum { CLOSE_REASON_COUNT = CLOSE_SHUTDOWN + 1 };
+enum { CLOSE_REASON_COUNT = CLOSE_BUSY + 1 };
 
 struct net_stats {
 #define X(name) uint64_t name;

@@ -84,7 +84,9 @@ struct creature *creature_new(struct realm *realm, struct instance *instance,
 struct creature *creature_spawn(struct realm *realm, struct instance *instance,
                                 const struct creature_type *type, struct position at)
 {
-    if (!creatures_have_room(realm, instance)) return NULL;
+    if (!creatures_have_room(realm, instance) || !instance_has_room(realm, instance, 1) ||
+        !sector_has_room(realm, ground_open(realm, instance, position_sector(at)), 1))
+        return NULL;
     struct creature *creature = creature_new(realm, instance, type, id_next(&realm->ids), at);
     scripts_notify(realm, instance, HOOK_CREATURE_SPAWN, type->label, &creature->unit.entity, NULL);
     return creature;
@@ -100,21 +102,40 @@ static void fill_den(struct realm *realm, struct instance *instance, uint32_t de
 {
     struct position at =
         tile_centre(instance->map->spawners.dens.items[den].tile, instance->map->safe_start.z);
-    const struct sector *sector = grid_sector(&instance->grid, position_sector(at));
+    struct sector *sector = grid_sector(&instance->grid, position_sector(at));
     if (!sector || sector->viewers == 0 || table_get(&instance->dens, den)) return;
     struct creature *creature =
         creature_spawn(realm, instance, spawner_of(instance, den)->type, at);
-    if (!creature) return;
+    if (!creature) {
+        sector->dens_owed = instance->dens_owed = true;
+        return;
+    }
     creature->den = den;
     table_put(&instance->dens, den, creature);
+}
+
+/* Up to the first that finds no room. */
+static void fill_dens(struct realm *realm, struct instance *instance, struct sector *sector)
+{
+    uint32_t den, end = spawners_dens_in(&instance->map->spawners, sector->cell, &den);
+    for (sector->dens_owed = false; den < end && !sector->dens_owed; den++)
+        fill_den(realm, instance, den);
+}
+
+void creatures_refill(struct realm *realm, struct instance *instance)
+{
+    if (!instance->dens_owed) return;
+    instance->dens_owed = false;
+    struct sector *sector;
+    TABLE_EACH (sector, &instance->grid.sectors)
+        if (sector->dens_owed) fill_dens(realm, instance, sector);
 }
 
 static void come_into_view(struct realm *realm, struct instance *instance, struct sector *sector)
 {
     LIST_EACH (link, &sector->entities[ENTITY_CREATURE])
         wake(realm, CONTAINER_OF(link, struct creature, unit.entity.in_sector));
-    uint32_t den, end = spawners_dens_in(&instance->map->spawners, sector->cell, &den);
-    for (; den < end; den++) fill_den(realm, instance, den);
+    fill_dens(realm, instance, sector);
 }
 
 void creatures_watch(struct realm *realm, struct instance *instance, struct rect before,
@@ -129,11 +150,10 @@ void creatures_watch(struct realm *realm, struct instance *instance, struct rect
         if (!rect_contains(after, cell)) grid_sector(&instance->grid, cell)->viewers--;
 }
 
-bool creature_may_enter(const struct realm *realm, const struct creature *creature,
-                        struct position to)
+bool creature_may_enter(struct realm *realm, const struct creature *creature, struct position to)
 {
     const struct sector *sector = grid_sector(&creature->unit.instance->grid, position_sector(to));
-    return sector &&
+    return sector && sector_has_room(realm, sector, 1) &&
            (!creature->npc || (sector->state == SECTOR_READY && ground_has_room(realm, sector, 1)));
 }
 

@@ -50,6 +50,9 @@ struct creature *creature_new(struct realm *realm, struct instance *instance,
 /* Counts a refusal. */
 bool creatures_have_room(struct realm *realm, const struct instance *instance);
 
+/* Tries again the dens that were left empty for lack of room. */
+void creatures_refill(struct realm *realm, struct instance *instance);
+
 /* NULL if the instance has too many. */
 struct creature *creature_spawn(struct realm *realm, struct instance *instance,
                                 const struct creature_type *type, struct position at);
@@ -67,8 +70,7 @@ void creature_changed(struct realm *realm, struct creature *creature);
 void creature_make_due(struct creature *creature);
 
 /* Whether it can walk or be put into the sector of `to`, which is not its own. */
-bool creature_may_enter(const struct realm *realm, const struct creature *creature,
-                        struct position to);
+bool creature_may_enter(struct realm *realm, const struct creature *creature, struct position to);
 
 /* A player's view went from one rectangle of sectors to another. Both are open. */
 void creatures_watch(struct realm *realm, struct instance *instance, struct rect before,

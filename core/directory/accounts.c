@@ -2,20 +2,24 @@
  * and let go, so a login never reads behind a commit.
  *
  * The server's seats start out divided among the homes. One that runs out asks round the others,
- * and keeps what it is lent. So the limit is exact, and no shard sees every login. */
+ * and keeps what it is lent. So the limit is exact, and no shard sees every login. Only when
+ * there is none to be had, or the door is shut, does an account go to the login queue. */
 #include "core/state.h"
 
 struct account {
     uint64_t id;
-    struct session_ref holder; /* None while a seat is being borrowed. */
+    struct session_ref holder; /* None while a seat is being sought. */
     struct secret secret;
     struct mail claim; /* The one that waits, if its session is not none. */
+    bool queued;       /* It has asked the queue for its seat. */
+    uint32_t place;    /* In the queue, as last heard. 0 is not known. */
+    uint64_t leaver;   /* The session that has asked to leave the queue, if one has. */
 };
 
 void accounts_init(struct realm *realm)
 {
-    uint32_t seats = realm->settings->players;
-    realm->directory.seats_free = seats / realm->shards + (realm->shard < seats % realm->shards);
+    realm->directory.seats_free =
+        accounts_share(realm->settings->players, realm->shard, realm->shards);
 }
 
 void accounts_free(struct realm *realm)
@@ -54,12 +58,44 @@ static void grant(struct realm *realm, struct account *account, struct bequest b
     account->holder = account->claim.session;
     account->secret = account->claim.claim.secret;
     account->claim.session.id = 0;
+    account->place = 0;
     answer(realm, account->holder, RESULT_OK, bequest);
 }
 
 static void evict(struct realm *realm, struct session_ref session)
 {
     realm_post(realm, session.shard, (struct mail){.type = MAIL_EVICT, .session = session});
+}
+
+static void tell_place(struct realm *realm, const struct account *account)
+{
+    struct session_ref session = account->claim.session;
+    realm_post(realm, session.shard,
+               (struct mail){.type = MAIL_QUEUED, .session = session, .place = account->place});
+}
+
+static void join_queue(struct realm *realm, struct account *account)
+{
+    account->queued = true;
+    realm_post(realm, QUEUE_SHARD, (struct mail){.type = MAIL_JOIN, .account = account->id});
+}
+
+static void seek_seat(struct realm *realm, struct account *account)
+{
+    account->queued = false;
+    account->leaver = 0;
+    if (realm->directory.door_shut)
+        join_queue(realm, account);
+    else
+        accounts_borrow(realm, &(struct mail){.account = account->id});
+}
+
+static void free_seats(struct realm *realm, uint32_t seats)
+{
+    if (!realm->directory.door_shut)
+        realm->directory.seats_free += seats;
+    else if (seats > 0)
+        realm_post(realm, QUEUE_SHARD, (struct mail){.type = MAIL_SEATS, .seats = seats});
 }
 
 /* Takes the same time wherever they differ. */
@@ -82,7 +118,8 @@ void accounts_claim(struct realm *realm, const struct mail *mail)
         account = NEW(struct account);
         *account = (struct account){.id = mail->account, .claim = *mail};
         table_put(&realm->directory.accounts, account->id, account);
-        accounts_borrow(realm, mail);
+        realm->directory.unseated++;
+        seek_seat(realm, account);
         return;
     }
     if (account->claim.session.id) {
@@ -92,6 +129,7 @@ void accounts_claim(struct realm *realm, const struct mail *mail)
         evict(realm, account->holder);
     }
     account->claim = *mail;
+    if (account->place) tell_place(realm, account);
 }
 
 void accounts_borrow(struct realm *realm, const struct mail *mail)
@@ -113,13 +151,57 @@ void accounts_lent(struct realm *realm, const struct mail *mail)
 {
     struct account *account = table_get(&realm->directory.accounts, mail->account);
     CHECK(account && !account->holder.id);
+    /* A newer claim came while the older was leaving the queue. */
+    if (mail->result == RESULT_CANCELLED && account->claim.session.id != account->leaver) {
+        seek_seat(realm, account);
+        return;
+    }
+    if (mail->result == RESULT_FULL && !account->queued && realm->settings->login_queue > 0) {
+        join_queue(realm, account);
+        return;
+    }
+    realm->directory.unseated--;
     if (mail->result == RESULT_OK) {
         grant(realm, account, (struct bequest){0});
         return;
     }
-    realm->stats.logins_full++;
+    realm->stats.logins_full += mail->result == RESULT_FULL;
     refuse(realm, account->claim.session, mail->result);
     forget(realm, account);
+}
+
+void accounts_place(struct realm *realm, const struct mail *mail)
+{
+    struct account *account = table_get(&realm->directory.accounts, mail->account);
+    CHECK(account && !account->holder.id);
+    if (account->leaver) return;
+    account->place = mail->place;
+    tell_place(realm, account);
+}
+
+/* The claim may have been granted or replaced meanwhile. */
+void accounts_withdraw(struct realm *realm, const struct mail *mail)
+{
+    struct account *account = table_get(&realm->directory.accounts, mail->account);
+    if (!account || account->claim.session.id != mail->session.id) return;
+    account->leaver = mail->session.id;
+    account->place = 0;
+    realm_post(realm, QUEUE_SHARD, (struct mail){.type = MAIL_LEAVE, .account = account->id});
+}
+
+void accounts_shut(struct realm *realm)
+{
+    struct directory *directory = &realm->directory;
+    directory->door_shut = true;
+    free_seats(realm, directory->seats_free);
+    directory->seats_free = 0;
+    overload_report(realm);
+}
+
+void accounts_reopened(struct realm *realm, const struct mail *mail)
+{
+    realm->directory.door_shut = false;
+    free_seats(realm, mail->seats);
 }
 
 /* The session stays where it is until it has the answer, so these come in order. */
@@ -149,6 +231,6 @@ void accounts_release(struct realm *realm, const struct mail *mail)
         grant(realm, account, bequest);
         return;
     }
-    realm->directory.seats_free++;
+    free_seats(realm, 1);
     forget(realm, account);
 }

@@ -34,19 +34,26 @@ void balance_heard(struct realm *realm, const struct mail *mail)
     realm->directory.weights[mail->load.shard] = mail->load.weight;
 }
 
+/* An overloaded shard outweighs any that is not. */
+static uint64_t weight_of(const struct realm *realm, uint32_t shard)
+{
+    const struct directory *directory = &realm->directory;
+    return (uint64_t)directory->overload.shards[shard] << 32 | directory->weights[shard];
+}
+
 uint64_t balance_new_id(struct realm *realm)
 {
-    uint32_t *weights = realm->directory.weights;
-    uint32_t least = UINT32_MAX;
-    for (uint32_t shard = 0; shard < realm->shards; shard++) least = MIN(least, weights[shard]);
+    uint64_t least = UINT64_MAX;
+    for (uint32_t shard = 0; shard < realm->shards; shard++)
+        least = MIN(least, weight_of(realm, shard));
 
     /* The last try is taken as it comes, which happens about once in 10^14. */
     uint64_t id = id_next(&realm->ids);
     for (uint32_t i = 1; i < TRIES_PER_SHARD * realm->shards; i++) {
-        if (weights[id_shard(id, realm->shards)] == least) break;
+        if (weight_of(realm, id_shard(id, realm->shards)) == least) break;
         id = id_next(&realm->ids);
     }
-    weights[id_shard(id, realm->shards)]++;
+    realm->directory.weights[id_shard(id, realm->shards)]++;
     return id;
 }
 

@@ -116,9 +116,12 @@ void copies_reserve(struct realm *realm, const struct mail *mail)
 {
     const struct group *group = mail->seat.group;
     const struct venue *venue = venue_find(realm, group, mail->seat.owner);
-    struct copy *copy = venue ? least_populated(venue, group->max_players) : NULL;
+    uint32_t seats = MIN(group->max_players, realm->settings->instance_entities);
+    struct copy *copy = venue ? least_populated(venue, seats) : NULL;
     if (!copy && (!venue || group->kind == MAP_TOWN))
         copy = make_copy(realm, group, mail->seat.owner);
+    else if (!copy)
+        realm->stats.maps_full++;
     if (!copy) {
         realm_post(
             realm, mail->session.shard,

@@ -8,9 +8,39 @@
 
 struct realm;
 
+enum { QUEUE_SHARD = 0, PACE_PER_S_MAX = 1000 };
+
+struct queue {
+    bool shut;
+    uint32_t seats;      /* Free, while the door is shut. */
+    struct list waiters; /* The front first. The setting `login_queue` bounds them. */
+    struct table by_account;
+    uint64_t numbers;
+    struct timer beat;
+
+    uint32_t *paces_per_s;      /* Each shard's, as last heard. */
+    uint64_t credit, credit_ms; /* Thousandths of a login. */
+
+    bool moved; /* Since the last round of telling places began. */
+    uint64_t round_ms;
+    struct waiter *next_told; /* NULL between rounds. */
+    uint32_t next_place;
+};
+
+struct overload {
+    bool *shards;                    /* Which are overloaded, as last heard. */
+    uint64_t strained_ms;            /* When the load was last too high for an overload to end. */
+    uint64_t players[2], counted_ms; /* At the last two counts, the older first. */
+};
+
 struct directory {
     struct table accounts; /* By id. */
+    uint32_t unseated;     /* Those of them that seek a seat. */
     uint32_t seats_free;   /* This home's share of the server's seats. */
+    bool door_shut;        /* As last heard from the queue. */
+
+    struct queue queue; /* Used on QUEUE_SHARD alone. */
+    struct overload overload;
 
     struct table throttles;
 
@@ -34,6 +64,29 @@ void accounts_moved(struct realm *realm, const struct mail *mail);
 void accounts_release(struct realm *realm, const struct mail *mail);
 void accounts_borrow(struct realm *realm, const struct mail *mail);
 void accounts_lent(struct realm *realm, const struct mail *mail);
+void accounts_place(struct realm *realm, const struct mail *mail);
+void accounts_withdraw(struct realm *realm, const struct mail *mail);
+void accounts_shut(struct realm *realm);
+void accounts_reopened(struct realm *realm, const struct mail *mail);
+
+static inline uint32_t accounts_share(uint32_t seats, uint32_t shard, uint32_t shards)
+{
+    return seats / shards + (shard < seats % shards);
+}
+
+/* queue.c: the accounts that wait for a seat, or for an overload to end. */
+void queue_init(struct realm *realm);
+void queue_free(struct realm *realm);
+void queue_join(struct realm *realm, const struct mail *mail);
+void queue_leave(struct realm *realm, const struct mail *mail);
+void queue_seats(struct realm *realm, const struct mail *mail);
+void queue_pace(struct realm *realm, const struct mail *mail);
+
+/* overload.c: whether this shard can take more players, and how fast. It has realm_set_load(). */
+void overload_init(struct realm *realm);
+void overload_free(struct realm *realm);
+void overload_report(struct realm *realm);
+void overload_heard(struct realm *realm, const struct mail *mail);
 
 /* throttles.c: failed logins, by name and by address. */
 void throttles_free(struct realm *realm);

@@ -96,6 +96,7 @@ static void once_a_second(struct realm *realm, struct instance *instance)
 {
     for (uint32_t i = 0; realm->world->regeneration > 0 && i < instance->players.count; i++)
         health_regenerate(realm, instance->players.items[i]);
+    creatures_refill(realm, instance);
     ground_decay(realm, instance);
     scripts_notify(realm, instance, HOOK_INSTANCE_TICK, instance->map->label, NULL, NULL);
 }
@@ -174,6 +175,22 @@ void instance_remove(struct realm *realm, struct instance *instance, struct enti
     scripts_forget(realm, entity);
     view_remove(&instance->view, entity);
     grid_remove(&instance->grid, entity);
+}
+
+bool instance_has_room(struct realm *realm, const struct instance *instance, uint32_t entities)
+{
+    bool room = instance->grid.entities.count + instance->incoming + entities <=
+                realm->settings->instance_entities;
+    realm->stats.instance_entities_full += !room;
+    return room;
+}
+
+bool sector_has_room(struct realm *realm, const struct sector *sector, uint32_t entities)
+{
+    bool room =
+        sector_population(sector) + sector->incoming + entities <= realm->settings->sector_entities;
+    realm->stats.sector_entities_full += !room;
+    return room;
 }
 
 struct sector_stats instance_sector_stats(const struct instance *instance,

@@ -41,12 +41,14 @@ struct instance {
     uint32_t creature_count;
     ARRAY(struct creature *) awake;
     struct table dens; /* The creature of each that has one, by index. */
+    bool dens_owed;    /* In some sector. */
 
     /* combat/casts */
     struct list casts;
 
     /* item/deal */
     struct list deals;
+    uint32_t incoming; /* As in a sector. */
     struct player *keeper;
 
     struct playbook scripts;
@@ -72,6 +74,11 @@ void instance_dismiss(struct realm *realm, struct instance *instance, struct pla
 /* Every entity comes and goes by these. Its sector must be open. */
 void instance_add(struct realm *realm, struct instance *instance, struct entity *entity);
 void instance_remove(struct realm *realm, struct instance *instance, struct entity *entity);
+
+/* Whether that many more entities may be made. Each counts a refusal. Players, loot and what is
+ * already stored are never asked about, and only take up room. */
+bool instance_has_room(struct realm *realm, const struct instance *instance, uint32_t entities);
+bool sector_has_room(struct realm *realm, const struct sector *sector, uint32_t entities);
 
 /* Runs the scripts that wait, and stores what they and the rules have left due. So that no loop has
  * the world change under it, this is the only place where notices reach scripts; it must not be

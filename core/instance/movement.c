@@ -94,7 +94,7 @@ void movement_place(struct realm *realm, struct unit *unit, struct position to)
     relocate(realm, unit, to);
 }
 
-static bool may_enter(const struct realm *realm, struct entity *entity, struct position to)
+static bool may_enter(struct realm *realm, struct entity *entity, struct position to)
 {
     return entity->kind != ENTITY_CREATURE ||
            cell_equal(position_sector(entity->at), position_sector(to)) ||

@@ -109,6 +109,8 @@ void reads_pump(struct realm *realm)
         sites->reads_in_flight++;
         realm->stats.sector_reads++;
     }
+    realm->stats.sector_read_waits +=
+        !list_empty(&sites->near_reads) || !list_empty(&sites->far_reads);
 }
 
 static void page_read(struct realm *realm, struct store_request *request);

@@ -58,6 +58,7 @@ static void hand_over(struct realm *realm, struct lane *lane, struct unit *unit,
         return;
     }
     realm->stats.paths_short += route->end == ROUTE_NEAREST;
+    realm->stats.paths_cut += route->cut;
     if (route->count == 0) {
         walker->intent.kind = INTENT_STAND;
         return;
@@ -99,4 +100,6 @@ void routes_search(struct realm *realm)
     uint32_t left = run_lane(realm, &routes->quick, routes->budget - set_aside) + set_aside;
     uint32_t spared = MIN(share, left - set_aside);
     routes->budget = run_lane(realm, &routes->slow, left - spared) + spared;
+    realm->stats.path_waits +=
+        !list_empty(&routes->quick.queue) || !list_empty(&routes->slow.queue);
 }

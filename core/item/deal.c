@@ -82,17 +82,31 @@ static bool is_too_many(struct realm *realm, struct deal *deal)
     return too_many;
 }
 
-static bool containers_have_room(const struct realm *realm, const struct deal *deal)
+static bool containers_have_room(struct realm *realm, const struct deal *deal)
 {
     for (uint32_t i = 0; i < deal->parties.count; i++) {
         const struct party *party = &deal->parties.items[i];
         for (int each = 0; each < CONTAINERS; each++)
             if (party->growth[each] > 0 &&
                 !inventory_has_room(&party->player->inventory, realm->world, (enum container)each,
-                                    (uint32_t)party->growth[each]))
+                                    (uint32_t)party->growth[each])) {
+                realm->stats.containers_full++;
                 return false;
+            }
     }
     return true;
+}
+
+static bool entities_have_room(struct realm *realm, const struct deal *deal)
+{
+    int32_t growth = 0;
+    for (uint32_t i = 0; i < deal->plots.count; i++) {
+        struct plot plot = deal->plots.items[i];
+        if (plot.growth > 0 && !sector_has_room(realm, plot.sector, (uint32_t)plot.growth))
+            return false;
+        growth += plot.growth;
+    }
+    return growth <= 0 || instance_has_room(realm, deal->instance, (uint32_t)growth);
 }
 
 /* The checks that must wait until every sector is ready. */
@@ -106,13 +120,16 @@ static enum result check_last(struct realm *realm, const struct deal *deal)
         realm->stats.sectors_full++;
         return RESULT_FULL;
     }
+    if (!deal->upkeep && !entities_have_room(realm, deal)) return RESULT_FULL;
     for (uint32_t i = 0; i < deal->variables.count; i++) {
         const struct variable_change *change = &deal->variables.items[i];
         if (!value_equal(variables_get(change->variables, change->name), &change->before))
             return RESULT_BUSY;
         if (change->before.kind == VALUE_NONE && variable_written(change) &&
-            change->variables->all.count >= VARIABLES_MAX)
+            change->variables->all.count >= VARIABLES_MAX) {
+            realm->stats.variables_full++;
             return RESULT_FULL;
+        }
     }
     return RESULT_OK;
 }
@@ -190,6 +207,16 @@ static void finish(struct realm *realm, struct deal *deal, enum result result)
     deal_free(deal);
 }
 
+/* With a `sign` of 1 takes room for the entities that the deal adds, and with -1 gives it back. */
+static void hold_room(const struct deal *deal, int32_t sign)
+{
+    for (uint32_t i = 0; i < deal->plots.count; i++) {
+        uint32_t entities = (uint32_t)(sign * MAX(deal->plots.items[i].growth, 0));
+        deal->plots.items[i].sector->incoming += entities;
+        deal->instance->incoming += entities;
+    }
+}
+
 static void stored(struct realm *realm, struct store_request *request)
 {
     struct deal *deal = request->owner;
@@ -202,6 +229,7 @@ static void stored(struct realm *realm, struct store_request *request)
         struct plot plot = deal->plots.items[i];
         if (applied == (plot.growth < 0)) plot.sector->rows -= (uint32_t)abs(plot.growth);
     }
+    hold_room(deal, -1);
     finish(realm, deal, result_of(request->status));
 }
 
@@ -253,6 +281,7 @@ static void commit(struct realm *realm, struct deal *deal)
         variable_commit(&deal->variables.items[i], batch);
     for (uint32_t i = 0; i < deal->plots.count; i++)
         deal->plots.items[i].sector->rows += (uint32_t)MAX(deal->plots.items[i].growth, 0);
+    hold_room(deal, 1);
     realm_store(realm, batch, stored, deal);
 }
 
@@ -297,6 +326,7 @@ static enum result check(struct realm *realm, struct deal *deal)
         if (party->destination.map && !player_may_teleport(party->player))
             deal_refuse(deal, RESULT_BUSY);
     }
+    realm->stats.deals_oversized += deal->oversized;
     if (deal->refusal != RESULT_OK || !needs_store(deal)) return deal->refusal;
     if (is_too_many(realm, deal)) return RESULT_BUSY;
     if (!containers_have_room(realm, deal)) return RESULT_FULL;

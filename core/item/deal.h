@@ -47,6 +47,7 @@ struct plot {
 struct deal {
     struct instance *instance;
     enum result refusal;
+    bool oversized;
     ARRAY(struct item_change) items;
     ARRAY(struct variable_change) variables;
     ARRAY(struct npc_change) npcs;

@@ -4,8 +4,9 @@
 
 /* As ARRAY_PUSH(), up to a limit. */
 #define DEAL_PUSH(deal, array, max)                                                                \
-    ((array)->count < (max) ? ARRAY_PUSH(array)                                                    \
-                            : (deal_refuse(deal, RESULT_FULL), &(array)->items[(max)-1]))
+    ((array)->count < (max)                                                                        \
+         ? ARRAY_PUSH(array)                                                                       \
+         : ((deal)->oversized = true, deal_refuse(deal, RESULT_FULL), &(array)->items[(max)-1]))
 
 struct deal *deal_new(struct instance *instance)
 {

@@ -58,7 +58,9 @@ enum {
     X(SLOW_READER, 8, "slow_reader")                                                               \
     X(SERVER_FULL, 9, "server_full")                                                               \
     X(REPLACED, 10, "replaced")                                                                    \
-    X(SHUTDOWN, 11, "shutdown")
+    X(SHUTDOWN, 11, "shutdown")                                                                    \
+    X(ADDRESS_FULL, 12, "address_full")                                                            \
+    X(BUSY, 13, "busy")
 
 enum result {
 #define X(name, value, text) RESULT_##name = (value),

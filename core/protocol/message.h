@@ -15,6 +15,7 @@ enum message_type {
     MESSAGE_LISTED = 0x92,
     MESSAGE_CREATED = 0x93,
     MESSAGE_SELECTED = 0x94,
+    MESSAGE_QUEUED = 0x95,
 
     MESSAGE_TRANSITION = 0xa0,
     MESSAGE_PORTAL = 0xa1,
@@ -92,6 +93,7 @@ struct message {
             struct secret secret;
             uint64_t character;
         } logged_in;
+        uint32_t place; /* QUEUED. 1 is the front. */
         struct {
             uint64_t id;
             uint16_t level;

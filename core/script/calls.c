@@ -63,6 +63,7 @@ static enum result invoke(struct realm *realm, int function)
     realm->stats.script_calls++;
     if (verdict != VERDICT_FAILED) return verdict == VERDICT_DONE ? RESULT_OK : RESULT_NOT_ALLOWED;
     realm->stats.script_errors++;
+    realm->stats.script_overruns += sandbox_overran(scripts->sandbox);
     scripts_log(scripts, LOG_ERROR, sandbox_error(scripts->sandbox));
     return RESULT_SCRIPT_FAILED;
 }

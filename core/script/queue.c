@@ -58,7 +58,7 @@ void scripts_queue(struct realm *realm, struct instance *instance, struct notice
 
     /* Timers and deals have limits of their own. */
     if (playbook->behind && recurs(notice.hook))
-        realm->stats.script_events_dropped++;
+        realm->stats.script_events_skipped++;
     else if (!notice.function && playbook->queue.count - playbook->delivered >= NOTICES_MAX)
         drop(realm, &notice, "an event is dropped: the instance has too many waiting for scripts");
     else if (notice.depth > DEPTH_MAX)
@@ -103,6 +103,7 @@ void scripts_run_queue(struct realm *realm, struct instance *instance)
     }
 
     bool behind = playbook->delivered < playbook->queue.count;
+    realm->stats.script_delays += behind;
     if (behind && !playbook->behind)
         scripts_log(realm->scripts, LOG_WARNING,
                     "scripts have fallen behind: they need more than tick_instructions");

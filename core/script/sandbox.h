@@ -68,6 +68,9 @@ void sandbox_charge(lua_State *lua, size_t instructions);
 /* The instructions of the last call. */
 uint32_t sandbox_spent(const struct sandbox *sandbox);
 
+/* Whether the last call was ended by a limit on instructions or memory. */
+bool sandbox_overran(const struct sandbox *sandbox);
+
 /* Frees a reference in the registry, in a call or outside one. Never raises. */
 void sandbox_unref(struct sandbox *sandbox, int ref);
 

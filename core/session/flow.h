@@ -91,7 +91,8 @@ void login_resume(struct realm *realm, struct session *session, const struct req
 void login_attempted(struct realm *realm, struct session *session, const struct mail *mail);
 void login_hashed(struct realm *realm, struct hash_job *job);
 void login_claimed(struct realm *realm, struct session *session, const struct mail *mail);
-void login_abandon(struct login *login);
+void login_queued(struct realm *realm, struct session *session, const struct mail *mail);
+void login_abandon(struct realm *realm, struct session *session);
 void login_free(struct login *login);
 
 /* lobby.c */

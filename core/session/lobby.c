@@ -116,13 +116,15 @@ static void read_name(struct realm *realm, struct session *session)
 static void counted(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
-    if (request->status != STORE_OK)
+    if (request->status != STORE_OK) {
         answer(realm, session, MESSAGE_CREATED, result_of(request->status));
-    else if (request->rows.count + request->damaged.count >=
-             realm->settings->characters_per_account)
+    } else if (request->rows.count + request->damaged.count >=
+               realm->settings->characters_per_account) {
+        realm->stats.characters_full++;
         answer(realm, session, MESSAGE_CREATED, RESULT_FULL);
-    else
+    } else {
         read_name(realm, session);
+    }
     session_answered(realm, session);
 }
 

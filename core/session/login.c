@@ -5,6 +5,7 @@
  *   vouched   get, put if absent, claim
  *   RESUME    claim
  *
+ * A claim is answered when the account has a seat, which may be after a wait in the login queue.
  * A throttle is charged beforehand and refunded on success, so attempts made in parallel count too,
  * and no one address can fill the hashing queue.
  */
@@ -18,16 +19,21 @@ struct login {
     struct session *session;
     struct account_record account;
     bool by_password, registers;
-    bool name_charged;
+    bool name_charged, queued;
     struct secret secret; /* What the session has if its claim is granted. */
     struct hash_job job;
 };
 
 static void get_account(struct realm *realm, struct session *session);
 
-void login_abandon(struct login *login)
+void login_abandon(struct realm *realm, struct session *session)
 {
+    struct login *login = session->login;
     atomic_store(&login->job.abandoned, true);
+    if (login->queued)
+        accounts_tell(realm, (struct mail){.type = MAIL_WITHDRAW,
+                                           .account = login->account.id,
+                                           .session = session_ref(realm, session)});
 }
 
 void login_free(struct login *login)
@@ -45,9 +51,16 @@ static struct login *begin(struct session *session)
     return session->login;
 }
 
+static void end_password_check(struct realm *realm, struct login *login)
+{
+    realm->password_logins -= login->by_password;
+    login->by_password = false;
+    memory_wipe(login->job.password, sizeof login->job.password);
+}
+
 static void conclude(struct realm *realm, struct session *session, enum stage stage)
 {
-    if (session->login && session->login->by_password) realm->password_logins--;
+    if (session->login) end_password_check(realm, session->login);
     login_free(session->login);
     session->login = NULL;
     session->resuming = false;
@@ -98,12 +111,30 @@ static void claim(struct realm *realm, struct session *session, struct secret se
         return;
     }
     refund(realm, session);
+    end_password_check(realm, session->login);
     session->login->secret = secret;
     session->awaited++;
     accounts_tell(realm, (struct mail){.type = MAIL_CLAIM,
                                        .account = session->login->account.id,
                                        .session = session_ref(realm, session),
                                        .claim = {secret, session->resuming}});
+}
+
+static void identify(struct realm *realm, const struct session *session)
+{
+    if (session->conn) realm_emit(realm, EFFECT_IDENTIFIED, session->conn);
+}
+
+void login_queued(struct realm *realm, struct session *session, const struct mail *mail)
+{
+    bool is_first = !session->login->queued;
+    session->login->queued = true;
+    if (session->ending) {
+        if (is_first) login_abandon(realm, session);
+        return;
+    }
+    identify(realm, session);
+    session_send(realm, session, &(struct message){.type = MESSAGE_QUEUED, .place = mail->place});
 }
 
 void login_claimed(struct realm *realm, struct session *session, const struct mail *mail)
@@ -119,6 +150,7 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
     session->secret = session->login->secret;
     realm->stats.logins++;
     conclude(realm, session, STAGE_LOBBY);
+    identify(realm, session);
     session_send(realm, session,
                  &(struct message){.type = MESSAGE_LOGGED_IN,
                                    .logged_in = {session->account, session->secret, character}});

@@ -34,11 +34,6 @@ void session_set_party(struct session *session, uint64_t party)
     session->party = party;
 }
 
-bool session_logged_in(const struct session *session)
-{
-    return session->account != 0;
-}
-
 bool session_in_epoch(const struct session *session, uint16_t epoch)
 {
     return session->player.unit.instance && epoch == session->epoch;
@@ -182,7 +177,7 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
     if (session->ending) return;
     session->ending = true;
     session->end_reason = reason;
-    if (session->login) login_abandon(session->login);
+    if (session->login) login_abandon(realm, session);
     timer_cancel(&session->timer);
     session_settle(realm, session);
 }

@@ -25,7 +25,5 @@ void session_disconnect(struct realm *realm, struct session *session, bool resum
 /* From now on, the private maps that it enters are this party's. 0 is none. Houses stay its own. */
 void session_set_party(struct session *session, uint64_t party);
 
-bool session_logged_in(const struct session *session);
-
 /* Whether a request with this epoch is meant for where the player is. */
 bool session_in_epoch(const struct session *session, uint16_t epoch);

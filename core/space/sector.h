@@ -34,12 +34,14 @@ struct sector {
     uint32_t watchers; /* Players who have it within their load radius. */
     uint32_t holds;    /* Unfinished deals that write to it. */
     uint32_t rows;     /* Stored or on their way, usable or not. They count against its limit. */
+    uint32_t incoming; /* Entities that commits under way will add. */
     struct store_request *read;
     struct list in_queue, waiters;
     struct timer timer; /* Retries a failed read while watched, and evicts while not. */
 
     /* creature/creature */
     uint32_t viewers; /* Players who have it in view. */
+    bool dens_owed;   /* A den here was left empty for lack of room. */
 };
 
 static inline uint32_t sector_population(const struct sector *sector)

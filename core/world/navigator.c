@@ -103,6 +103,7 @@ static void end_search(struct tile_navigator *self)
         *ARRAY_PUSH(&self->waypoints) = clearance_inset(self->to);
     } else {
         self->route.end = ROUTE_NEAREST;
+        self->route.cut = self->astar.visited >= self->nodes_max;
         if (cell_equal(self->best, self->astar.start)) self->phase = ENDED;
     }
 }
@@ -190,6 +191,7 @@ static void begin(struct navigator *navigator, const struct terrain *terrain, st
     self->phase = BEELINE;
     self->route.count = 0;
     self->route.end = ROUTE_ARRIVES;
+    self->route.cut = false;
     self->target = (struct cell){MIN(MAX(goal.x, bounds.left - 1), bounds.right),
                                  MIN(MAX(goal.y, bounds.top - 1), bounds.bottom)};
     self->shore_tiles = 0;

@@ -19,6 +19,7 @@ struct route {
     struct position points[ROUTE_POINTS_MAX];
     uint32_t count;
     enum route_end end;
+    bool cut; /* The search visited as many nodes as it may. */
 };
 
 struct navigator {

@@ -27,6 +27,10 @@ enum decode_status {
 enum decode_status request_decode(const uint8_t *bytes, size_t size, struct request *request,
                                   size_t *used);
 
+/* The same, with a lower limit on the length. */
+enum decode_status request_decode_within(const uint8_t *bytes, size_t size, uint32_t length_max,
+                                         struct request *request, size_t *used);
+
 /* Spans point into `bytes`. A frame's blocks are left for frame.h to read. */
 enum decode_status message_decode(const uint8_t *bytes, size_t size, struct message *message,
                                   size_t *used);

@@ -121,6 +121,7 @@ static bool read_fields(struct reader *r, struct message *m)
         m->portal.tiles = read_rect(r);
         return true;
     case MESSAGE_FRAME: read_frame(r, &m->frame); return true;
+    case MESSAGE_QUEUED: m->place = read_u32(r); return true;
     case MESSAGE_OUTCOME: m->outcome = read_u16(r); return true;
     case MESSAGE_VIEW_TRUTH:
         m->truth.tick = read_u32(r);
@@ -167,6 +168,7 @@ static void write_fields(struct writer *w, const struct message *m)
         write_rect(w, m->portal.tiles);
         return;
     case MESSAGE_FRAME: write_frame(w, &m->frame); return;
+    case MESSAGE_QUEUED: write_u32(w, m->place); return;
     case MESSAGE_OUTCOME: write_u16(w, m->outcome); return;
     case MESSAGE_VIEW_TRUTH:
         write_u32(w, m->truth.tick);

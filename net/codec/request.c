@@ -92,8 +92,14 @@ static void write_fields(struct writer *w, const struct request *request)
 enum decode_status request_decode(const uint8_t *bytes, size_t size, struct request *request,
                                   size_t *used)
 {
+    return request_decode_within(bytes, size, REQUEST_BYTES_MAX, request, used);
+}
+
+enum decode_status request_decode_within(const uint8_t *bytes, size_t size, uint32_t length_max,
+                                         struct request *request, size_t *used)
+{
     struct reader body;
-    enum decode_status status = envelope_open(bytes, size, REQUEST_BYTES_MAX, &body, used);
+    enum decode_status status = envelope_open(bytes, size, length_max, &body, used);
     if (status != DECODE_OK) return status;
 
     request->type = read_u8(&body);

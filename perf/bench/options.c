@@ -36,6 +36,7 @@ static const char usage[] =
     "  --arrivals N            login-storm: how many more log in (5000)\n"
     "  --items N               explore: how many are stored (1000000)\n"
     "  --ramp P99_MS           Find the most players that hold with that p99, from --players\n"
+    "  --overload PERCENT      Let the server hold logins back at this load (off)\n"
     "  --floor                 Measure worldring-floor, which does only the I/O\n"
     "  --floor-frame-hz F      Frames a second that the floor sends each bot (20)\n"
     "  --floor-frame-bytes B   The size of each (86)\n"
@@ -63,6 +64,7 @@ static const struct option known[] = {
     {"arrivals", required_argument, NULL, 'A'},
     {"items", required_argument, NULL, 'I'},
     {"ramp", required_argument, NULL, 'r'},
+    {"overload", required_argument, NULL, 'O'},
     {"floor", no_argument, NULL, 'f'},
     {"floor-frame-hz", required_argument, NULL, 'F'},
     {"floor-frame-bytes", required_argument, NULL, 'B'},
@@ -137,6 +139,7 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'A': return take_number("--arrivals", value, PLAYERS_MAX, &options->arrivals);
     case 'I': return take_number("--items", value, ITEMS_MAX, &options->items);
     case 'r': return take_number("--ramp", value, RAMP_MS_MAX, &options->ramp_p99_ms);
+    case 'O': return take_number("--overload", value, 100, &options->overload_percent);
     case 'F': return take_frame_hz(options, value);
     case 'B':
         options->floor_frame_bytes = value;
@@ -167,8 +170,8 @@ static bool consistent(const struct options *options)
         return FAIL("--send-hz: must divide the tick rate, %d", TICK_HZ);
     if (!options->connect != !options->ticket_key_file)
         return FAIL("--connect and --ticket-key-file go together");
-    if (options->connect && (options->cores || options->send_hz))
-        return FAIL("with --connect, --cores and --send-hz are that server's to set");
+    if (options->connect && (options->cores || options->send_hz || options->overload_percent))
+        return FAIL("with --connect, --cores, --send-hz and --overload are that server's to set");
     if (!!options->connect + !!options->world + options->floor > 1)
         return FAIL("choose one of --connect, --world and --floor");
     if (options->floor && (options->portal_s || options->cores > 1))

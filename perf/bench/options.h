@@ -14,6 +14,7 @@ struct options {
     uint32_t send_hz;                /* 0 is every tick. */
     uint32_t portal_s;               /* 0 is never. */
     uint32_t ramp_p99_ms;            /* 0 is a single run. */
+    uint32_t overload_percent;       /* 0 is off. */
     uint32_t churn_s;                /* 0 is never. */
     uint32_t moves, arrivals, items; /* Each is 0 outside its workload. */
     const char *connect, *ticket_key_file, *world;

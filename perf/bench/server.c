@@ -15,7 +15,7 @@
 
 #define STOP_US_MAX (30 * SECOND)
 
-enum { SETTING_BYTES_MAX = PATH_MAX + 64, ARGUMENTS_MAX = 16 };
+enum { SETTING_BYTES_MAX = PATH_MAX + 64, ARGUMENTS_MAX = 24 };
 
 static bool write_world(const char *folder, const struct options *options)
 {
@@ -76,10 +76,12 @@ static bool start_worldring(struct server *server, const struct options *options
 {
     const char *folder = server->scratch.path;
     char program[PATH_MAX], data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX],
-        send_hz[SETTING_BYTES_MAX];
+        send_hz[SETTING_BYTES_MAX], overload[SETTING_BYTES_MAX];
     snprintf(data, sizeof data, "--data=%s/" STOCK_FOLDER, folder);
     snprintf(cores, sizeof cores, "--cores=%u", options->cores);
     snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
+    snprintf(overload, sizeof overload, "--set=limits.overload_percent=%u",
+             options->overload_percent);
     const char *arguments[ARGUMENTS_MAX] = {
         program,
         "serve",
@@ -89,6 +91,9 @@ static bool start_worldring(struct server *server, const struct options *options
         data,
         cores,
         send_hz,
+        overload,
+        "--set=limits.connections_per_address=0",
+        "--set=limits.pending_logins_per_core=1000000",
         "--set=server.view_checks=on",
         "--set=server.log_level=warning",
     };

@@ -139,6 +139,7 @@ const char *wr_client_handle(struct wr_client *client, const struct message *m, 
     case MESSAGE_CLOSE: wr_client_close(client, m->close.reason, m->close.detail); break;
     case MESSAGE_PONG: on_pong(client, m, now_us); break;
     case MESSAGE_PROBE: on_probe(client, now_us); break;
+    case MESSAGE_QUEUED: RAISE(client, .type = WR_EVENT_QUEUED, .place = m->place); break;
     case MESSAGE_LOGGED_IN: on_logged_in(client, m); break;
     case MESSAGE_CHARACTER: on_character(client, m); break;
     case MESSAGE_LISTED: on_answer(client, WR_EVENT_LISTED, m->result); break;

@@ -291,6 +291,7 @@ const char *describe_message(const struct message *m)
         return say("PONG value %u, tick %u, into_tick_ms %u", m->pong.ping, m->pong.tick,
                    m->pong.into_tick_ms);
     case MESSAGE_PROBE: return say("PROBE");
+    case MESSAGE_QUEUED: return say("QUEUED place %u", m->place);
     case MESSAGE_LOGGED_IN:
         if (!say_result("LOGGED_IN", m)) return words;
         say("account " ID ", secret ", m->logged_in.account);

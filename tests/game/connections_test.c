@@ -70,6 +70,7 @@ TEST(a_burst_is_allowed_and_a_flood_is_not)
 
     for (int i = 0; i < 301; i++) wr_stop(ann->client);
     assert_int_equal(bot_await_close(ann), WR_CLOSE_FLOODING);
+    assert_int_equal(rig_net_stats(rig).closes[CLOSE_FLOODING], 1);
     rig_free(rig);
 }
 
@@ -86,6 +87,7 @@ TEST(a_connection_that_never_logs_in_times_out_even_if_it_pings)
     rig_run(rig, 2 * SECOND_MS);
     assert_int_equal(silent->close_reason, WR_CLOSE_LOGIN_TIMEOUT);
     assert_int_equal(chatty->close_reason, WR_CLOSE_LOGIN_TIMEOUT);
+    assert_int_equal(rig_net_stats(rig).closes[CLOSE_LOGIN_TIMEOUT], 2);
     rig_free(rig);
 }
 
@@ -99,6 +101,7 @@ TEST(a_silent_client_is_probed_then_closed_and_may_resume)
     assert_int_equal(ann->close_reason, BOT_OPEN);
     rig_run(rig, 3 * SECOND_MS);
     assert_int_equal(ann->close_reason, WR_CLOSE_IDLE_TIMEOUT);
+    assert_int_equal(rig_net_stats(rig).closes[CLOSE_IDLE_TIMEOUT], 1);
     assert_int_equal(bob->close_reason, BOT_OPEN);
     ann->mute = false;
     assert_int_equal(bot_resume(ann), WR_OK);
@@ -128,6 +131,7 @@ TEST(past_the_limit_newcomers_are_told_and_never_take_the_stores_descriptors)
     for (int i = 0; i < 200; i++) bot_connect(bot_new(rig, "Late"));
     for (int i = 3; i < 203; i++)
         assert_int_equal(bot_await_close(rig->bots.items[i]), WR_CLOSE_SERVER_FULL);
+    assert_int_equal(rig_net_stats(rig).closes[CLOSE_SERVER_FULL], 200);
     assert_in_range(rig->network.sockets_open_max, 4, 6 + 2 * ACCEPTS_MAX);
     assert_int_equal(bot_drop(rig->bots.items[0], bot_item(rig->bots.items[0], 0)), WR_OK);
 
@@ -147,6 +151,7 @@ TEST(a_rush_of_newcomers_is_greeted_a_few_at_a_time)
     assert_int_equal(rig_stats(rig).sessions, 16);
     rig_run(rig, 9 * SLICE_MS);
     assert_int_equal(rig_stats(rig).sessions, 160);
+    assert_int_equal(rig_net_stats(rig).newcomer_waits, 9);
     rig_free(rig);
 }
 

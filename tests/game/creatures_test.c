@@ -156,7 +156,7 @@ TEST(nothing_spawns_past_the_instances_limit)
     stage_order(ada, "instance spawn bear 5 5");
     assert_int_equal(stage_order(ada, "instance spawn_persistent bear 5 5"), WR_FULL);
     assert_int_equal(rig_stats(rig).creatures, 2);
-    assert_int_equal(rig_stats(rig).spawns_refused, 4);
+    assert_int_equal(rig_stats(rig).spawns_refused, 3);
     stage_free(rig);
 }
 

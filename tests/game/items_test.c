@@ -89,6 +89,7 @@ TEST(moves_under_way_count_against_the_bag_and_the_sector)
     rig_run(rig, SECOND_MS);
     assert_int_equal(bot_item_count(ann), 3);
     assert_int_equal(bot_drop(ann, bot_item(ann, 0)), WR_FULL);
+    assert_int_equal(rig_stats(rig).sectors_full, 4);
     rig_free(rig);
 }
 

@@ -43,7 +43,8 @@ TEST(endless_thinking_keeps_to_the_allowance_spares_other_instances_and_ends_wit
     uint64_t before = rig_stats(rig).script_errors;
     rig_run(rig, 1000);
     assert_in_range(rig_stats(rig).script_errors - before, 100, ENDLESS_CALLS_PER_S_MAX);
-    assert_true(rig_stats(rig).script_events_dropped > 0);
+    assert_true(rig_stats(rig).script_events_skipped > 0 && rig_stats(rig).script_delays > 0);
+    assert_int_equal(rig_stats(rig).script_overruns, rig_stats(rig).script_errors);
     assert_runs(bob, "p:give_gold(1)");
 
     assert_true(rig_set_script(rig, "worldring.on('message', 'ping', function() end)"));

@@ -49,6 +49,7 @@ TEST(running_out_of_memory_at_any_point_of_the_api_stores_all_or_nothing)
     }
     assert_true(gold > 10 && failures > 10);
     assert_int_equal(rig_stats(rig).script_errors, failures);
+    assert_int_equal(rig_stats(rig).script_overruns, failures);
     assert_runs(ann, "assert(p:get('n') == p:gold())");
     rig_free(rig);
 }

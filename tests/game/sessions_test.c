@@ -158,6 +158,7 @@ TEST(password_checks_beyond_the_limit_are_told_to_try_again)
     bot_connect(ann);
     wr_register(ann->client, "ann", "password");
     assert_int_equal(try_register(bob, "bob", "password"), WR_BUSY);
+    assert_int_equal(rig_stats(rig).logins_busy, 1);
     bot_hang_up(ann);
     rig_run(rig, 100);
     assert_int_equal(try_register(bob, "bob", "password"), WR_OK);
@@ -377,6 +378,7 @@ TEST(the_servers_seats_are_exact_however_accounts_hash_and_a_resume_keeps_its_ow
     struct rig *rig = rig_new(SCENE);
     rig->shard_count = 7;
     rig->game.players = 5;
+    rig->game.login_queue = 0;
     rig_start(rig);
     crowd_join(rig, 0, 5);
     struct bot *late = bot_new(rig, "Late"), *first = rig->bots.items[0];
@@ -387,6 +389,7 @@ TEST(the_servers_seats_are_exact_however_accounts_hash_and_a_resume_keeps_its_ow
     bot_log_out(first);
     assert_int_equal(try_guest(late), WR_OK);
     assert_int_equal(try_guest(first), WR_FULL);
+    assert_int_equal(rig_stats(rig).logins_full, 2);
     rig_free(rig);
 }
 

@@ -154,7 +154,10 @@ void rig_start(struct rig *rig)
     rig->network.random.state = rig->seed;
     network_open(&rig->network, rig->shard_count);
     rig->admission = (struct admission){
-        .connections_max = rig->net.connections, .sockets_max = rig->sockets_max, .backlog = 128};
+        .connections_max = rig->net.connections,
+        .sockets_max = rig->sockets_max,
+        .backlog = 128,
+        .addresses = addresses_new(rig->net.connections, rig->net.connections_per_address)};
     rig->post = post_new(rig->shard_count, rig->ring_capacity);
     rig->shards = memory_new(rig->shard_count, sizeof *rig->shards);
     for (uint32_t i = 0; i < rig->shard_count; i++) start_shard(rig, i, &boot);
@@ -171,6 +174,7 @@ void rig_crash(struct rig *rig)
     free(rig->shards);
     rig->shards = NULL;
     post_free(rig->post, shard_discard);
+    free(rig->admission.addresses);
     network_close(&rig->network);
 }
 

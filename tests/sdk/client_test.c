@@ -20,6 +20,8 @@ TEST(before_the_world_requests_go_one_at_a_time_and_in_their_state)
     assert_int_equal(wr_ping(stage.client, 0), 0);
     SEND(MESSAGE_LOGGED_IN, .result = RESULT_BAD_CREDENTIALS);
     assert_int_equal(wr_register(stage.client, "ada", "right"), 0);
+    SEND(MESSAGE_QUEUED, .place = 2);
+    assert_int_equal(wr_login(stage.client, "ada", "again"), WR_ERROR_STATE);
     SEND(MESSAGE_LOGGED_IN, .logged_in.account = ACCOUNT);
 
     assert_int_equal(wr_list_characters(stage.client), 0);
@@ -32,7 +34,8 @@ TEST(before_the_world_requests_go_one_at_a_time_and_in_their_state)
     SEND(MESSAGE_SELECTED, .character.id = SELF);
     assert_int_equal(wr_list_characters(stage.client), WR_ERROR_STATE);
     assert_int_equal(wr_stop(stage.client), WR_ERROR_STATE);
-    assert_events("logged_in bad_credentials, logged_in, character, listed, created, selected");
+    assert_events(
+        "logged_in bad_credentials, queued, logged_in, character, listed, created, selected");
 }
 
 TEST(a_bad_argument_queues_nothing_and_uses_no_sequence)

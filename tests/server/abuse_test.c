@@ -1,4 +1,7 @@
 /* Clients that break the rules or come in too great a number, while a bystander plays. */
+#include <netinet/in.h>
+#include <unistd.h>
+
 #include "tests/server/player.h"
 #include "tests/server/wire.h"
 
@@ -136,6 +139,35 @@ TEST(running_out_of_descriptors_refuses_newcomers_and_harms_nobody_inside)
     assert_plays_on(player_join("Ada"));
 }
 
+static struct wire *greet_from_another_loopback_address(void)
+{
+    struct wire *wire = wire_connect();
+    close(wire->socket);
+    wire->socket = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    struct sockaddr_in name = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK + 1)}};
+    assert_int_equal(bind(wire->socket, (struct sockaddr *)&name, sizeof name), 0);
+    name.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    name.sin_port = htons(server.port);
+    assert_int_equal(connect(wire->socket, (struct sockaddr *)&name, sizeof name), 0);
+    wire_hello(wire);
+    return wire;
+}
+
+TEST(an_address_gets_its_share_of_connections_and_this_machine_any_number)
+{
+    struct player *bystander = start_with_bystander(WORDS("limits.connections_per_address=2"));
+    for (int i = 0; i < 2; i++) wire_await(greet_from_another_loopback_address(), MESSAGE_WELCOME);
+    for (int i = 0; i < 8; i++)
+        assert_wire_closed(greet_from_another_loopback_address(), WR_CLOSE_ADDRESS_FULL);
+    assert_int_equal(server_figure("closes_address_full"), 8);
+    for (int i = 0; i < 8; i++) {
+        struct wire *local = wire_connect();
+        wire_hello(local);
+        wire_await(local, MESSAGE_WELCOME);
+    }
+    assert_noticed_nothing(bystander);
+}
+
 TEST(a_connection_past_the_limit_is_refused_until_another_ends)
 {
     struct player *bystander = start_with_bystander(WORDS("limits.connections=2"));
@@ -150,9 +182,10 @@ TEST(a_connection_past_the_limit_is_refused_until_another_ends)
     assert_plays_on(player_join("Ada"));
 }
 
-TEST(a_login_past_the_limit_is_refused_until_a_player_leaves)
+TEST(with_no_queue_a_login_past_the_limit_is_refused_until_a_player_leaves)
 {
-    struct player *bystander = start_with_bystander(WORDS("limits.players=2"));
+    struct player *bystander =
+        start_with_bystander(WORDS("limits.players=2", "limits.login_queue=0"));
     struct player *ada = player_connect(), *bob = player_connect();
     assert_int_equal(player_log_in(ada, "Ada"), WR_OK);
     assert_int_equal(player_log_in(bob, "Bob"), WR_FULL);
@@ -174,8 +207,9 @@ int main(void)
         SERVER_TEST(a_player_who_sends_nonsense_leaves_the_view_of_others),
         SERVER_TEST(connections_that_never_log_in_time_out),
         SERVER_TEST(running_out_of_descriptors_refuses_newcomers_and_harms_nobody_inside),
+        SERVER_TEST(an_address_gets_its_share_of_connections_and_this_machine_any_number),
         SERVER_TEST(a_connection_past_the_limit_is_refused_until_another_ends),
-        SERVER_TEST(a_login_past_the_limit_is_refused_until_a_player_leaves),
+        SERVER_TEST(with_no_queue_a_login_past_the_limit_is_refused_until_a_player_leaves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,7 +72,7 @@ TEST(the_totals_are_the_sums_of_the_shards_and_match_what_clients_did)
     const char *name;
     json_object_foreach(total, name, value)
     {
-        if (strstr(name, "sector_entities_")) continue;
+        if (strstr(name, "sector_entities_m") || strstr(name, "load_permille")) continue;
         json_int_t sum = 0;
         for (size_t i = 0; i < 3; i++) sum += figure(json_array_get(shards, i), name);
         assert_int_equal(json_integer_value(value), sum);

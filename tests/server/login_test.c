@@ -134,6 +134,21 @@ TEST(a_dropped_player_resumes_in_the_same_dungeon_with_the_right_secret)
     assert_plays_on(back);
 }
 
+TEST(the_client_shows_its_place_and_waits_in_the_queue_of_a_full_server)
+{
+    server_start(2, WORDS("limits.players=1"));
+    struct player *ada = player_join("Ada");
+    process_start(&server.other, WORDS("client", server.address),
+                  (struct surroundings){.input = "guest\nplay Bob\n"});
+    AWAIT(strstr(stream_text(&server.other.out), "queued place=1\n"));
+    assert_int_equal(server_figure("queued"), 1);
+    assert_null(strstr(stream_text(&server.other.out), "logged_in"));
+    wr_logout(ada->client);
+    AWAIT(process_ended(&server.other));
+    assert_exits(&server.other, 0);
+    assert_non_null(strstr(stream_text(&server.other.out), "transition result=ok"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +159,7 @@ int main(void)
         SERVER_TEST(an_expired_or_forged_ticket_is_refused),
         SERVER_TEST(a_guest_key_is_one_account_while_guests_are_on),
         SERVER_TEST(a_second_login_replaces_the_first_and_finds_it_saved),
+        SERVER_TEST(the_client_shows_its_place_and_waits_in_the_queue_of_a_full_server),
         SERVER_TEST(a_dropped_player_resumes_in_the_same_dungeon_with_the_right_secret),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,6 +46,8 @@ static void become_worldring(const struct process *process, const char *const *a
     struct rlimit limit = {surroundings.descriptors, surroundings.descriptors};
     if (surroundings.descriptors) CHECK(setrlimit(RLIMIT_NOFILE, &limit) == 0);
     if (surroundings.without_io_uring) forbid_io_uring();
+    /* A loaded machine or a sanitizer would pass for an overload. */
+    setenv("WORLDRING_LIMITS_OVERLOAD_PERCENT", "0", true);
     for (const char *const *added = surroundings.environment; added && *added; added++)
         putenv((char *)*added);
     dup2(input, STDIN_FILENO);

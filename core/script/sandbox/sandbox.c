@@ -88,6 +88,11 @@ uint32_t sandbox_spent(const struct sandbox *sandbox)
     return sandbox->options.call_instructions - (uint32_t)MAX(sandbox->budget.instructions, 0);
 }
 
+bool sandbox_overran(const struct sandbox *sandbox)
+{
+    return sandbox->budget.stop != NULL;
+}
+
 void sandbox_clear_value(struct sandbox *sandbox, int ref)
 {
     lua_rawgeti(sandbox->main, LUA_REGISTRYINDEX, ref);

@@ -92,6 +92,8 @@ enum wr_close_reason {
     WR_CLOSE_SERVER_FULL,
     WR_CLOSE_REPLACED,
     WR_CLOSE_SHUTDOWN,
+    WR_CLOSE_ADDRESS_FULL,
+    WR_CLOSE_BUSY,
     /* The library's own, which are never on the wire. */
     WR_CLOSE_LOST = 256, /* The connection ended without a CLOSE. */
     WR_CLOSE_BAD_SERVER, /* The server broke the protocol or a limit. */
@@ -257,6 +259,7 @@ enum wr_event_type {
     WR_EVENT_CLOSED,       /* closed. Once for each wr_client_open(), however it ends. */
     WR_EVENT_PONG,         /* pong */
     WR_EVENT_PROBE,        /* Already answered. */
+    WR_EVENT_QUEUED,       /* place, from 1. The login waits, and LOGGED_IN is still to come. */
     WR_EVENT_LOGGED_IN,    /* result; if ok, logged_in */
     WR_EVENT_CHARACTER,    /* character */
     WR_EVENT_LISTED,       /* result */
@@ -310,6 +313,7 @@ struct wr_event {
         const struct wr_menu *menu;
         const char *region, *notice;
         uint16_t sequence;
+        uint32_t place;
         struct {
             uint16_t reason; /* A wr_close_reason. */
             const char *detail;
