@@ -58,6 +58,7 @@ bool subject_start(struct subject *subject)
         "--set=server.shutdown_seconds=100",
         "--set=accounts.guests=on",
         "--set=limits.messages_per_second=1000000",
+        "--set=limits.overload_percent=0",
         NULL,
     };
     subject->address[0] = '\0';
