@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "core/base/check.h"
 #include "perf/bench/say.h"
@@ -12,16 +11,17 @@ enum { REFUSALS_MIN = 20, MIB = 1 << 20 };
 static bool kill_server(struct trial *trial)
 {
     subject_signal(&trial->subject, SIGKILL);
+    trial->troupe->mode = TROUPE_RESTING;
     return trial_expect_end(trial, -SIGKILL);
 }
 
 static bool kill_anywhere(struct trial *trial, const struct fault *fault)
 {
-    enum { DELAY_US_MAX = 8000 }; /* Over a slice and a sync, so that any stage may be hit. */
+    enum { DELAY_US_MAX = 10000 }; /* Over a slice and a sync, so that any stage may be hit. */
     (void)fault;
-    if (!trial_aim(trial)) return false;
-    usleep(random_below(&trial->random, DELAY_US_MAX));
-    return kill_server(trial);
+    uint64_t due_us = wr_now_us() + random_below(&trial->random, DELAY_US_MAX);
+    TRIAL_AWAIT(trial, wr_now_us() >= due_us, "it was killed");
+    return trial_aim(trial) && kill_server(trial);
 }
 
 static bool terminate(struct trial *trial, const struct fault *fault)
