@@ -15,6 +15,12 @@ static const struct command {
     {"check", "List every problem in a world folder", command_check},
     {"inspect", "Show what the server reads from a Tiled map", command_inspect},
     {"ticket", "Mint a login ticket", command_ticket},
+    {"backup", "Copy the store, while it serves or not", command_backup},
+    {"restore", "Make a data folder from a backup", command_restore},
+    {"verify", "List every problem in a store or a backup", command_verify},
+    {"export", "Write a store as JSON Lines", command_export},
+    {"import", "Make a data folder from JSON Lines", command_import},
+    {"repair", "Copy what is sound in a damaged store", command_repair},
 };
 
 static void usage(FILE *out)

@@ -15,6 +15,7 @@
 #include "net/listener.h"
 #include "storage/boot.h"
 #include "storage/rocks.h"
+#include "storage/rocks/lender.h"
 #include "storage/sources_reader.h"
 #include "storage/world_reader.h"
 
@@ -35,6 +36,7 @@ struct server {
     struct cores *cores;
     struct hasher *hasher;
     struct store *store;
+    struct lender *lender;
     struct boot boot;
     char error[PATH_MAX + 512];
 };
@@ -147,11 +149,13 @@ static void start(struct server *server)
         .log = &server->log.port,
         .admission = &server->admission,
     };
+    server->lender = lender_open(server->store, config->data);
     cores_start(server->cores, &common, server->store, server->hasher);
 
     log_format(&server->log, LOG_INFO, "serving \"%s\": data in %s, cores %u, connections up to %u",
                server->world->title, config->data, config->cores,
                server->admission.connections_max);
+    log_format(&server->log, LOG_INFO, "this start is incarnation %u", server->boot.incarnation);
     char address[ADDRESS_TEXT_BYTES];
     listener_name(&server->listening, address);
     printf("listening on %s\n", address);
@@ -203,6 +207,7 @@ static void run_until_stopped(struct server *server, const sigset_t *signals)
 
 static void close_server(struct server *server)
 {
+    if (server->lender) lender_close(server->lender);
     if (server->store) server->store->close(server->store);
     if (server->hasher) hasher_close(server->hasher);
     if (server->cores) cores_close(server->cores);

@@ -1,24 +1,9 @@
 #include "storage/boot.h"
 
+#include <sodium.h>
+
 #include "core/base/id.h"
-#include "storage/refuse.h"
-
-/* Leaves `server` at VERSION_ABSENT in a new store. */
-static bool read_server(struct store *store, struct record *server, struct refusal why)
-{
-    struct store_request *get = store_get(key_server());
-    store->call(store, get);
-    enum store_status status = get->status;
-    *server = status == STORE_OK ? get->rows.items[0] : (struct record){.kind = RECORD_SERVER};
-    store_request_free(get);
-
-    if (status == STORE_OK || status == STORE_NOT_FOUND) return true;
-    if (status != STORE_DAMAGED)
-        return refuse(why, "cannot read the server record: %s", store_status_name(status));
-    if (store->is_newer(store, key_server()))
-        return refuse(why, "the store was written by a newer Worldring: upgrade this one");
-    return refuse(why, "the store's server record is damaged: restore the store from a backup");
-}
+#include "storage/migration.h"
 
 static bool read_runs(struct store *store, struct boot *boot, struct refusal why)
 {
@@ -36,13 +21,14 @@ static bool read_runs(struct store *store, struct boot *boot, struct refusal why
     return refuse(why, "cannot read the stored runs: %s", store_status_name(status));
 }
 
-static bool commit_incarnation(struct store *store, struct record *record, struct refusal why)
+static bool commit_incarnation(struct store *store, struct record *record, uint32_t incarnation,
+                               struct refusal why)
 {
-    if (record->server.incarnation == INCARNATION_MAX)
+    if (incarnation > INCARNATION_MAX)
         return refuse(why, "the store has been started %d times, and has no new ids left",
                       INCARNATION_MAX);
     uint64_t replaced = record->version++;
-    record->server.incarnation++;
+    record->server.incarnation = incarnation;
 
     /* Ids have not begun, so this batch has none. */
     struct store_request *commit = store_commit(0);
@@ -61,12 +47,26 @@ bool boot_store(struct store *store, struct boot *boot, char *error, size_t erro
     struct refusal why = {error, error_size};
     struct record record;
     *boot = (struct boot){0};
-    if (read_server(store, &record, why) && read_runs(store, boot, why) &&
-        commit_incarnation(store, &record, why)) {
+    if (server_accept(server_read(store, STORE_FORMAT, &record), why) &&
+        migrate(store, &record, migrations, STORE_FORMAT, why) && read_runs(store, boot, why) &&
+        commit_incarnation(store, &record, record.server.incarnation + 1, why)) {
         boot->incarnation = record.server.incarnation;
         return true;
     }
     free(boot->runs.items);
     *boot = (struct boot){0};
     return false;
+}
+
+uint32_t boot_skip(struct store *store, uint32_t known, uint32_t after, struct refusal why)
+{
+    struct record record;
+    if (!server_accept(server_read(store, STORE_FORMAT, &record), why)) return 0;
+    known = MAX(known, record.server.incarnation);
+    CHECK(sodium_init() >= 0);
+    uint32_t last = after ? MAX(known, after) : known + SKIP_MIN + randombytes_uniform(SKIP_SPREAD);
+    if (after || last < INCARNATION_MAX)
+        return commit_incarnation(store, &record, last, why) ? last : 0;
+    refuse(why, "too few incarnations are left to skip some: name the last with --after");
+    return 0;
 }

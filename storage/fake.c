@@ -117,9 +117,9 @@ static void fake_call(struct store *store, struct store_request *request)
     answer(fake, request, fault_for(fake, request));
 }
 
-static bool fake_is_newer(struct store *store, struct key key)
+static bool fake_peek(struct store *store, struct key key, struct buffer *value)
 {
-    return rows_is_newer(&fake_of(store)->memory.rows, &key);
+    return rows_peek(&fake_of(store)->memory.rows, &key, value);
 }
 
 static void fake_close(struct store *store)
@@ -135,7 +135,7 @@ static void fake_close(struct store *store)
 struct store *fake_open(uint32_t shards)
 {
     struct fake *fake = NEW(struct fake);
-    fake->store = (struct store){fake_port, fake_call, fake_is_newer, fake_close};
+    fake->store = (struct store){fake_port, fake_call, fake_peek, fake_close};
     memory_rows_init(&fake->memory);
     open_ports(fake, shards);
     return &fake->store;

@@ -48,7 +48,7 @@ void problems_add(struct problems *problems, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (++problems->count <= PROBLEMS_REPORTED_MAX)
+    if (++problems->count <= PROBLEMS_REPORTED_MAX || problems->lists_all)
         report(problems, "", format, arguments);
     else if (problems->count == PROBLEMS_REPORTED_MAX + 1)
         problems->report(problems->context, "too many problems: the rest are not listed");
@@ -59,7 +59,7 @@ void problems_warn(struct problems *problems, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    if (++problems->warnings <= PROBLEMS_REPORTED_MAX)
+    if (++problems->warnings <= PROBLEMS_REPORTED_MAX || problems->lists_all)
         report(problems, WARNING_PREFIX, format, arguments);
     else if (problems->warnings == PROBLEMS_REPORTED_MAX + 1)
         problems->report(problems->context, WARNING_PREFIX "too many: the rest are not listed");

@@ -19,6 +19,7 @@ struct problems {
     void *context;
     uint32_t count;    /* Those past PROBLEMS_REPORTED_MAX are only counted. */
     uint32_t warnings; /* Likewise. They are not in `count`. */
+    bool lists_all;    /* Lifts that limit. */
 };
 
 /* The arguments may be any bytes: what is not printable is escaped. */

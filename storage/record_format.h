@@ -27,6 +27,13 @@ static inline struct raw raw_key(const struct key *key)
     return (struct raw){key->bytes, key->size};
 }
 
+struct key_text {
+    char hex[2 * KEY_BYTES_MAX + 1];
+};
+
+/* How a key is shown to people. */
+struct key_text key_text(const struct key *key);
+
 /* Whether every field is in its range. Only such records decode. */
 bool record_valid(const struct record *record);
 
@@ -35,6 +42,9 @@ size_t record_encode(const struct record *record, uint8_t value[static RECORD_BY
 
 /* Takes any bytes. A sound record is valid and belongs under `key`. */
 enum record_health record_decode(struct raw key, struct raw value, struct record *record);
+
+/* What a damaged value says if its checksum is ignored. False if that is no valid record. */
+bool record_guess(struct raw key, struct raw value, struct record *record);
 
 /* What follows `body` in a value stored under `key`. */
 uint64_t record_checksum(struct raw key, struct raw body);

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "core/base/id.h"
+#include "storage/migration.h"
 #include "storage/rocks/state.h"
+#include "storage/rocks/view.h"
 
 static struct rocks *rocks_of(struct store *store)
 {
@@ -97,13 +99,13 @@ static void rocks_call(struct store *store, struct store_request *request)
     pthread_mutex_unlock(&rocks->call_lock);
 }
 
-static bool rocks_is_newer(struct store *store, struct key key)
+static bool rocks_peek(struct store *store, struct key key, struct buffer *value)
 {
     struct draft draft;
     draft_init(&draft, rocks_of(store)->db, NULL);
-    bool newer = rows_is_newer(&draft.rows, &key);
+    bool found = rows_peek(&draft.rows, &key, value);
     draft_free(&draft);
-    return newer;
+    return found;
 }
 
 static void rocks_close(struct store *store)
@@ -127,7 +129,7 @@ static void rocks_close(struct store *store)
 static struct rocks *rocks_new(const struct rocks_options *options, struct folder folder)
 {
     struct rocks *rocks = NEW(struct rocks);
-    rocks->store = (struct store){rocks_port, rocks_call, rocks_is_newer, rocks_close};
+    rocks->store = (struct store){rocks_port, rocks_call, rocks_peek, rocks_close};
     rocks->options = *options;
     rocks->options.folder = NULL;
     rocks->folder = folder;
@@ -139,14 +141,20 @@ static struct rocks *rocks_new(const struct rocks_options *options, struct folde
     return rocks;
 }
 
-static bool start(struct rocks *rocks, const struct rocks_options *options, struct refusal why)
+/* New threads, RocksDB's among them, inherit the mask. Returns the one to put back. */
+static sigset_t signals_leave_to_caller(void)
 {
-    /* New threads, RocksDB's among them, inherit the mask, and so leave these to the caller. */
     sigset_t stops, callers;
     sigemptyset(&stops);
     sigaddset(&stops, SIGINT);
     sigaddset(&stops, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &stops, &callers);
+    return callers;
+}
+
+static bool start(struct rocks *rocks, const struct rocks_options *options, struct refusal why)
+{
+    sigset_t callers = signals_leave_to_caller();
     rocks->db = database_open(options, rocks->folder.is_new, why);
     bool started = rocks->db && folder_establish(&rocks->folder, options->folder, why) &&
                    thread_start(rocks, &rocks->writer, rocks_run_writer, "store-writer", why) &&
@@ -155,18 +163,39 @@ static bool start(struct rocks *rocks, const struct rocks_options *options, stru
     return started;
 }
 
-struct store *rocks_open(const struct rocks_options *options, char *error, size_t error_size)
+struct store *rocks_open_in(const struct rocks_options *options, struct folder folder,
+                            struct refusal why)
 {
     CHECK(options->shards >= 1 && options->shards <= SHARDS_MAX);
+    struct rocks *rocks = rocks_new(options, folder);
+    if (start(rocks, options, why)) return &rocks->store;
+    rocks_close(&rocks->store);
+    return NULL;
+}
+
+/* Opening to write rewrites files even when it fails, so whatever refuses a store does so first. */
+static bool look_before_writing(const char *path, struct refusal why)
+{
+    sigset_t callers = signals_leave_to_caller();
+    struct store *view = view_open(path, LOG_EXPECTED, why);
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    if (!view) return false;
+    struct record server;
+    bool fit = server_accept(server_read(view, STORE_FORMAT, &server), why);
+    view->close(view);
+    return fit;
+}
+
+struct store *rocks_open(const struct rocks_options *options, char *error, size_t error_size)
+{
     struct refusal why = {error, error_size};
     struct folder folder;
     /* Opening replays the log into a table, which takes room too. */
     uint64_t free_bytes_min = rocks_reserve_bytes(options) / FINAL_RESERVE_DIVISOR;
     if (!folder_open(&folder, options->folder, free_bytes_min, why)) return NULL;
-
-    struct rocks *rocks = rocks_new(options, folder);
-    if (start(rocks, options, why)) return &rocks->store;
-    rocks_close(&rocks->store);
+    if (folder.is_new || look_before_writing(options->folder, why))
+        return rocks_open_in(options, folder, why);
+    folder_close(&folder);
     return NULL;
 }
 

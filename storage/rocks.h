@@ -21,7 +21,8 @@ struct rocks_options {
     void (*fail)(void *context, const char *cause);
 };
 
-/* NULL, with one plain line in `error`, when the folder is locked, damaged or unusable. */
+/* NULL, with one plain line in `error`, when the folder is locked, damaged, newer or unusable. Such
+ * a folder is left as it was. */
 struct store *rocks_open(const struct rocks_options *options, char *error, size_t error_size);
 
 /* What RocksDB holds in its write buffers, block cache and table indexes. For any thread. */

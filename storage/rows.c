@@ -8,17 +8,15 @@ enum { TROUBLE_BYTES_MAX = 512 };
 void rows_report(struct rows *rows, const struct key *key, const char *trouble)
 {
     if (!rows->log) return;
-    char hex[2 * KEY_BYTES_MAX + 1] = "";
-    for (size_t i = 0; i < key->size; i++) snprintf(hex + 2 * i, 3, "%02x", key->bytes[i]);
-    char line[sizeof hex + TROUBLE_BYTES_MAX];
-    snprintf(line, sizeof line, "store key %s: %s", hex, trouble);
+    char line[sizeof(struct key_text) + TROUBLE_BYTES_MAX];
+    snprintf(line, sizeof line, "store key %s: %s", key_text(key).hex, trouble);
     rows->log->write(rows->log, LOG_ERROR, line);
 }
 
 static bool accept_record(struct rows *rows, const struct key *key, enum record_health health)
 {
     if (health == RECORD_DAMAGED)
-        rows_report(rows, key, "the record is damaged, and is left as it is");
+        rows_report(rows, key, "the record is damaged, and is left as it is; run worldring verify");
     if (health == RECORD_NEWER)
         rows_report(rows, key, "the record is from a newer Worldring, and is left as it is");
     return health == RECORD_SOUND;
@@ -33,12 +31,12 @@ static enum store_status load(struct rows *rows, const struct key *key, struct r
     return accept_record(rows, key, health) ? STORE_OK : STORE_DAMAGED;
 }
 
-bool rows_is_newer(struct rows *rows, const struct key *key)
+bool rows_peek(struct rows *rows, const struct key *key, struct buffer *value)
 {
-    struct raw value;
-    struct record record;
-    return rows->read(rows, key, &value) == STORE_OK &&
-           record_decode(raw_key(key), value, &record) == RECORD_NEWER;
+    struct raw stored;
+    if (rows->read(rows, key, &stored) != STORE_OK) return false;
+    buffer_append(value, stored.bytes, MIN(stored.size, STORE_PEEK_BYTES_MAX));
+    return true;
 }
 
 static enum store_status answer_get(struct rows *rows, struct store_request *get)

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/base/log.h"
-#include "core/store/request.h"
 #include "storage/record_format.h"
+#include "storage/store.h"
 
 /* Used by one thread at a time. */
 struct rows {
@@ -27,7 +27,7 @@ void rows_refuse(struct store_request *request, enum store_status status);
 /* For `walk`. Returns whether the scan wants another row. */
 bool rows_visit(struct rows *rows, struct store_request *scan, struct raw key, struct raw value);
 
-bool rows_is_newer(struct rows *rows, const struct key *key);
+bool rows_peek(struct rows *rows, const struct key *key, struct buffer *value);
 
 /* Logs an error about one row, with its key in hex. */
 void rows_report(struct rows *rows, const struct key *key, const char *trouble);

@@ -11,7 +11,10 @@
  */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/store/request.h"
+
+enum { STORE_PEEK_BYTES_MAX = 16 << 10 };
 
 struct store {
     /* The port of one shard, which lasts as long as the store. */
@@ -20,8 +23,9 @@ struct store {
     /* Answers a request before returning. For start-up and tools; never for a shard's thread. */
     void (*call)(struct store *store, struct store_request *request);
 
-    /* Whether a record that reads as damaged is in fact of a later format. Blocks, as `call`. */
-    bool (*is_newer)(struct store *store, struct key key);
+    /* Appends the bytes that lie under a key, sound or not, up to STORE_PEEK_BYTES_MAX. False if
+     * there are none to be had. Blocks, as `call`. */
+    bool (*peek)(struct store *store, struct key key, struct buffer *value);
 
     /* No port may be in use. Frees the requests that were never polled. */
     void (*close)(struct store *store);

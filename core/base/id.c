@@ -20,6 +20,11 @@ uint64_t id_next(struct id_source *source)
     return source->last = id;
 }
 
+uint32_t id_incarnation(uint64_t id)
+{
+    return (uint32_t)(id >> COUNTER_BITS);
+}
+
 uint32_t id_shard(uint64_t id, uint32_t shards)
 {
     uint8_t bytes[8];

@@ -15,6 +15,7 @@ struct id_source {
 /* Incarnations start at 1. */
 struct id_source id_source_make(uint32_t incarnation, uint32_t shard, uint32_t shards);
 uint64_t id_next(struct id_source *source);
+uint32_t id_incarnation(uint64_t id);
 
 /* The shard that owns an id or a key: xxh3 of its little-endian bytes, modulo `shards`. */
 uint32_t id_shard(uint64_t id, uint32_t shards);

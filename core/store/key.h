@@ -4,8 +4,6 @@
 
 #include "core/store/record.h"
 
-enum { KEY_BYTES_MAX = 143 };
-
 struct key {
     uint8_t size;
     uint8_t bytes[KEY_BYTES_MAX];

@@ -5,6 +5,7 @@
 #include "core/space/position.h"
 
 enum { PASSWORD_HASH_BYTES_MAX = 127, ITEM_EXTRA_BYTES_MAX = 256, VALUE_BYTES_MAX = 255 };
+enum { KEY_BYTES_MAX = 143 };
 
 /* The values of these four enums are stored: add to them, and never renumber. */
 enum record_kind {
@@ -45,6 +46,9 @@ static inline bool place_is_ground(const struct place *place)
 
 struct server_record {
     uint32_t incarnation;
+    uint16_t format;        /* Of the whole store. */
+    uint16_t migrated_size; /* Unless 0, only the rows up to this key are in that format yet. */
+    uint8_t migrated[KEY_BYTES_MAX];
 };
 
 struct account_record {

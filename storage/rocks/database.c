@@ -15,6 +15,7 @@ enum {
     MANIFEST_BYTES_MAX = 16 * MIB,
     INFO_LOG_HEADERS_ONLY = 5, /* The C API has no name for this level. */
     INFO_LOGS_MAX = 4,
+    READING_CACHE_MIB = 8,
 };
 
 static bool is_corruption(const char *error)
@@ -55,25 +56,45 @@ static void bound_resources(rocksdb_options_t *tuning)
     rocksdb_options_set_stats_persist_period_sec(tuning, 0);
 }
 
-rocksdb_t *database_open(const struct rocks_options *options, bool create, struct refusal why)
+static rocksdb_options_t *tune(uint32_t cache_mib)
 {
     rocksdb_options_t *tuning = rocksdb_options_create();
-    rocksdb_options_set_create_if_missing(tuning, create);
     /* The default mode silently drops every commit that follows damage in the middle of the log. */
     rocksdb_options_set_wal_recovery_mode(tuning, rocksdb_tolerate_corrupted_tail_records_recovery);
     rocksdb_options_set_level_compaction_dynamic_level_bytes(tuning, true);
-    tune_tables(tuning, options->cache_mib);
+    tune_tables(tuning, cache_mib);
     bound_resources(tuning);
+    return tuning;
+}
 
+/* Frees `error`. */
+static void explain(char *error, const char *folder, struct refusal why)
+{
+    if (!error) return;
+    bool damaged = is_corruption(error);
+    refuse(why, "the store in %s %s: %.*s%s", folder, damaged ? "is damaged" : "cannot be opened",
+           (int)strcspn(error, "\n"), error, damaged ? "; restore a backup" : "");
+    rocksdb_free(error);
+}
+
+rocksdb_t *database_open(const struct rocks_options *options, bool create, struct refusal why)
+{
+    rocksdb_options_t *tuning = tune(options->cache_mib);
+    rocksdb_options_set_create_if_missing(tuning, create);
     char *error = NULL;
     rocksdb_t *db = rocksdb_open(tuning, options->folder, &error);
     rocksdb_options_destroy(tuning);
-    if (error) {
-        refuse(why, "the store in the data folder %s %s: %.*s", options->folder,
-               is_corruption(error) ? "is damaged" : "cannot be opened", (int)strcspn(error, "\n"),
-               error);
-        rocksdb_free(error);
-    }
+    explain(error, options->folder, why);
+    return db;
+}
+
+rocksdb_t *database_open_to_read(const char *folder, struct refusal why)
+{
+    rocksdb_options_t *tuning = tune(READING_CACHE_MIB);
+    char *error = NULL;
+    rocksdb_t *db = rocksdb_open_for_read_only(tuning, folder, false, &error);
+    rocksdb_options_destroy(tuning);
+    explain(error, folder, why);
     return db;
 }
 
@@ -140,7 +161,9 @@ static enum store_status walk_rows(struct rows *rows, const struct key *start,
 
     rows_report(rows, start, error);
     rocksdb_free(error);
-    return STORE_FAILED;
+    /* Damage that lies beyond a full page is the next page's trouble. */
+    scan->more = scan->rows.count + scan->damaged.count == scan->rows_max;
+    return scan->more ? STORE_OK : STORE_FAILED;
 }
 
 static void put_row(struct rows *rows, const struct key *key, struct raw value)

@@ -7,8 +7,9 @@
 #include "storage/rocks.h"
 #include "storage/rows.h"
 
-/* Close it with rocksdb_close(). */
+/* Close these with rocksdb_close(). The second writes nothing to the folder. */
 rocksdb_t *database_open(const struct rocks_options *options, bool create, struct refusal why);
+rocksdb_t *database_open_to_read(const char *folder, struct refusal why);
 
 /* One thread's view of the database. Its puts and erases are staged: its own gets see them at once,
  * and everything else only after draft_write(). */

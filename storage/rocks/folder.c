@@ -12,15 +12,14 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-static const char marker[] = "WORLDRING";
-static const char new_marker[] = "WORLDRING.new";
+#include "storage/migration.h"
 
 static bool refuse_errno(struct refusal why, const char *verb, const char *path)
 {
     return refuse(why, "cannot %s the data folder %s: %s", verb, path, strerror(errno));
 }
 
-static int open_folder(const char *path)
+int folder_descriptor(const char *path)
 {
     return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
@@ -30,7 +29,7 @@ static int open_folder(const char *path)
 static bool make_one(const char *path)
 {
     if (mkdir(path, S_IRWXU) != 0) return errno == EEXIST;
-    int fd = open_folder(path);
+    int fd = folder_descriptor(path);
     if (fd < 0) return false;
     int parent = openat(fd, "..", O_RDONLY | O_CLOEXEC);
     bool synced = parent >= 0 && fsync(parent) == 0;
@@ -51,10 +50,10 @@ static bool make_with_parents(const char *path)
 
 static bool find_or_make(struct folder *folder, const char *path, struct refusal why)
 {
-    folder->fd = open_folder(path);
+    folder->fd = folder_descriptor(path);
     if (folder->fd < 0 && errno == ENOENT) {
         if (!make_with_parents(path)) return refuse_errno(why, "create", path);
-        folder->fd = open_folder(path);
+        folder->fd = folder_descriptor(path);
     }
     if (folder->fd >= 0) return true;
     if (errno == ENOTDIR) return refuse(why, "the data folder %s is not a folder", path);
@@ -66,7 +65,7 @@ static bool lock(const struct folder *folder, const char *path, struct refusal w
 {
     if (flock(folder->fd, LOCK_EX | LOCK_NB) == 0) return true;
     if (errno != EWOULDBLOCK) return refuse_errno(why, "lock", path);
-    return refuse(why, "the data folder %s is in use by another server", path);
+    return refuse(why, "the data folder %s is in use by another server, or by a command", path);
 }
 
 static bool check_writable(const struct folder *folder, const char *path, uint64_t free_bytes_min,
@@ -88,28 +87,74 @@ static int is_content(const struct dirent *entry)
     return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;
 }
 
-static bool check_empty(const struct folder *folder, const char *path, struct refusal why)
+bool folder_each(int fd, bool (*visit)(void *context, const char *name), void *context)
 {
     struct dirent **entries;
-    int count = scandirat(folder->fd, ".", &entries, is_content, NULL);
-    if (count < 0) return refuse_errno(why, "list", path);
-    for (int i = 0; i < count; i++) free(entries[i]);
+    int count = scandirat(fd, ".", &entries, is_content, NULL);
+    if (count < 0) return false;
+    bool whole = true;
+    for (int i = 0; i < count; i++) {
+        whole = whole && visit(context, entries[i]->d_name);
+        free(entries[i]);
+    }
     free(entries);
-    if (count == 0) return true;
-    return refuse(why, "the data folder %s is not empty, and is not a Worldring store", path);
+    return whole;
 }
 
-static bool contains(const struct folder *folder, const char *name)
+static bool object(void *context, const char *name)
 {
-    return faccessat(folder->fd, name, F_OK, AT_EACCESS) == 0;
+    (void)context, (void)name;
+    return false;
+}
+
+bool folder_is_empty(int fd)
+{
+    return folder_each(fd, object, NULL);
+}
+
+static bool remove_file(void *fd, const char *name)
+{
+    unlinkat(*(int *)fd, name, 0);
+    return true;
+}
+
+void folder_remove(int parent, const char *name)
+{
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0) return;
+    folder_each(fd, remove_file, &fd);
+    close(fd);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+bool folder_contains(int fd, const char *name)
+{
+    return faccessat(fd, name, F_OK, AT_EACCESS) == 0;
+}
+
+bool folder_check_markers(int fd, const char *path, struct refusal why)
+{
+    if (folder_contains(fd, MARKER_PARTIAL))
+        return refuse(why,
+                      "%s is the unfinished work of a backup, restore, import or repair: unless "
+                      "that is still running, delete it and try again",
+                      path);
+    struct stat status;
+    if (fstatat(fd, MARKER_STORE, &status, 0) == 0 && status.st_size > 0)
+        return refuse_newer(why, path);
+    return true;
 }
 
 static bool claim(struct folder *folder, const char *path, struct refusal why)
 {
-    folder->is_new = !contains(folder, marker);
-    if (!folder->is_new || contains(folder, new_marker)) return true;
-    if (!check_empty(folder, path, why)) return false;
-    int fd = openat(folder->fd, new_marker, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (!folder_check_markers(folder->fd, path, why)) return false;
+    if (folder_contains(folder->fd, MARKER_BACKUP))
+        return refuse(why, "%s is a backup: make a data folder of it with worldring restore", path);
+    folder->is_new = !folder_contains(folder->fd, MARKER_STORE);
+    if (!folder->is_new || folder_contains(folder->fd, MARKER_NEW)) return true;
+    if (!folder_is_empty(folder->fd))
+        return refuse(why, "the data folder %s is not empty, and is not a Worldring store", path);
+    int fd = openat(folder->fd, MARKER_NEW, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd >= 0 && close(fd) == 0 && fsync(folder->fd) == 0) return true;
     return refuse_errno(why, "write to", path);
 }
@@ -117,6 +162,7 @@ static bool claim(struct folder *folder, const char *path, struct refusal why)
 bool folder_open(struct folder *folder, const char *path, uint64_t free_bytes_min,
                  struct refusal why)
 {
+    *folder = (struct folder){.fd = -1};
     if (!find_or_make(folder, path, why)) return false;
     if (lock(folder, path, why) && check_writable(folder, path, free_bytes_min, why) &&
         claim(folder, path, why))
@@ -127,8 +173,8 @@ bool folder_open(struct folder *folder, const char *path, uint64_t free_bytes_mi
 
 bool folder_establish(struct folder *folder, const char *path, struct refusal why)
 {
-    if (!folder->is_new) return true;
-    if (renameat(folder->fd, new_marker, folder->fd, marker) != 0 || fsync(folder->fd) != 0)
+    if (!folder->is_new || folder->is_partial) return true;
+    if (renameat(folder->fd, MARKER_NEW, folder->fd, MARKER_STORE) != 0 || fsync(folder->fd) != 0)
         return refuse_errno(why, "write to", path);
     folder->is_new = false;
     return true;

@@ -73,6 +73,10 @@ static inline void rocks_deliver(struct rocks_port *port, struct store_queue *an
         bell_ring(&rocks->call_bell);
 }
 
+/* Takes over a locked folder, which it closes if it fails. */
+struct store *rocks_open_in(const struct rocks_options *options, struct folder folder,
+                            struct refusal why);
+
 /* The bodies of the two threads. Each takes the store, and returns once it is closing. */
 void *rocks_run_writer(void *store);
 void *rocks_run_reader(void *store);

@@ -1,6 +1,7 @@
 #include "core/base/id.h"
 #include "storage/boot.h"
 #include "storage/fake.h"
+#include "storage/migration.h"
 #include "tests/storage/rig.h"
 
 static struct boot must_boot(struct rig *rig)
@@ -58,14 +59,29 @@ RIG_TEST(a_damaged_server_record_stops_the_start)
     assert_refused(rig, "server record is damaged");
 }
 
-RIG_TEST(a_newer_server_record_is_not_called_damage)
+RIG_TEST(a_store_of_a_later_format_is_refused)
 {
-    struct key key = key_server();
-    uint8_t value[2 * RECORD_BYTES_MAX] = {RECORD_FORMAT + 1};
-    reseal(key, value, sizeof value);
-    rig_plant(rig, raw_key(&key), (struct raw){value, sizeof value});
+    struct record server = sample_server(1);
+    server.server.format = STORE_FORMAT + 1;
+    rig_add(rig, server);
     assert_refused(rig, "written by a newer Worldring");
-    assert_contains(rig->logged, "store key 53: the record is from a newer Worldring");
+    assert_int_equal(rig_version(rig, server), 1);
+}
+
+static uint32_t skip_after(struct rig *rig, uint32_t known, uint32_t after)
+{
+    char error[RIG_LINE_BYTES];
+    return boot_skip(rig->store, known, after, (struct refusal){error, sizeof error});
+}
+
+RIG_TEST(incarnations_are_skipped_forwards_only_and_never_used_up)
+{
+    assert_int_equal(skip_after(rig, 7, 3), 7);
+    assert_int_equal(skip_after(rig, 0, 20), 20);
+    assert_int_equal(skip_after(rig, 0, 10), 20);
+    assert_int_equal(must_boot(rig).incarnation, 21);
+    assert_in_range(skip_after(rig, 0, 0), 21 + SKIP_MIN, 21 + SKIP_MIN + SKIP_SPREAD);
+    assert_int_equal(skip_after(rig, INCARNATION_MAX - SKIP_MIN, 0), 0);
 }
 
 RIG_TEST(a_failing_store_stops_the_start)
@@ -82,8 +98,9 @@ int main(void)
         ON_BOTH(every_start_has_the_next_incarnation),
         ON_BOTH(every_sound_run_is_found_however_many_pages_they_fill),
         ON_BOTH(the_last_incarnation_starts_and_no_other_after_it),
-        ON_BOTH(a_damaged_server_record_stops_the_start),
-        ON_ROCKS(a_newer_server_record_is_not_called_damage),
+        ON_FAKE(a_damaged_server_record_stops_the_start),
+        ON_BOTH(a_store_of_a_later_format_is_refused),
+        ON_BOTH(incarnations_are_skipped_forwards_only_and_never_used_up),
         ON_FAKE(a_failing_store_stops_the_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

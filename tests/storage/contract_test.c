@@ -212,7 +212,13 @@ RIG_TEST(a_damaged_record_is_neither_missing_nor_replaced)
     assert_int_equal(rig_run(rig, move_of(item, other)), STORE_DAMAGED);
     assert_int_equal(rig_run(rig, store_get(key_of(&item))), STORE_DAMAGED);
     assert_int_equal(rig_version(rig, other), VERSION_ABSENT);
-    assert_false(rig->store->is_newer(rig->store, key_of(&item)));
+
+    struct buffer value = {0};
+    uint8_t sound[RECORD_BYTES_MAX];
+    assert_false(rig->store->peek(rig->store, key_of(&other), &value));
+    assert_true(rig->store->peek(rig->store, key_of(&item), &value));
+    assert_int_equal(value.size, record_encode(&item, sound));
+    buffer_free(&value);
 }
 
 RIG_TEST(a_scan_counts_damaged_rows_and_gets_past_them)

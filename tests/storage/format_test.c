@@ -54,8 +54,8 @@ static enum record_health round_trip(struct record record)
 
 TEST(a_server_record_has_its_format_1_bytes)
 {
-    assert_golden(at_version(sample_server(0x030201), 0x0504), "53",
-                  "01 01 0405000000000000 01020300 44458bc118fbc8da");
+    struct record record = {RECORD_SERVER, 0x0504, .server = {0x030201, 0x0706, 2, {'P', 8}}};
+    assert_golden(record, "53", "01 01 0405000000000000 01020300 0607 02 5008 3dcc7ada62ff96d0");
 }
 
 TEST(an_account_has_its_format_1_bytes)

@@ -215,6 +215,37 @@ struct store_request *commit_of(struct record record)
     return commit;
 }
 
+void rig_add_world(struct rig *rig)
+{
+    const struct record records[] = {
+        sample_server(3),
+        sample_account(),
+        sample_name(),
+        sample_character(),
+        sample_run(0x44),
+        sample_bag_item(1),
+        sample_ground_item(2, (struct cell){-40, 7}),
+        sample_gold(30),
+        sample_variable((struct value){.kind = VALUE_BOOLEAN, .integer = 1}),
+        sample_npc(3, (struct cell){5, 6}),
+    };
+    for (size_t i = 0; i < COUNT_OF(records); i++) rig_add(rig, records[i]);
+}
+
+char findings[1 << 17];
+
+static void note_finding(void *context __attribute__((unused)), const char *problem)
+{
+    size_t size = strlen(findings);
+    snprintf(findings + size, sizeof findings - size, "%s\n", problem);
+}
+
+struct problems findings_begin(void)
+{
+    findings[0] = '\0';
+    return (struct problems){.report = note_finding, .lists_all = true};
+}
+
 void assert_contains(const char *text, const char *part)
 {
     if (!strstr(text, part)) fail_msg("\"%s\" lacks \"%s\"", text, part);

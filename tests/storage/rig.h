@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "storage/problems.h"
 #include "storage/record_format.h"
 #include "storage/rocks.h"
 #include "tests/storage/samples.h"
@@ -71,5 +72,12 @@ uint64_t rig_version(struct rig *rig, struct record record); /* Or VERSION_ABSEN
 
 /* A commit of one record, replacing the version below its own. */
 struct store_request *commit_of(struct record record);
+
+/* Adds a record of each kind, which fit together. */
+void rig_add_world(struct rig *rig);
+
+/* Empties `findings`, and returns problems that are added to it, one a line. */
+extern char findings[1 << 17];
+struct problems findings_begin(void);
 
 void assert_contains(const char *text, const char *part);

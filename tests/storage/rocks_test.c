@@ -128,11 +128,12 @@ static void log_slowly(struct log_port *log __attribute__((unused)),
 
 RIG_TEST(a_slow_read_does_not_hold_back_a_later_commit)
 {
-    rig_add(rig, sample_server(1));
-    rig_damage(rig, key_server());
+    struct record name = sample_name();
+    rig_add(rig, name);
+    rig_damage(rig, key_of(&name));
     rig->log.write = log_slowly;
     gate.at_log = true;
-    rig_send(rig, 0, store_get(key_server()));
+    rig_send(rig, 0, store_get(key_of(&name)));
     sem_wait(&gate.reached);
 
     enum store_status commit = rig_run(rig, commit_of(sample_run(1)));

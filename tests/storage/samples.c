@@ -8,7 +8,7 @@ const struct place sample_field = {PLACE_MAP, 0, "field"};
 
 struct record sample_server(uint32_t incarnation)
 {
-    return (struct record){RECORD_SERVER, 1, .server = {incarnation}};
+    return (struct record){RECORD_SERVER, 1, .server = {.incarnation = incarnation, .format = 1}};
 }
 
 struct record sample_account(void)

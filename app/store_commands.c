@@ -1,0 +1,98 @@
+/* worldring backup, restore, verify, export, import and repair. */
+#include "app/commands.h"
+#include "app/tool.h"
+
+static const char *file_of(const struct tool_arguments *arguments)
+{
+    return strcmp(arguments->operand, "-") == 0 ? NULL : arguments->operand;
+}
+
+static bool backup(struct job *job, const struct tool_arguments *arguments)
+{
+    return job_backup(job, arguments->data, arguments->operand);
+}
+
+int command_backup(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring backup NEW_DIR [OPTION]...\n\n"
+        "Copies the store in the data folder, serving or stopped, to a new or empty folder, and\n"
+        "verifies the copy. It holds every change that was confirmed before it began.\n\n";
+    return tool_main(&(struct tool){usage, 0, "backed up", backup}, argc, argv);
+}
+
+static bool restore(struct job *job, const struct tool_arguments *arguments)
+{
+    return job_restore(job, arguments->operand, arguments->data, arguments->options.after);
+}
+
+int command_restore(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring restore BACKUP_DIR [OPTION]...\n\n"
+        "Fills the data folder, which must be new or empty, from a backup, and verifies it. It\n"
+        "skips incarnations, so that the ids made since the backup are not made again.\n\n";
+    return tool_main(&(struct tool){usage, TOOL_TAKES_AFTER, "restored", restore}, argc, argv);
+}
+
+static bool verify(struct job *job, const struct tool_arguments *arguments)
+{
+    return job_verify(job, arguments->operand ? arguments->operand : arguments->data);
+}
+
+int command_verify(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring verify [DIR] [OPTION]...\n\n"
+        "Lists every damaged record, repeated id and broken reference in a store, serving or\n"
+        "stopped, or in a backup. DIR is the data folder unless it is given. Changes nothing.\n\n";
+    unsigned traits = TOOL_OPERAND_OPTIONAL | TOOL_LISTS_PROBLEMS;
+    return tool_main(&(struct tool){usage, traits, "verified", verify}, argc, argv);
+}
+
+static bool export_file(struct job *job, const struct tool_arguments *arguments)
+{
+    return job_export(job, arguments->data, file_of(arguments));
+}
+
+int command_export(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring export NEW_FILE [OPTION]...\n\n"
+        "Writes the store in the data folder as JSON Lines; to standard output if NEW_FILE is -.\n"
+        "The folder may be serving, stopped or a backup. The export holds password hashes.\n\n";
+    return tool_main(&(struct tool){usage, TOOL_WRITES_OPERAND, "exported", export_file}, argc,
+                     argv);
+}
+
+static bool import_file(struct job *job, const struct tool_arguments *arguments)
+{
+    return job_import(job, file_of(arguments), arguments->data, arguments->options);
+}
+
+int command_import(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring import FILE [OPTION]...\n\n"
+        "Fills the data folder, which must be new or empty, from an export, and verifies it. FILE\n"
+        "may be - for standard input. If a server has started since the export, give --after.\n\n"
+        "  --drop-damaged  Leave out the lines that stand for damage\n"
+        "  --force         Keep the store even if its records do not fit together\n";
+    unsigned traits = TOOL_TAKES_AFTER | TOOL_TAKES_WAIVERS;
+    return tool_main(&(struct tool){usage, traits, "imported", import_file}, argc, argv);
+}
+
+static bool repair(struct job *job, const struct tool_arguments *arguments)
+{
+    return job_repair(job, arguments->data, arguments->operand, arguments->options.after);
+}
+
+int command_repair(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring repair NEW_DIR [OPTION]...\n\n"
+        "Makes a data folder, NEW_DIR, of all that is sound in a stopped store, and lists what it\n"
+        "drops. Confirmed changes may be among that. The damaged folder is left as it is.\n\n";
+    unsigned traits = TOOL_TAKES_AFTER | TOOL_LISTS_PROBLEMS;
+    return tool_main(&(struct tool){usage, traits, "kept", repair}, argc, argv);
+}

@@ -1,0 +1,134 @@
+/* A log is blocks of 32 KiB. Each holds records, and zeros where no header would fit:
+ *
+ *   checksum u32, length u16, type u8, that many bytes
+ *
+ * The checksum covers the type and the bytes, but not the length. */
+#include "storage/rocks/log_check.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/base/check.h"
+#include "core/base/cursor.h"
+#include "core/base/memory.h"
+
+enum { BLOCK_BYTES = 32 << 10, HEADER_BYTES = 7 };
+enum type { TYPE_WHOLE = 1, TYPE_FIRST, TYPE_MIDDLE, TYPE_LAST };
+
+struct header {
+    uint32_t checksum;
+    size_t length;
+    uint8_t type;
+};
+
+struct block {
+    uint32_t crc_table[UINT8_MAX + 1];
+    size_t size;
+    uint8_t bytes[BLOCK_BYTES];
+};
+
+/* CRC-32C, which zlib lacks. */
+static void make_crc_table(struct block *block)
+{
+    for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) {
+        uint32_t crc = byte;
+        for (unsigned bit = 0; bit < 8; bit++) crc = crc >> 1 ^ (crc & 1 ? 0x82f63b78U : 0);
+        block->crc_table[byte] = crc;
+    }
+}
+
+static uint32_t crc_add(const struct block *block, uint32_t crc, uint8_t byte)
+{
+    return block->crc_table[(crc ^ byte) & UINT8_MAX] ^ crc >> 8;
+}
+
+static uint32_t crc_as_stored(uint32_t crc)
+{
+    return (~crc >> 15 | ~crc << 17) + 0xa282ead8U;
+}
+
+static struct header header_at(const struct block *block, size_t at)
+{
+    struct reader r = {.bytes = block->bytes, .size = block->size, .at = at};
+    struct header header = {.checksum = read_u32(&r)};
+    header.length = read_u16(&r);
+    header.type = read_u8(&r);
+    return header;
+}
+
+static bool is_sound(const struct block *block, size_t at, struct header header)
+{
+    size_t start = at + HEADER_BYTES, end = start + header.length;
+    if (header.type < TYPE_WHOLE || header.type > TYPE_LAST || end > block->size) return false;
+    uint32_t crc = crc_add(block, UINT32_MAX, header.type);
+    for (size_t i = start; i < end; i++) crc = crc_add(block, crc, block->bytes[i]);
+    return crc_as_stored(crc) == header.checksum;
+}
+
+/* Whether the record is all there under some other length. */
+static bool has_wrong_length(const struct block *block, size_t at, struct header header)
+{
+    uint32_t crc = crc_add(block, UINT32_MAX, header.type);
+    for (size_t i = at + HEADER_BYTES; i < block->size; i++) {
+        crc = crc_add(block, crc, block->bytes[i]);
+        if (crc_as_stored(crc) == header.checksum) return true;
+    }
+    return false;
+}
+
+/* An unfinished write leaves the start of a record, or zeros where the file had already grown. */
+static bool may_be_unfinished(const struct block *block, size_t at, struct header header)
+{
+    if (header.checksum == 0 && header.length == 0 && header.type == 0) return true;
+    return block->size < BLOCK_BYTES && at + HEADER_BYTES + header.length > block->size &&
+           !has_wrong_length(block, at, header);
+}
+
+/* After the first unsound record, a sound one is looked for at every byte. */
+static void check_block(const struct block *block, struct log_check *check, bool *broken)
+{
+    for (size_t at = 0; at + HEADER_BYTES <= block->size;) {
+        struct header header = header_at(block, at);
+        if (!is_sound(block, at, header)) {
+            if (!*broken) check->damaged = !may_be_unfinished(block, at, header);
+            *broken = true;
+            at++;
+            continue;
+        }
+        at += HEADER_BYTES + header.length;
+        bool ends_write = header.type == TYPE_WHOLE || header.type == TYPE_LAST;
+        if (*broken) {
+            check->damaged = true;
+            check->later_writes += ends_write;
+        } else if (ends_write) {
+            check->sound_size = check->size + at;
+        }
+    }
+    check->size += block->size;
+}
+
+bool log_check(int folder, const char *name, struct log_check *check)
+{
+    *check = (struct log_check){0};
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return false;
+    FILE *file = fdopen(fd, "r");
+    CHECK(file);
+    struct block *block = NEW(struct block);
+    make_crc_table(block);
+    bool broken = false;
+    while ((block->size = fread(block->bytes, 1, BLOCK_BYTES, file)) > 0)
+        check_block(block, check, &broken);
+    int error = ferror(file) ? errno : 0;
+    free(block);
+    fclose(file);
+    errno = error;
+    return error == 0;
+}
+
+uint64_t log_number(const char *name)
+{
+    return strcmp(name + strspn(name, "0123456789"), ".log") == 0 ? strtoull(name, NULL, 10) : 0;
+}

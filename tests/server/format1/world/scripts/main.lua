@@ -1,0 +1,10 @@
+-- Leaves a record of every kind that logging in does not.
+worldring.on("message", "settle", function(player)
+  player:give("rune", 1, "\0\255\1")
+  player:give_gold(2)
+  player:set("motto", "ad astra")
+  player:set("seed", math.mininteger)
+  player:open_bank()
+  instance:set("settled", true)
+  instance:spawn_persistent("statue", 10, 10)
+end)
