@@ -109,6 +109,38 @@ TEST(an_account_with_a_seat_never_queues_and_one_with_a_place_keeps_it)
     rig_free(rig);
 }
 
+TEST(a_login_that_comes_while_its_account_is_leaving_the_queue_joins_afresh)
+{
+    struct rig *rig = start_full(1, 100);
+    struct caller callers[8] = {0};
+    line_up(rig, callers, 8);
+    rig->shards[QUEUE_SHARD].frozen = true;
+    for (int i = 0; i < 8; i++) bot_hang_up(callers[i].bot);
+    rig_run(rig, 100);
+    for (int i = 0; i < 8; i++) caller_call_as(&callers[i], callers[i].bot);
+    rig_run(rig, 100);
+    rig->shards[QUEUE_SHARD].frozen = false;
+    rig_run(rig, 100);
+    assert_true(rig_stats(rig).logins_abandoned > 0);
+    assert_int_equal(rig_stats(rig).queued, 8);
+    for (int i = 0; i < 8; i++) assert_true(callers[i].place > 0);
+    rig_free(rig);
+}
+
+TEST(a_place_is_right_when_it_is_told_though_others_leave_while_places_go_out)
+{
+    enum { WAITERS = 400 };
+    struct rig *rig = start_full(1, WAITERS);
+    struct caller callers[WAITERS] = {0};
+    line_up(rig, callers, WAITERS);
+    bot_hang_up(callers[0].bot);
+    RIG_UNTIL(rig, callers[1].place == 1);
+    for (int i = 1; i < 10; i++) bot_hang_up(callers[i].bot);
+    RIG_UNTIL(rig, callers[WAITERS - 1].place < WAITERS);
+    assert_int_equal(callers[WAITERS - 1].place, WAITERS - 10);
+    rig_free(rig);
+}
+
 TEST(a_password_login_that_waits_takes_no_room_from_password_checks)
 {
     struct rig *rig = rig_new(SCENE);
@@ -227,6 +259,8 @@ int main(void)
         cmocka_unit_test(past_the_queues_limit_logins_get_full_and_one_who_leaves_frees_a_place),
         cmocka_unit_test(one_who_waits_is_not_pending_and_times_out_only_by_silence),
         cmocka_unit_test(an_account_with_a_seat_never_queues_and_one_with_a_place_keeps_it),
+        cmocka_unit_test(a_login_that_comes_while_its_account_is_leaving_the_queue_joins_afresh),
+        cmocka_unit_test(a_place_is_right_when_it_is_told_though_others_leave_while_places_go_out),
         cmocka_unit_test(a_password_login_that_waits_takes_no_room_from_password_checks),
         cmocka_unit_test(places_are_told_once_a_second_however_fast_a_long_queue_moves),
         cmocka_unit_test(once_the_queue_is_empty_logins_no_longer_need_its_core),
