@@ -1,4 +1,5 @@
-# A script that writes OUTPUT, the C source of app/sample_files.h: the files at PATHS, under NAMES.
+# A script that writes OUTPUT, the C source of app/sample_files.h: the files at PATHS, under NAMES,
+# in the array SYMBOL.
 cmake_minimum_required(VERSION 3.21)
 
 # Every byte is escaped, so any name and any content will do.
@@ -7,7 +8,7 @@ function(quote hex result)
   set(${result} "\"${escaped}\"" PARENT_SCOPE)
 endfunction()
 
-set(source "#include \"app/sample_files.h\"\n\nconst struct sample_file sample_files[] = {\n")
+set(source "#include \"app/sample_files.h\"\n\nconst struct sample_file ${SYMBOL}[] = {\n")
 foreach(name path IN ZIP_LISTS NAMES PATHS)
   string(HEX "${name}" name_hex)
   file(READ "${path}" bytes_hex HEX)

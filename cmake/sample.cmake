@@ -1,3 +1,16 @@
+# A library that holds the files at `paths` under `names`, in the array `symbol`.
+function(worldring_embed target symbol names paths)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  set(output ${PROJECT_BINARY_DIR}/${symbol}.c)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CMAKE_COMMAND} "-DNAMES=${names}" "-DPATHS=${paths}" -DSYMBOL=${symbol}
+      -DOUTPUT=${output} -P ${script}
+    DEPENDS ${script} ${paths}
+    COMMENT "Embedding ${symbol}"
+    VERBATIM)
+  add_library(${target} STATIC ${output})
+endfunction()
+
 # A library that holds the sample world, for `worldring new` and the benchmark's wolves.
 function(worldring_embed_sample target)
   set(world ${PROJECT_SOURCE_DIR}/examples/world)
@@ -10,13 +23,5 @@ function(worldring_embed_sample target)
     list(APPEND names types/worldring.lua)
     list(APPEND paths ${annotations})
   endif()
-
-  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-  set(output ${PROJECT_BINARY_DIR}/sample_files.c)
-  add_custom_command(OUTPUT ${output}
-    COMMAND ${CMAKE_COMMAND} "-DNAMES=${names}" "-DPATHS=${paths}" -DOUTPUT=${output} -P ${script}
-    DEPENDS ${script} ${paths}
-    COMMENT "Embedding the sample world"
-    VERBATIM)
-  add_library(${target} STATIC ${output})
+  worldring_embed(${target} sample_files "${names}" "${paths}")
 endfunction()

@@ -20,8 +20,8 @@ struct fake {
     struct agenda flushed;
     uint64_t now_ms, sequence;
     struct fake_faults faults;
-    fake_observer *observer;
-    void *observer_context;
+    fake_observer *observer, *answer_observer;
+    void *observer_context, *answer_context;
     uint32_t shards;
     ARRAY(struct fake_port *) ports; /* Never shrinks, since a port lasts as long as the store. */
 };
@@ -153,12 +153,21 @@ void fake_observe(struct store *store, fake_observer *observer, void *context)
     fake->observer_context = context;
 }
 
+void fake_observe_answers(struct store *store, fake_observer *observer, void *context)
+{
+    struct fake *fake = fake_of(store);
+    fake->answer_observer = observer;
+    fake->answer_context = context;
+}
+
 void fake_advance(struct store *store, uint64_t now_ms)
 {
     struct fake *fake = fake_of(store);
     fake->now_ms = now_ms;
     for (struct appointment due; agenda_take(&fake->flushed, now_ms, &due);) {
         answer(fake, due.request, due.fault);
+        if (fake->answer_observer)
+            fake->answer_observer(fake->answer_context, due.shard, due.request);
         store_queue_push(&fake->ports.items[due.shard]->answered, due.request);
     }
 }

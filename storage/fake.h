@@ -11,13 +11,17 @@ struct fake_faults {
     enum store_status read_status, commit_status; /* Other than STORE_OK: the answer to each. */
 };
 
-/* Told of each request as a port takes it. */
 typedef void fake_observer(void *context, uint32_t shard, const struct store_request *request);
 
 struct store *fake_open(uint32_t shards);
 
 struct fake_faults *fake_faults(struct store *store);
+
+/* Tells of each request as a port takes it, in time to set the faults for that one. */
 void fake_observe(struct store *store, fake_observer *observer, void *context);
+
+/* Tells of each such request as it is answered. A commit with STORE_OK has then become durable. */
+void fake_observe_answers(struct store *store, fake_observer *observer, void *context);
 
 /* Sets the clock, and answers every flushed request whose delay has passed. A commit is applied
  * at that point and no sooner. */

@@ -1,6 +1,7 @@
 #include "tests/rig/network.h"
 
 #include <errno.h>
+#include <xxhash.h>
 
 enum { WINDOW_BYTES = 1 << 20, RECEIVE_BYTES = 256 };
 
@@ -169,7 +170,9 @@ void wire_hang_up(struct wire *wire)
 
 static bool mishap(struct network *network, uint32_t one_in)
 {
-    return network->rough && random_below(&network->random, one_in) == 0;
+    bool happens = network->rough && random_below(&network->random, one_in) == 0;
+    network->mishaps += happens;
+    return happens;
 }
 
 static uint32_t portion(struct network *network, uint32_t size)
@@ -221,16 +224,27 @@ static void gather_receive(struct endpoint *endpoint, struct wire *wire)
 
 static void gather_send(struct endpoint *endpoint, struct wire *wire)
 {
+    struct network *network = endpoint->network;
     uint32_t room = wire->window - MIN(wire->window, wire->to_client.size);
     if (wire->hung_up) {
         complete(&wire->send, IO_SEND, -EPIPE, false);
-    } else if (wire->send.cancelled && (room == 0 || mishap(endpoint->network, 2))) {
+    } else if (wire->send.cancelled && (room == 0 || mishap(network, 2))) {
         complete(&wire->send, IO_SEND, -ECANCELED, false);
     } else if (room > 0) {
-        uint32_t size = portion(endpoint->network, MIN(room, wire->send_size));
+        uint32_t size = portion(network, MIN(room, wire->send_size));
+        uint64_t occasion = network->now.ms << 24 ^ (uint64_t)wire->socket;
+        network->digest = XXH3_64bits_withSeed(wire->send_bytes, size, network->digest + occasion);
         buffer_append(&wire->to_client, wire->send_bytes, size);
         complete(&wire->send, IO_SEND, (int32_t)size, false);
     }
+}
+
+static bool is_due(const struct endpoint *endpoint, const struct wire *wire)
+{
+    if (!wire->accepted) return wire->shard == endpoint->shard && endpoint->accepts > 0;
+    return wire->send.endpoint == endpoint ||
+           (wire->receive.endpoint == endpoint &&
+            (wire->to_server.size > 0 || wire->receive.cancelled || wire->hung_up));
 }
 
 bool network_gather(struct network *network, uint32_t shard)
@@ -243,9 +257,8 @@ bool network_gather(struct network *network, uint32_t shard)
 
     for (uint32_t i = 0; i < network->wires.count; i++) {
         struct wire *wire = network->wires.items[i];
-        if (mishap(network, 4)) continue;
-        if (!wire->accepted && wire->shard == shard && endpoint->accepts > 0)
-            gather_accept(endpoint, wire);
+        if (!is_due(endpoint, wire) || mishap(network, 4)) continue;
+        if (!wire->accepted) gather_accept(endpoint, wire);
         if (wire->receive.endpoint == endpoint) gather_receive(endpoint, wire);
         if (wire->send.endpoint == endpoint) gather_send(endpoint, wire);
     }

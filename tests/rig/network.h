@@ -48,6 +48,8 @@ struct network {
     ARRAY(struct wire *) wires;
     int last_socket;
     uint32_t sockets_open, sockets_open_max;
+    uint64_t mishaps; /* Of the rough kind. */
+    uint64_t digest;  /* Of every byte that the server has sent: to whom, and when. */
 };
 
 void network_open(struct network *network, uint32_t shards);

@@ -115,6 +115,7 @@ static void flush_requests(struct store_port *port)
 static struct store_request *poll_request(struct store_port *port)
 {
     struct rig_shard *shard = CONTAINER_OF(port, struct rig_shard, store);
+    if (shard->answers_held) return NULL;
     struct store_request *request = shard->real_store->poll(shard->real_store);
     shard->requests_out -= request != NULL;
     return request;
@@ -178,13 +179,18 @@ void rig_crash(struct rig *rig)
     network_close(&rig->network);
 }
 
-uint64_t rig_stop(struct rig *rig)
+void rig_begin_stop(struct rig *rig)
 {
-    uint64_t began_ms = rig->network.now.ms;
     for (uint32_t i = 0; i < rig->network.shards; i++) {
         shard_stop(rig->shards[i].shard);
         rig->network.endpoints[i].woken = true;
     }
+}
+
+uint64_t rig_stop(struct rig *rig)
+{
+    uint64_t began_ms = rig->network.now.ms;
+    rig_begin_stop(rig);
     RIG_UNTIL(rig, post_quiet(rig->post));
     struct realm_stats stats = rig_stats(rig);
     CHECK(stats.sessions == 0 && stats.accounts == 0 && rig->network.sockets_open == 0);
@@ -202,18 +208,26 @@ static void run_shard(struct rig *rig, uint32_t index)
     if (rig->network.now.ms < shard->wait.until_ms && !(activity && shard->wait.or_activity))
         return;
     rig->network.endpoints[index].woken = false;
+    rig->running = index;
     shard->wait = shard_run(shard->shard);
+}
+
+void rig_skip(struct rig *rig, uint64_t ms)
+{
+    rig->network.now.ms += ms;
+    rig->network.now.wall_ms += (int64_t)ms;
 }
 
 void rig_run(struct rig *rig, uint64_t ms)
 {
     for (uint64_t passed = 0; passed < ms; passed += SLICE_MS) {
-        rig->network.now.ms += SLICE_MS;
-        rig->network.now.wall_ms += SLICE_MS;
+        rig_skip(rig, SLICE_MS);
         for (uint32_t i = 0; i < rig->bots.count; i++) bot_pump(rig->bots.items[i]);
         if (!rig->shards) continue;
         fake_advance(rig->store, rig->network.now.ms);
-        for (uint32_t i = 0; i < rig->network.shards; i++) run_shard(rig, i);
+        uint32_t shards = rig->network.shards;
+        uint32_t first = rig->network.rough ? random_below(&rig->network.random, shards) : 0;
+        for (uint32_t i = 0; i < shards; i++) run_shard(rig, (first + i) % shards);
     }
 }
 

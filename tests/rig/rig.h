@@ -12,7 +12,8 @@ struct rig_shard {
     struct rig *rig;
     struct shard *shard;
     struct shard_wait wait;
-    bool frozen; /* Set it to stall this shard alone. */
+    bool frozen;       /* Set it to stall this shard alone. */
+    bool answers_held; /* Set it to keep the store's answers from this shard. */
     struct hash_port hasher;
     ARRAY(struct hash_job *) jobs;
     struct store_port store, *real_store;
@@ -32,6 +33,7 @@ struct rig {
     struct admission admission;
     struct post *post;
     struct rig_shard *shards; /* NULL while the server is down. */
+    uint32_t running;         /* The shard that is awake, or was last. */
     bool hasher_stalled;
     struct log_port log;
     uint32_t complaints; /* Warnings and errors logged. With RIG_LOG set, every line is printed. */
@@ -55,6 +57,9 @@ bool rig_set_script(struct rig *rig, const char *lua);
 
 void rig_start(struct rig *rig);
 
+/* Begins a clean shutdown. It has ended when post_quiet(). */
+void rig_begin_stop(struct rig *rig);
+
 /* A clean shutdown. Returns how long it took, in milliseconds. Aborts if it never ends. */
 uint64_t rig_stop(struct rig *rig);
 
@@ -63,6 +68,9 @@ void rig_crash(struct rig *rig);
 
 /* Slice by slice, serving the bots. While the server is down, only the wall clock moves. */
 void rig_run(struct rig *rig, uint64_t ms);
+
+/* Moves the clocks on, with nothing run meanwhile. */
+void rig_skip(struct rig *rig, uint64_t ms);
 
 /* Runs until the condition holds, and aborts if a minute is not enough. */
 #define RIG_UNTIL(rig, condition)                                                                  \

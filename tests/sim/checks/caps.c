@@ -1,0 +1,127 @@
+/* No limit is ever passed. Each is counted here afresh, where it can be, and not read from the
+ * counter that the server enforces it by. */
+#include "core/directory/copy.h"
+#include "net/conn.h"
+#include "tests/sim/checks.h"
+#include "tests/sim/sim.h"
+
+enum { LOOT_ROWS_SPARE = 64 };
+
+#define CAP(count, limit, what)                                                                    \
+    REQUIRE((count) <= (limit), "%" PRIu64 " %s, over the limit of %" PRIu64, (uint64_t)(count),   \
+            what, (uint64_t)(limit))
+
+/* A start restores every stored run, which may be more than the limit. They must not grow. */
+static struct {
+    bool known;
+    uint32_t most[SIM_SHARDS_MAX];
+} copies;
+
+static void check_shard(const struct realm *realm)
+{
+    const struct settings *game = &sim.rig->game;
+    uint32_t *most = &copies.most[realm->shard], count = realm->directory.copies.count;
+    if (copies.known) CAP(count, *most, "copies at one home");
+    *most = MAX(count, game->instances_per_core);
+    CAP(sim.rig->shards[realm->shard].jobs.count, game->hashes_per_core, "passwords to hash");
+    CAP(realm->sites.reads_in_flight, game->loads_per_core, "sector reads");
+
+    uint32_t deals = 0;
+    const struct instance *instance;
+    INSTANCE_EACH(instance, realm)
+    {
+        CAP(instance->creature_count, game->instance_creatures, "creatures in an instance");
+        LIST_EACH (link, &instance->deals) deals += !CONTAINER_OF(link, struct deal, link)->upkeep;
+    }
+    CAP(deals, game->deals_per_core, "deals on one shard");
+}
+
+static void check_seat(const struct census *census, const struct seat *seat)
+{
+    uint32_t seated = 0;
+    for (uint32_t i = 0; i < census->sessions.count; i++) {
+        const struct session *other = census->sessions.items[i];
+        seated += other->seat.group && other->seat.instance == seat->instance;
+    }
+    const struct realm *home =
+        sim_realm(copies_home(sim_realm(0), seat->group->label, seat->owner));
+    const struct copy *copy = table_get(&home->directory.copies, seat->instance);
+    REQUIRE(copy, "a seat is held in instance %" PRIu64 ", which has ended", seat->instance);
+    CAP(seated, copy->seats_taken, "sessions in a copy's reserved seats");
+    CAP(copy->seats_taken, seat->group->max_players, "seats taken in a copy");
+}
+
+static void take_census(const struct census *census)
+{
+    uint32_t accounts = 0, admitted = 0;
+    for (uint32_t i = 0; i < census->sessions.count; i++) {
+        const struct session *session = census->sessions.items[i];
+        const struct instance *instance = session->player.unit.instance;
+        accounts += session->account != 0;
+        REQUIRE(!instance || (session->seat.group && session->seat.instance == instance->id),
+                "character %" PRIu64 " is in an instance without a seat", session->character.id);
+        if (session->seat.group) check_seat(census, &session->seat);
+    }
+    for (uint32_t i = 0; i < census->conns.count; i++) admitted += census->conns.items[i]->admitted;
+    const struct rig *rig = sim.rig;
+    CAP(accounts, rig->game.players, "accounts logged in");
+    CAP(admitted, rig->net.connections, "connections");
+    CAP(rig->network.sockets_open, rig->sockets_max + rig->shard_count * ACCEPTS_MAX, "sockets");
+    for (uint32_t i = 0; i < rig->shard_count; i++) check_shard(sim_realm(i));
+    copies.known = true;
+}
+
+static void check_equipment(const struct item_record *worn, const struct item_type *type)
+{
+    REQUIRE(type->slot[0], "item %" PRIu64 " is worn, and has no slot", worn->id);
+    const struct row *row;
+    TABLE_EACH (row, ledger_rows()) {
+        const struct item_record *other = &row->record.item;
+        if (row->record.kind != RECORD_ITEM || other->place.owner != worn->place.owner ||
+            other->id == worn->id || strcmp(other->place.label, worn->place.label) != 0)
+            continue;
+        REQUIRE(strcmp(world_item_type(sim.world, other->type)->slot, type->slot) != 0,
+                "character %" PRIu64 " wears two items as \"%s\"", worn->place.owner, type->slot);
+    }
+}
+
+/* `grown` is whether the commit added to the item's sector. */
+static void check_item(const struct commit *commit, const struct item_record *item, bool grown)
+{
+    const struct item_type *type = world_item_type(sim.world, item->type);
+    struct holding holding = ledger_holding(ledger_place(&item->place), position_sector(item->at));
+    uint32_t spare = commit->plan && commit->plan->upkeep ? LOOT_ROWS_SPARE : 0;
+    CAP(item->count, type->stack_max, "in a stack");
+    if (place_is_ground(&item->place)) {
+        if (grown)
+            CAP(holding.items + holding.creatures, sim.rig->game.sector_items + spare,
+                "rows in a sector");
+    } else if (item->place.kind == PLACE_ACCOUNT) {
+        CAP(holding.items, sim.world->bank_slots, "items in a bank");
+    } else if (strcmp(item->place.label, container_name(CONTAINER_BAG)) == 0) {
+        CAP(holding.items, sim.world->bag_slots, "items in a bag");
+    } else {
+        check_equipment(item, type);
+    }
+}
+
+static void check_commit(const struct commit *commit)
+{
+    for (uint32_t i = 0; i < commit->count; i++) {
+        const struct record *after = &commit->rewrites[i].after;
+        bool is_new = !commit->rewrites[i].before.kind;
+        if (after->kind == RECORD_ITEM) check_item(commit, &after->item, is_new);
+        if (record_is_gold(after))
+            CAP((uint64_t)after->variable.value.integer, (uint64_t)AMOUNT_MAX, "gold in a purse");
+        if (after->kind == RECORD_CHARACTER && is_new)
+            CAP(fake_count(sim.rig->store, key_characters_of(after->character.account)),
+                sim.rig->game.characters_per_account, "characters of one account");
+    }
+}
+
+static void forget(void)
+{
+    copies.known = false;
+}
+
+const struct check caps_check = {.census = take_census, .durable = check_commit, .forget = forget};

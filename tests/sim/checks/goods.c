@@ -1,0 +1,147 @@
+/* Items and gold are conserved: each commit changes their totals by exactly what it is entitled to.
+ * That is a script's gifts and takings, loot, the use of an item, a new character's outfit, decay,
+ * or the end of a run. For any other commit it is nothing. */
+#include "core/directory/copy.h"
+#include "tests/sim/checks.h"
+#include "tests/sim/sim.h"
+
+static struct table looted; /* Creatures, by id. */
+
+static void count_row(struct goods *goods, const struct record *record, int64_t sign)
+{
+    if (record_is_gold(record)) goods_add(goods, NULL, sign * record->variable.value.integer);
+    if (record->kind != RECORD_ITEM) return;
+    const struct item_type *type = world_item_type(sim.world, record->item.type);
+    REQUIRE(type, "the world has no such type: %s", record_describe(record));
+    goods_add(goods, type, sign * record->item.count);
+}
+
+static bool only_deletes(const struct commit *commit)
+{
+    for (uint32_t i = 0; i < commit->count; i++)
+        if (commit->rewrites[i].after.kind) return false;
+    return true;
+}
+
+static bool is_over(uint64_t run)
+{
+    for (uint32_t i = 0; i < sim.rig->shard_count; i++) {
+        const struct realm *realm = sim_realm(i);
+        if (table_get(&realm->directory.copies, run)) return false;
+        const struct instance *floor = table_get(&realm->sites.by_id, run);
+        for (; floor; floor = floor->next_floor)
+            if (floor->players.count > 0 || !list_empty(&floor->deals)) return false;
+    }
+    return true;
+}
+
+static void check_sweep(const struct commit *commit)
+{
+    for (uint32_t i = 0; i < commit->count; i++) {
+        const struct record *record = &commit->rewrites[i].before;
+        const struct place *place = record_place(record);
+        if (!record->kind) continue;
+        REQUIRE(place ? place->kind == PLACE_RUN && is_over(place->owner)
+                      : record->kind == RECORD_RUN && is_over(record->run.instance),
+                "deleted with no cause: %s", record_describe(record));
+        if (record->kind == RECORD_ITEM) TALLY(sweeps);
+    }
+}
+
+static bool is_decay(const struct commit *commit)
+{
+    for (uint32_t i = 0; i < commit->count; i++) {
+        const struct record *record = &commit->rewrites[i].before;
+        if (record->kind != RECORD_ITEM || !place_is_ground(&record->item.place) ||
+            record->item.decays_wall_ms == 0 ||
+            record->item.decays_wall_ms > sim.rig->network.now.wall_ms)
+            return false;
+    }
+    return true;
+}
+
+static void take_outfit(struct goods *surplus)
+{
+    goods_add(surplus, NULL, -(int64_t)sim.world->starting_gold);
+    for (uint32_t i = 0; i < sim.world->starting_item_count; i++) {
+        const struct starting_item *gift = &sim.world->starting_items[i];
+        goods_add(surplus, gift->type, -(int64_t)gift->count);
+    }
+}
+
+static void take_plan(struct goods *surplus, const struct plan *plan)
+{
+    bool gains = false, loses = false;
+    for (uint32_t i = 0; i < plan->goods.amounts.count; i++) {
+        struct amount amount = plan->goods.amounts.items[i];
+        goods_add(surplus, amount.type, -amount.count);
+        gains |= amount.type && amount.count > 0;
+        loses |= amount.type && amount.count < 0;
+    }
+    if (gains && goods_count(&plan->goods, NULL) < 0) TALLY(purchases);
+    if (loses && goods_count(&plan->goods, NULL) > 0) TALLY(sales);
+    if (!plan->looted) return;
+    REQUIRE(!table_get(&looted, plan->looted), "creature %" PRIu64 " is looted twice",
+            plan->looted);
+    table_put(&looted, plan->looted, &looted);
+    TALLY(loots);
+}
+
+static int64_t worth_of(const struct record *record)
+{
+    bool is_item = record->kind == RECORD_ITEM;
+    if (!is_item && record->kind != RECORD_VARIABLE) return 0;
+    int64_t count = is_item ? record->item.count : record->variable.value.integer;
+    if (record_is_gold(record)) return count;
+    for (const struct price *price = sim.playground->prices; price->name; price++)
+        if (strcmp(price->name, is_item ? record->item.type : record->variable.name) == 0)
+            return count * price->gold;
+    return 0;
+}
+
+/* This also finds a variable that was written from a stale reading. */
+static void check_worth(const struct commit *commit)
+{
+    int64_t gain = 0;
+    for (uint32_t i = 0; i < commit->count; i++)
+        gain += worth_of(&commit->rewrites[i].after) - worth_of(&commit->rewrites[i].before);
+    REQUIRE(gain == 0, "batch %" PRIu64 " makes %" PRId64 " in worth out of a fair exchange",
+            commit->request->batch_id, gain);
+}
+
+static void check_totals(const struct commit *commit)
+{
+    const struct plan *plan = commit->plan;
+    if (only_deletes(commit) && !plan) {
+        check_sweep(commit);
+        return;
+    }
+    if (only_deletes(commit) && plan->upkeep && is_decay(commit)) {
+        TALLY(decays);
+        return;
+    }
+    struct goods surplus = {0};
+    for (uint32_t i = 0; i < commit->count; i++) {
+        const struct rewrite *rewrite = &commit->rewrites[i];
+        count_row(&surplus, &rewrite->before, -1);
+        count_row(&surplus, &rewrite->after, 1);
+        if (rewrite->after.kind == RECORD_CHARACTER && !rewrite->before.kind) take_outfit(&surplus);
+    }
+    if (plan) take_plan(&surplus, plan);
+    for (uint32_t i = 0; i < surplus.amounts.count; i++) {
+        struct amount amount = surplus.amounts.items[i];
+        REQUIRE(amount.count == 0, "batch %" PRIu64 " %s %" PRId64 " %s with no cause",
+                commit->request->batch_id, amount.count > 0 ? "makes" : "loses",
+                amount.count > 0 ? amount.count : -amount.count,
+                amount.type ? amount.type->label : "gold");
+    }
+    free(surplus.amounts.items);
+    if (plan && plan->scripted && sim.playground->prices) check_worth(commit);
+}
+
+static void free_looted(void)
+{
+    table_free(&looted);
+}
+
+const struct check goods_check = {.durable = check_totals, .free = free_looted};

@@ -1,0 +1,101 @@
+/* With the clients gone, every pool, table and counter empties. What may stay is the standing
+ * copies, and the sectors that hold something which is only in memory or is always loaded. */
+#include "core/creature/npc.h"
+#include "core/directory/copy.h"
+#include "net/state.h"
+#include "tests/sim/checks.h"
+#include "tests/sim/mail.h"
+#include "tests/sim/sim.h"
+
+#define EMPTY(count)                                                                               \
+    if ((count) != 0) return #count " is not 0"
+
+static bool may_stay(const struct sector *sector)
+{
+    if (sector->instance->ground_mode != GROUND_LAZY &&
+        sector_population(sector) + sector->rows > 0)
+        return true;
+    LIST_EACH (link, &sector->entities[ENTITY_CREATURE]) {
+        const struct creature *creature =
+            CONTAINER_OF(link, struct creature, unit.entity.in_sector);
+        if (!creature->npc && creature->den == DEN_NONE) return true;
+    }
+    return false;
+}
+
+static const char *inspect_sites(const struct realm *realm)
+{
+    uint32_t sectors = 0, items = 0, creatures = 0;
+    const struct instance *instance;
+    const struct sector *sector;
+    INSTANCE_EACH(instance, realm)
+    {
+        if (instance->ground.kind != PLACE_MAP) return "an instance has outlived its expiry";
+        EMPTY(instance->players.count + instance->awake.count);
+        creatures += instance->creature_count;
+        TABLE_EACH (sector, &instance->grid.sectors) {
+            EMPTY(sector->watchers + sector->viewers + sector->holds);
+            EMPTY(sector->counts[ENTITY_PLAYER]);
+            if (!may_stay(sector)) return "an idle sector is not evicted";
+            sectors++;
+            items += sector->counts[ENTITY_ITEM];
+        }
+    }
+    const struct sites *sites = &realm->sites;
+    EMPTY(sites->sectors.used - sectors);
+    EMPTY(sites->ground_items.used - items);
+    EMPTY(sites->creatures.used - creatures);
+    EMPTY(sites->casts.used + sites->reads_in_flight);
+    EMPTY(realm->routes.pool.used);
+    if (!list_empty(&sites->near_reads) || !list_empty(&sites->far_reads))
+        return "sectors wait to be read";
+    if (!list_empty(&realm->routes.quick.queue) || !list_empty(&realm->routes.slow.queue))
+        return "searches for ways wait";
+    return NULL;
+}
+
+static const char *inspect_directory(const struct directory *directory)
+{
+    EMPTY(directory->accounts.count);
+    EMPTY(directory->throttles.count);
+    EMPTY(directory->sweep_count + directory->sweeps_running_count);
+    if (!list_empty(&directory->ending)) return "a copy is for ever ending";
+    const struct copy *copy;
+    TABLE_EACH (copy, &directory->copies) {
+        if (copy->seat.ground != PLACE_MAP) return "a copy has outlived its expiry";
+        EMPTY(copy->seats_taken);
+    }
+    return NULL;
+}
+
+static const char *inspect_shard(const struct shard *shard)
+{
+    const struct realm *realm = shard->realm;
+    EMPTY(realm->sessions.count);
+    EMPTY(realm->password_logins);
+    EMPTY(realm->stats.players);
+    EMPTY(realm->stats.deals);
+    EMPTY(realm->stats.store_requests);
+    EMPTY(realm->stats.creatures_awake);
+    EMPTY(shard->stats.connections);
+    if (!list_empty(&shard->conns)) return "a connection stays";
+    const char *amiss = inspect_directory(&realm->directory);
+    return amiss ? amiss : inspect_sites(realm);
+}
+
+static const char *inspect(void)
+{
+    struct rig *rig = sim.rig;
+    uint32_t seats_free = 0;
+    for (uint32_t i = 0; i < rig->shard_count; i++) {
+        const char *amiss = inspect_shard(rig->shards[i].shard);
+        if (amiss) return amiss;
+        seats_free += sim_realm(i)->directory.seats_free;
+    }
+    EMPTY(rig->game.players - seats_free);
+    EMPTY(rig->admission.connections + rig->admission.sockets);
+    EMPTY(rig->network.sockets_open);
+    return mail_is_empty() ? NULL : "mail is on its way";
+}
+
+const struct check pools_check = {.unrested = inspect};

@@ -1,0 +1,218 @@
+#include "tests/sim/client.h"
+
+#include "tests/sim/behaviour.h"
+#include "tests/sim/checks.h"
+
+enum { TURN_MS_MAX = 300, AWAY_MS_MAX = 2000, WINDOW_BYTES = 1 << 16, VIEW_CHECK_TURNS = 2 };
+
+struct client *clients;
+
+/* Connections that their clients have walked away from. The server must time them out. */
+static ARRAY(struct wire *) abandoned;
+
+void client_act(struct client *client, enum tally tally, int sequence)
+{
+    if (sequence >= 0) *ARRAY_PUSH(&client->actions) = (struct action){(uint16_t)sequence, tally};
+}
+
+static void hear_outcome(struct client *client, const struct wr_event *event)
+{
+    TRACE("client %u: action %u: %s", client->number, event->sequence,
+          wr_result_name(event->result));
+    for (uint32_t i = 0; i < client->actions.count; i++) {
+        struct action action = client->actions.items[i];
+        if (action.sequence != event->sequence) continue;
+        client->actions.items[i] = client->actions.items[--client->actions.count];
+        if (event->result == WR_OK) sim.outcome->tallies[action.tally]++;
+        if (event->result == WR_FULL && action.tally != TALLY_drops) TALLY(containers_full);
+        return;
+    }
+    sim_fail("client %u got an outcome for no action", client->number);
+}
+
+static void hear_close(struct client *client, const struct wr_event *event)
+{
+    unsigned reason = event->closed.reason;
+    TRACE("client %u: closed: %s", client->number, event->closed.detail);
+    REQUIRE(reason != WR_CLOSE_MALFORMED && reason != WR_CLOSE_OVERSIZED &&
+                reason != WR_CLOSE_OUT_OF_ORDER && reason != WR_CLOSE_BAD_VERSION &&
+                reason != WR_CLOSE_BAD_SERVER,
+            "client %u kept to the protocol, and was closed: %s", client->number,
+            event->closed.detail);
+    REQUIRE(reason != WR_CLOSE_LOGGED_OUT || (client->leaving && client->actions.count == 0),
+            "client %u was logged out unasked, or with an action unanswered", client->number);
+    client->actions.count = 0;
+    client->asking = client->leaving = client->at_portal = false;
+    client->behaviour = NULL;
+    client->stop_sequence = -1;
+    uint64_t back_ms = sim_now_ms() + draw_scale(AWAY_MS_MAX);
+    client->turn_ms = MAX(client->turn_ms, back_ms);
+}
+
+static void hear_transition(struct client *client, const struct wr_event *event)
+{
+    TRACE("client %u: transition: %s", client->number,
+          event->result == WR_OK ? event->map->name : wr_result_name(event->result));
+    if (event->result == WR_OK && client->at_portal) TALLY(portals);
+    if (event->result == WR_OK && event->map->kind == WR_MAP_PRIVATE) TALLY(dungeon_entries);
+    client->at_portal = false;
+    client->behaviour = NULL;
+}
+
+static void hear(struct bot *bot, const struct wr_event *event)
+{
+    struct client *client = bot->context;
+    checks_heard(client, event);
+    switch (event->type) {
+    case WR_EVENT_OUTCOME: hear_outcome(client, event); break;
+    case WR_EVENT_CLOSED: hear_close(client, event); break;
+    case WR_EVENT_TRANSITION: hear_transition(client, event); break;
+    case WR_EVENT_TRADE:
+        if (event->trade->state != WR_TRADE_INVITED) break;
+        client->inviter = event->trade->partner;
+        if (one_in(2)) client->behaviour = NULL;
+        break;
+    default: entry_hear(client, event);
+    }
+}
+
+void clients_open(void)
+{
+    behaviours_choose();
+    clients = memory_new(sim.options->clients, sizeof *clients);
+    for (uint32_t i = 0; i < sim.options->clients; i++) {
+        struct bot *bot = bot_new(sim.rig, "");
+        clients[i] = (struct client){
+            .number = i, .bot = bot, .sdk = bot->client, .identity = i, .registers = true};
+        bot->observe = hear;
+        bot->context = &clients[i];
+        bot->address = 1 + draw(sim.options->clients);
+    }
+}
+
+void clients_free(void)
+{
+    for (uint32_t i = 0; i < abandoned.count; i++) wire_hang_up(abandoned.items[i]);
+    free(abandoned.items);
+    for (uint32_t i = 0; i < sim.options->clients; i++) clients[i].bot->observe = NULL;
+    for (uint32_t i = 0; i < sim.options->clients; i++) free(clients[i].actions.items);
+    free(clients);
+}
+
+const struct wr_entity *client_self(const struct client *client)
+{
+    return wr_client_state(client->sdk) == WR_STATE_WORLD ? wr_view_self(client->sdk) : NULL;
+}
+
+struct position client_locate(const struct client *client, const struct wr_entity *entity)
+{
+    struct wr_position at = wr_entity_position(entity, wr_view_tick(client->sdk));
+    return (struct position){at.x, at.y, at.z};
+}
+
+static void connect_as(struct client *client, uint32_t identity)
+{
+    TRACE("client %u: connects as player%u", client->number, identity);
+    client->bot->shard = draw(SIM_SHARDS_MAX);
+    bot_connect(client->bot);
+    if (identity != client->identity) client->resumable.account = 0;
+    client->identity = identity;
+    client->turn_ms = sim_now_ms();
+}
+
+static void take_turn(struct client *client)
+{
+    client->turn_ms = sim_now_ms() + draw(TURN_MS_MAX);
+    if (!client->bot->wire) {
+        connect_as(client, client->number);
+    } else if (client->leaving) {
+        return;
+    } else if (wr_client_state(client->sdk) != WR_STATE_WORLD) {
+        entry_step(client);
+    } else if (client_self(client)) {
+        if (one_in(VIEW_CHECK_TURNS)) wr_check_view(client->sdk);
+        behaviours_step(client);
+    }
+}
+
+void clients_step(void)
+{
+    for (struct client *client = clients; client < clients + sim.options->clients; client++) {
+        if (client->stalled_until_ms && client->stalled_until_ms <= sim_now_ms())
+            client_recover(client);
+        if (client->turn_ms <= sim_now_ms()) take_turn(client);
+    }
+}
+
+void client_stall(struct client *client, uint64_t until_ms)
+{
+    struct bot *bot = client->bot;
+    if (!bot->wire) return;
+    uint32_t how = draw(4);
+    bot->mute = how < 2;
+    bot->deaf = how > 0;
+    bot->wire->window = draw_scale(1024);
+    client->stalled_until_ms = until_ms;
+    TALLY(client_stalls);
+}
+
+void client_recover(struct client *client)
+{
+    struct bot *bot = client->bot;
+    bot->mute = bot->deaf = false;
+    if (bot->wire) bot->wire->window = WINDOW_BYTES;
+    client->stalled_until_ms = 0;
+}
+
+void client_vanish(struct client *client)
+{
+    struct bot *bot = client->bot;
+    if (!bot->wire) return;
+    TALLY(clients_vanished);
+    if (one_in(2)) {
+        bot_hang_up(bot);
+        return;
+    }
+    *ARRAY_PUSH(&abandoned) = bot->wire;
+    bot->wire->window = draw_scale(WINDOW_BYTES);
+    bot->wire = NULL;
+    wr_client_lost(client->sdk, "vanished");
+}
+
+void client_intrude(struct client *client, const struct client *other)
+{
+    if (client == other) return;
+    connect_as(client, other->identity);
+    if (one_in(2)) client->resumable = other->resumable;
+    TALLY(double_logins);
+}
+
+void client_leave(struct client *client, uint32_t away_ms)
+{
+    client->turn_ms = sim_now_ms() + away_ms;
+    if (client->leaving) return;
+    if (one_in(3))
+        bot_hang_up(client->bot);
+    else
+        client->leaving = wr_logout(client->sdk) >= 0;
+}
+
+void client_stand(struct client *client)
+{
+    if (client->leaving || wr_client_state(client->sdk) != WR_STATE_WORLD) return;
+    uint16_t epoch = wr_client_map(client->sdk)->epoch;
+    if (client->stop_sequence > 0 && client->stop_epoch == epoch) return;
+    client->stop_sequence = wr_stop(client->sdk);
+    client->stop_epoch = epoch;
+}
+
+const char *client_awaits(const struct client *client)
+{
+    if (client->asking) return "its login or its request in the lobby is not answered";
+    if (client->actions.count > 0) return "an action gets no outcome";
+    if (client->leaving) return "its logout does not end";
+    if (wr_client_state(client->sdk) != WR_STATE_WORLD) return NULL;
+    const struct wr_ack *ack = wr_client_ack(client->sdk);
+    if (!client_self(client)) return "it gets no snapshot";
+    return ack && ack->sequence == client->stop_sequence ? NULL : "an input is not acknowledged";
+}

@@ -1,0 +1,128 @@
+#include "tests/sim/mail.h"
+
+#include "net/ring.h"
+#include "tests/sim/sim.h"
+
+TAP(mailbox_send);
+TAP(ring_push);
+TAP(ring_pop);
+
+struct stamp {
+    uint64_t due_ms, number;
+};
+
+/* One ring, and a stamp for each envelope in it. */
+struct channel {
+    const struct ring *ring;
+    uint32_t from;
+    ARRAY(struct stamp) stamps;
+};
+
+struct mail_weather mail_weather;
+
+static struct {
+    struct channel channels[SIM_SHARDS_MAX * SIM_SHARDS_MAX];
+    uint32_t channel_count;
+    ARRAY(struct envelope) travellers;
+    uint64_t sent, pushed, delivered;
+    uint64_t wake_ms[SIM_SHARDS_MAX]; /* 0 is never. */
+    uint64_t newest[SIM_SHARDS_MAX];  /* The highest number that each has read. */
+} post;
+
+static struct channel *channel_of(const struct ring *ring)
+{
+    for (uint32_t i = 0; i < post.channel_count; i++)
+        if (post.channels[i].ring == ring) return &post.channels[i];
+    CHECK(post.channel_count < COUNT_OF(post.channels));
+    post.channels[post.channel_count] = (struct channel){.ring = ring, .from = sim.rig->running};
+    return &post.channels[post.channel_count++];
+}
+
+void tap_mailbox_send(struct mailbox *mailbox, uint32_t shard, const struct envelope *envelope)
+{
+    const struct mail *mail = &envelope->mail;
+    post.sent++;
+    if (mail->type == MAIL_TRAVELLER) {
+        for (uint32_t i = 0; i < post.travellers.count; i++)
+            REQUIRE(post.travellers.items[i].mail.traveller != mail->traveller,
+                    "a session is handed over twice, the second time to shard %u", shard);
+        *ARRAY_PUSH(&post.travellers) = *envelope;
+    }
+    real_mailbox_send(mailbox, shard, envelope);
+}
+
+bool tap_ring_push(struct ring *ring, const void *item)
+{
+    if (!real_ring_push(ring, item)) {
+        TALLY(rings_full);
+        return false;
+    }
+    struct stamp stamp = {.number = ++post.pushed};
+    if (mail_weather.delay_ms_max > 0 && one_in(mail_weather.delay_one_in))
+        stamp.due_ms = sim_now_ms() + draw_scale(mail_weather.delay_ms_max);
+    struct channel *channel = channel_of(ring);
+    *ARRAY_PUSH(&channel->stamps) = stamp;
+    return true;
+}
+
+static void note_arrival(const struct channel *channel, const struct envelope *envelope)
+{
+    const struct mail *mail = &envelope->mail;
+    post.delivered++;
+    if (mail->type == MAIL_LOAD) return;
+    TRACE("shard %u: mail of type %d from shard %u, session %" PRIu64 ", %s", sim.rig->running,
+          mail->type, channel->from, mail->session.id, result_name(mail->result));
+    sim.stirred = true;
+    for (uint32_t i = 0; mail->type == MAIL_TRAVELLER && i < post.travellers.count; i++)
+        if (post.travellers.items[i].mail.traveller == mail->traveller)
+            post.travellers.items[i] = post.travellers.items[--post.travellers.count];
+}
+
+/* Mail that is not due is as if its sender had yet to write it. A shard's own is never late. */
+bool tap_ring_pop(struct ring *ring, void *item)
+{
+    struct channel *channel = channel_of(ring);
+    if (channel->stamps.count == 0 || !sim.rig->shards) return real_ring_pop(ring, item);
+    uint32_t reader = sim.rig->running;
+    struct stamp *stamps = channel->stamps.items, first = stamps[0];
+    if (channel->from != reader && first.due_ms > sim_now_ms()) {
+        uint64_t *wake_ms = &post.wake_ms[reader];
+        *wake_ms = *wake_ms ? MIN(*wake_ms, first.due_ms) : first.due_ms;
+        return false;
+    }
+    memmove(stamps, stamps + 1, --channel->stamps.count * sizeof *stamps);
+    if (channel->from != reader) {
+        if (first.due_ms > 0) TALLY(mail_delayed);
+        if (first.due_ms > 0 && first.number < post.newest[reader]) TALLY(mail_overtaken);
+        post.newest[reader] = MAX(post.newest[reader], first.number);
+    }
+    CHECK(real_ring_pop(ring, item));
+    note_arrival(channel, item);
+    return true;
+}
+
+void mail_wake_readers(void)
+{
+    for (uint32_t shard = 0; shard < sim.rig->shard_count; shard++) {
+        if (!post.wake_ms[shard] || post.wake_ms[shard] > sim_now_ms()) continue;
+        post.wake_ms[shard] = 0;
+        sim.rig->network.endpoints[shard].woken = true;
+    }
+}
+
+const struct envelope *mail_traveller(uint32_t index)
+{
+    return index < post.travellers.count ? &post.travellers.items[index] : NULL;
+}
+
+bool mail_is_empty(void)
+{
+    return post.sent == post.delivered;
+}
+
+void mail_forget(void)
+{
+    for (uint32_t i = 0; i < post.channel_count; i++) free(post.channels[i].stamps.items);
+    free(post.travellers.items);
+    memset(&post, 0, sizeof post);
+}

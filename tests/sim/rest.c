@@ -1,0 +1,108 @@
+#include "tests/sim/rest.h"
+
+#include <stdio.h>
+
+#include "tests/sim/checks.h"
+#include "tests/sim/client.h"
+
+enum {
+    PATIENCE_MS = 2 * MINUTE_MS,
+    LOOK_MS = 50,
+    YEAR_DAYS = 366, /* Longer than any timer that a world or a setting can ask for. */
+};
+
+/* Runs until `amiss` finds nothing. */
+static void await(const char *what, const char *(*amiss)(void))
+{
+    uint64_t deadline_ms = sim_now_ms() + PATIENCE_MS;
+    for (const char *reason; (reason = amiss());) {
+        REQUIRE(sim_now_ms() < deadline_ms, "with no more faults, %s: %s", what, reason);
+        for (int ms = 0; ms < LOOK_MS; ms += SLICE_MS) sim_step();
+    }
+}
+
+static const char *find_unsettled(const struct client *client)
+{
+    const char *amiss = client_awaits(client);
+    if (amiss || wr_client_state(client->sdk) != WR_STATE_WORLD) return amiss;
+    const struct session *session = session_of_client(client);
+    if (!session || !session->player.unit.instance || session->journey.stage ||
+        session->epoch != wr_client_map(client->sdk)->epoch)
+        return "its journey never ends";
+    amiss = checks_unsettled(client);
+    if (!amiss) TALLY(mirrors_checked);
+    return amiss;
+}
+
+/* Scripts may keep a world busy, so each client need only be right at some moment of its own. */
+static const char *settle_clients(void)
+{
+    static char reason[256];
+    reason[0] = '\0';
+    for (struct client *client = clients; client < clients + sim.options->clients; client++) {
+        client_stand(client);
+        const char *amiss = client->settled ? NULL : find_unsettled(client);
+        client->settled = !amiss;
+        if (amiss) snprintf(reason, sizeof reason, "client %u: %s", client->number, amiss);
+    }
+    return reason[0] ? reason : NULL;
+}
+
+static const char *find_connected(void)
+{
+    for (uint64_t i = 0; i < sim.options->clients; i++)
+        if (clients[i].bot->wire) return "it is never closed";
+    return NULL;
+}
+
+/* One timer may arm the next: a session's, then its copy's, then a sector's. */
+static const char *find_unrested(void)
+{
+    const char *amiss = checks_unrested();
+    if (amiss) rig_skip(sim.rig, (uint64_t)YEAR_DAYS * 24 * 60 * MINUTE_MS);
+    return amiss;
+}
+
+static const char *find_running(void)
+{
+    return post_quiet(sim.rig->post) ? NULL : "it never ends";
+}
+
+void rest_check_stopped(void)
+{
+    struct realm_stats stats = rig_stats(sim.rig);
+    REQUIRE(stats.sessions + stats.accounts + stats.deals + stats.store_requests == 0 &&
+                sim.rig->network.sockets_open == 0,
+            "a clean stop left a session, an account, a deal, a request or a socket");
+}
+
+static void empty_and_stop(void)
+{
+    await("the server does not come to rest", find_unrested);
+    rig_begin_stop(sim.rig);
+    await("a clean stop", find_running);
+    rest_check_stopped();
+    sim_end_server();
+}
+
+void rest_follow(void)
+{
+    for (uint64_t i = 0; i < sim.options->clients; i++) client_recover(&clients[i]);
+    await("a client does not settle", settle_clients);
+
+    TRACE("the clients leave");
+    for (uint64_t i = 0; i < sim.options->clients; i++) client_leave(&clients[i], 0);
+    await("a client logs out", find_connected);
+    empty_and_stop();
+
+    /* A sweep that the store refused is taken up by the next start. */
+    sim_start_server();
+    empty_and_stop();
+    ledger_compare_with_store();
+    const struct row *row;
+    TABLE_EACH (row, ledger_rows()) {
+        const struct place *place = record_place(&row->record);
+        REQUIRE(row->record.kind != RECORD_RUN && !(place && place->kind == PLACE_RUN),
+                "still stored after every run has expired: %s", record_describe(&row->record));
+    }
+}

@@ -1,0 +1,9 @@
+/* The end of a run, once the faults have stopped. */
+#pragma once
+
+/* Every request must end, and every client come to know the truth. Then the clients leave, and the
+ * server must empty, stop cleanly and leave no expired run in the store. */
+void rest_follow(void);
+
+/* For a server whose clean stop has ended. */
+void rest_check_stopped(void);
