@@ -40,9 +40,9 @@ static void count_shard(const struct shard *shard)
         if (conn->moving) *ARRAY_PUSH(&census.sessions) = conn->traveller;
     }
     struct instance *instance;
-    INSTANCE_EACH(instance, shard->realm)
-    if (instance->players.count > 0 || !list_empty(&instance->deals))
-        *ARRAY_PUSH(&census.instances) = instance;
+    INSTANCE_EACH (instance, shard->realm)
+        if (instance->players.count > 0 || !list_empty(&instance->deals))
+            *ARRAY_PUSH(&census.instances) = instance;
 }
 
 void checks_take_census(void)

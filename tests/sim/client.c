@@ -24,7 +24,6 @@ static void hear_outcome(struct client *client, const struct wr_event *event)
         if (action.sequence != event->sequence) continue;
         client->actions.items[i] = client->actions.items[--client->actions.count];
         if (event->result == WR_OK) sim.outcome->tallies[action.tally]++;
-        if (event->result == WR_FULL && action.tally != TALLY_drops) TALLY(containers_full);
         return;
     }
     sim_fail("client %u got an outcome for no action", client->number);
@@ -41,7 +40,7 @@ static void hear_close(struct client *client, const struct wr_event *event)
             event->closed.detail);
     REQUIRE(reason != WR_CLOSE_LOGGED_OUT || (client->leaving && client->actions.count == 0),
             "client %u was logged out unasked, or with an action unanswered", client->number);
-    client->actions.count = 0;
+    client->actions.count = client->place = 0;
     client->asking = client->leaving = client->at_portal = false;
     client->behaviour = NULL;
     client->stop_sequence = -1;
@@ -197,6 +196,11 @@ void client_leave(struct client *client, uint32_t away_ms)
         client->leaving = wr_logout(client->sdk) >= 0;
 }
 
+void client_return(struct client *client)
+{
+    if (client->turn_ms <= sim_now_ms() && !client_self(client)) take_turn(client);
+}
+
 void client_stand(struct client *client)
 {
     if (client->leaving || wr_client_state(client->sdk) != WR_STATE_WORLD) return;
@@ -208,6 +212,10 @@ void client_stand(struct client *client)
 
 const char *client_awaits(const struct client *client)
 {
+    if (client->place && !client->leaving)
+        return rig_stats(sim.rig).accounts < sim.rig->game.players
+                   ? "it waits in the login queue beside a free seat"
+                   : NULL;
     if (client->asking) return "its login or its request in the lobby is not answered";
     if (client->actions.count > 0) return "an action gets no outcome";
     if (client->leaving) return "its logout does not end";

@@ -21,6 +21,7 @@ struct client {
     struct wr_session resumable;
     enum tally login; /* The kind that it last tried. */
     bool asking;      /* A request before the world awaits its answer. */
+    uint32_t place;   /* In the login queue, or 0. */
     bool registers, listed;
     uint64_t character;
     uint32_t characters;
@@ -72,9 +73,14 @@ void client_intrude(struct client *client, const struct client *other);
 /* Logs out or hangs up, and stays away for a while. */
 void client_leave(struct client *client, uint32_t away_ms);
 
-/* For the end of a run: ends a stall, then keeps it still, and says what it waits for, or NULL. */
+/* Ends a stall. */
 void client_recover(struct client *client);
+
+/* For the end of a run. Each is one step: towards the world, or towards standing still there. */
+void client_return(struct client *client);
 void client_stand(struct client *client);
+
+/* What it is still waiting for, or NULL. */
 const char *client_awaits(const struct client *client);
 
 /* entry.c: the next request on the way into the world, and the answers to those. */

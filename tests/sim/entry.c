@@ -5,7 +5,7 @@
 #include "tests/sim/client.h"
 #include "tests/sim/limits.h"
 
-enum { RETRY_MS_MAX = 2000, TICKET_LIFE_S = 60 };
+enum { RETRY_MS_MAX = 2000, TICKET_LIFE_S = 60, PATIENCE_TURNS = 30 };
 
 static int log_in(struct client *client)
 {
@@ -19,7 +19,8 @@ static int log_in(struct client *client)
     case 1:
         client->login = TALLY_password_logins;
         if (client->registers) return wr_register(client->sdk, name, "the right password");
-        return wr_login(client->sdk, name, one_in(10) ? "a wrong password" : "the right password");
+        bool mistypes = sim_now_ms() < sim.options->seconds * SECOND_MS && one_in(10);
+        return wr_login(client->sdk, name, mistypes ? "a wrong password" : "the right password");
     default:
         client->login = TALLY_ticket_logins;
         CHECK(ticket_mint(ticket, TICKET_KEY, name,
@@ -51,12 +52,16 @@ static int ask(struct client *client)
 
 void entry_step(struct client *client)
 {
-    if (!client->asking) client->asking = ask(client) >= 0;
+    if (!client->asking)
+        client->asking = ask(client) >= 0;
+    else if (client->place && one_in(PATIENCE_TURNS))
+        client_leave(client, 0);
 }
 
 static void hear_login(struct client *client, const struct wr_event *event)
 {
     client->listed = false;
+    client->place = 0;
     if (event->result == WR_OK) {
         sim.outcome->tallies[client->login]++;
         client->resumable = *wr_client_session(client->sdk);
@@ -76,6 +81,11 @@ void entry_hear(struct client *client, const struct wr_event *event)
     switch (event->type) {
     case WR_EVENT_CHARACTER:
         if (one_in(++client->characters)) client->character = event->character->id;
+        return;
+    case WR_EVENT_QUEUED:
+        REQUIRE(client->asking && (client->place == 0 || event->place <= client->place),
+                "client %u is queued unasked, or goes back in the queue", client->number);
+        client->place = event->place;
         return;
     case WR_EVENT_LOGGED_IN:
     case WR_EVENT_LISTED:

@@ -5,11 +5,16 @@
 #include "tests/sim/rest.h"
 #include "tests/sim/store.h"
 
-enum { TURN_MS = 50, STOP_MS_MAX = 120 * SECOND_MS, JUMP_MS_MAX = 40 * MINUTE_MS };
+enum {
+    TURN_MS = 50,
+    SLOW_WAKE_MS = 85,
+    STOP_MS_MAX = 120 * SECOND_MS,
+    JUMP_MS_MAX = 40 * MINUTE_MS
+};
 
 /* When each spell of trouble ends. */
 struct spells {
-    uint64_t frozen_ms[SIM_SHARDS_MAX], held_ms[SIM_SHARDS_MAX];
+    uint64_t frozen_ms[SIM_SHARDS_MAX], held_ms[SIM_SHARDS_MAX], slow_ms[SIM_SHARDS_MAX];
     uint64_t hasher_ms, reads_ms, commits_ms, disk_ms;
     uint64_t ambush_ms; /* Until then, the next durable and unanswered commit brings a crash. */
 };
@@ -90,6 +95,12 @@ static void stall_shard(void)
     uint32_t shard = draw(sim.rig->shard_count);
     ends.frozen_ms[shard] = after(4 * SECOND_MS);
     TALLY(shard_stalls);
+}
+
+static void overload_shard(void)
+{
+    uint32_t shard = draw(sim.rig->shard_count);
+    ends.slow_ms[shard] = sim_now_ms() + SECOND_MS + draw(3 * SECOND_MS);
 }
 
 static void hold_answers(void)
@@ -178,6 +189,7 @@ static struct fault {
     {"the disk is full", fill_disk, 4000, 0},
     {"answers are held", hold_answers, 1000, 0},
     {"a shard stalls", stall_shard, 1000, 0},
+    {"a shard is overloaded", overload_shard, 6000, 0},
     {"the hasher stalls", stall_hasher, 3000, 0},
     {"a client stalls", stall_client, 300, 0},
     {"a client vanishes", lose_client, 500, 0},
@@ -201,7 +213,8 @@ static void apply_spells(void)
     struct rig *rig = sim.rig;
     uint64_t now_ms = sim_now_ms();
     for (uint32_t i = 0; i < rig->shard_count; i++) {
-        rig->shards[i].frozen = now_ms < ends.frozen_ms[i];
+        bool behind = now_ms < ends.slow_ms[i] && now_ms % SLOW_WAKE_MS != 0;
+        rig->shards[i].frozen = behind || now_ms < ends.frozen_ms[i];
         rig->shards[i].answers_held = now_ms < ends.held_ms[i] || now_ms < ends.ambush_ms;
     }
     rig->hasher_stalled = now_ms < ends.hasher_ms;

@@ -33,6 +33,8 @@ static void choose_game(struct rig *rig, uint32_t clients)
     SHRINK(game.load_radius, 2, 0, 2);
     SHRINK(game.warmup_radius, 4, 0, 0);
     SHRINK(game.players, 4, clients / 2 + 1, clients);
+    SHRINK(game.login_queue, 2, 0, 3);
+    SHRINK(game.overload_percent, 6, 0, 50);
     SHRINK(game.characters_per_account, 3, 1, 2);
     SHRINK(game.account_failures_per_minute, 4, 1, 3);
     SHRINK(game.address_failures_per_minute, 4, 2, 10);
@@ -40,21 +42,27 @@ static void choose_game(struct rig *rig, uint32_t clients)
     SHRINK(game.instances_per_core, 3, 1, 5);
     SHRINK(game.loads_per_core, 2, 1, 8);
     SHRINK(game.sector_items, 4, 1, 12);
-    SHRINK(game.instance_creatures, 5, 3, 30);
+    SHRINK(game.sector_entities, 4, 2, 12);
+    SHRINK(game.instance_entities, 5, clients / 2 + 1, 2 * clients);
+    SHRINK(game.instance_creatures, 4, 1, 12);
     SHRINK(game.deals_per_core, 4, 1, 6);
     SHRINK(game.path_nodes, 4, 64, 2000);
     SHRINK(game.path_nodes_per_tick, 2, 64, 2000);
-    SHRINK(game.script_tick_instructions, 6, 5000, 50000);
+    SHRINK(game.script_instructions, 2, 20000, 30000);
+    SHRINK(game.script_tick_instructions, 2, 1000, 2000);
 }
 
 static void choose_net(struct rig *rig, uint32_t clients)
 {
-    SHRINK(net.connections, 6, clients / 2 + 1, clients);
+    SHRINK(net.connections, 5, clients / 2 + 1, clients);
+    SHRINK(net.connections_per_address, 5, 1, 3);
+    SHRINK(net.pending_logins_per_core, 5, 1, 4);
+    SHRINK(net.request_bytes, 4, REQUEST_BYTES_MIN, REQUEST_BYTES_MIN);
     SHRINK(sockets_max, 6, clients, 2 * clients);
     SHRINK(net.messages_per_s, 6, 20, 40);
     SHRINK(net.message_burst, 6, 10, 40);
     SHRINK(net.lag_bytes, 1, 256, 2048);
-    SHRINK(net.send_queue_bytes, 3, 2 * rig->net.lag_bytes, 8192);
+    SHRINK(net.send_queue_bytes, 2, rig->net.lag_bytes + 1, 2 * rig->net.lag_bytes);
 }
 
 void limits_choose(struct rig *rig, struct world *world)

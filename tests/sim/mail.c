@@ -69,7 +69,7 @@ static void note_arrival(const struct channel *channel, const struct envelope *e
 {
     const struct mail *mail = &envelope->mail;
     post.delivered++;
-    if (mail->type == MAIL_LOAD) return;
+    if (mail->type == MAIL_LOAD || mail->type == MAIL_PACE) return;
     TRACE("shard %u: mail of type %d from shard %u, session %" PRIu64 ", %s", sim.rig->running,
           mail->type, channel->from, mail->session.id, result_name(mail->result));
     sim.stirred = true;

@@ -7,7 +7,7 @@
 
 enum {
     PATIENCE_MS = 2 * MINUTE_MS,
-    LOOK_MS = 50,
+    LOOK_MS = 20,
     YEAR_DAYS = 366, /* Longer than any timer that a world or a setting can ask for. */
 };
 
@@ -48,6 +48,15 @@ static const char *settle_clients(void)
     return reason[0] ? reason : NULL;
 }
 
+static struct client *returner;
+
+static const char *settle_returner(void)
+{
+    client_return(returner);
+    client_stand(returner);
+    return client_self(returner) ? find_unsettled(returner) : "it does not get into the world";
+}
+
 static const char *find_connected(void)
 {
     for (uint64_t i = 0; i < sim.options->clients; i++)
@@ -76,9 +85,15 @@ void rest_check_stopped(void)
             "a clean stop left a session, an account, a deal, a request or a socket");
 }
 
+static void await_rest(void)
+{
+    await("a client logs out", find_connected);
+    await("the server does not come to rest", find_unrested);
+}
+
 static void empty_and_stop(void)
 {
-    await("the server does not come to rest", find_unrested);
+    await_rest();
     rig_begin_stop(sim.rig);
     await("a clean stop", find_running);
     rest_check_stopped();
@@ -92,7 +107,13 @@ void rest_follow(void)
 
     TRACE("the clients leave");
     for (uint64_t i = 0; i < sim.options->clients; i++) client_leave(&clients[i], 0);
-    await("a client logs out", find_connected);
+
+    /* Alone, so that no limit can be what keeps it out. */
+    for (returner = clients; returner < clients + sim.options->clients; returner++) {
+        await_rest();
+        await("a client comes back", settle_returner);
+        client_leave(returner, 0);
+    }
     empty_and_stop();
 
     /* A sweep that the store refused is taken up by the next start. */

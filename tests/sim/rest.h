@@ -1,8 +1,9 @@
 /* The end of a run, once the faults have stopped. */
 #pragma once
 
-/* Every request must end, and every client come to know the truth. Then the clients leave, and the
- * server must empty, stop cleanly and leave no expired run in the store. */
+/* Every request must end, and every client come to know the truth. Then they leave, and each must
+ * be able to come back. The server must empty every time, stop cleanly and leave no expired run in
+ * the store. */
 void rest_follow(void);
 
 /* For a server whose clean stop has ended. */

@@ -10,27 +10,30 @@
     X(guest_logins) X(password_logins) X(ticket_logins) X(portals) X(dungeon_entries)              \
     X(dungeon_resets) X(revivals) X(drops) X(pick_ups) X(splits) X(merges) X(equips) X(uses)       \
     X(bank_moves) X(gold_moves) X(menu_choices) X(game_messages) X(moves_confirmed) X(purchases)   \
-    X(sales) X(loots) X(decays) X(sweeps) X(containers_full)                                       \
-    X(mail_delayed) X(mail_overtaken) X(rings_full) X(network_mishaps) X(client_stalls)            \
-    X(clients_vanished) X(double_logins) X(shard_stalls) X(hasher_stalls) X(store_delays)          \
-    X(answers_held) X(reads_failed) X(commits_failed) X(disk_full) X(crashes) X(commits_forgotten) \
-    X(commits_unanswered) X(restarts) X(reshards) X(reloads) X(idle_jumps)                         \
-    X(commits_checked) X(confirmations_checked) X(trades_checked) X(views_checked)                 \
-    X(mirrors_checked) X(censuses)
+    X(sales) X(loots) X(decays) X(sweeps) X(mail_delayed) X(mail_overtaken) X(rings_full)          \
+    X(network_mishaps) X(client_stalls) X(clients_vanished) X(double_logins) X(shard_stalls)       \
+    X(hasher_stalls) X(store_delays) X(answers_held) X(reads_failed) X(commits_failed)             \
+    X(disk_full) X(crashes) X(commits_forgotten) X(commits_unanswered) X(restarts) X(reshards)     \
+    X(reloads) X(idle_jumps) X(commits_checked) X(confirmations_checked) X(trades_checked)         \
+    X(views_checked) X(mirrors_checked) X(censuses)
 
 /* The server's own counters, of core/stats.h and net/stats.h. */
 #define REALM_TALLIES(X)                                                                           \
     X(resumes) X(trades) X(kills) X(player_deaths) X(script_calls) X(sector_evictions)             \
-    X(copies_ended) X(stale_requests) X(logins_throttled) X(logins_busy)          \
-    X(logins_full) X(actions_busy) X(deals_busy) X(sectors_full) X(copies_refused)                 \
-    X(spawns_refused) X(paths_short)
-#define NET_TALLIES(X) X(handovers_in) X(lags)
+    X(copies_ended) X(stale_requests) X(overloads) X(logins_queued) X(logins_abandoned)            \
+    X(logins_throttled) X(logins_busy) X(logins_full) X(characters_full) X(actions_busy)           \
+    X(deals_busy) X(containers_full) X(sectors_full) X(sector_entities_full)                       \
+    X(instance_entities_full) X(maps_full) X(copies_refused) X(spawns_refused)                     \
+    X(sector_read_waits) X(paths_short) X(path_waits) X(script_delays)
+#define NET_TALLIES(X)                                                                             \
+    X(handovers_in) X(lags) X(send_queues_full) X(readers_timed_out)
 
 #define CLOSE_TALLIES(X)                                                                           \
     X(closed_logged_out, CLOSE_LOGGED_OUT) X(closed_flooding, CLOSE_FLOODING)                      \
     X(closed_login_timeout, CLOSE_LOGIN_TIMEOUT) X(closed_idle_timeout, CLOSE_IDLE_TIMEOUT)        \
-    X(closed_slow_reader, CLOSE_SLOW_READER) X(closed_server_full, CLOSE_SERVER_FULL)              \
-    X(closed_replaced, CLOSE_REPLACED) X(closed_shutdown, CLOSE_SHUTDOWN)
+    X(closed_server_full, CLOSE_SERVER_FULL) X(closed_address_full, CLOSE_ADDRESS_FULL)            \
+    X(closed_busy, CLOSE_BUSY) X(closed_replaced, CLOSE_REPLACED)                                  \
+    X(closed_shutdown, CLOSE_SHUTDOWN)
 
 #define TALLIES(X) SIM_TALLIES(X) REALM_TALLIES(X) NET_TALLIES(X) CLOSE_TALLIES(X)
 

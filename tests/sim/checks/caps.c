@@ -24,13 +24,16 @@ static void check_shard(const struct realm *realm)
     if (copies.known) CAP(count, *most, "copies at one home");
     *most = MAX(count, game->instances_per_core);
     CAP(sim.rig->shards[realm->shard].jobs.count, game->hashes_per_core, "passwords to hash");
+    CAP(realm->directory.queue.by_account.count, game->login_queue, "logins in the queue");
+    CAP(shard_stats(sim.rig->shards[realm->shard].shard).pending_logins,
+        sim.rig->net.pending_logins_per_core, "pending logins");
     CAP(realm->sites.reads_in_flight, game->loads_per_core, "sector reads");
 
     uint32_t deals = 0;
     const struct instance *instance;
-    INSTANCE_EACH(instance, realm)
-    {
+    INSTANCE_EACH (instance, realm) {
         CAP(instance->creature_count, game->instance_creatures, "creatures in an instance");
+        CAP(instance->players.count, game->instance_entities, "players in an instance");
         LIST_EACH (link, &instance->deals) deals += !CONTAINER_OF(link, struct deal, link)->upkeep;
     }
     CAP(deals, game->deals_per_core, "deals on one shard");
@@ -51,9 +54,24 @@ static void check_seat(const struct census *census, const struct seat *seat)
     CAP(copy->seats_taken, seat->group->max_players, "seats taken in a copy");
 }
 
+static void check_conns(const struct census *census)
+{
+    uint32_t admitted = 0, per_address = sim.rig->net.connections_per_address;
+    for (uint32_t i = 0; i < census->conns.count; i++) {
+        const struct conn *conn = census->conns.items[i];
+        uint32_t alike = 0;
+        admitted += conn->admitted;
+        for (uint32_t k = 0; per_address > 0 && per_address <= i && k <= i; k++)
+            alike += census->conns.items[k]->admitted &&
+                     census->conns.items[k]->address == conn->address;
+        CAP(alike, per_address, "connections from one address");
+    }
+    CAP(admitted, sim.rig->net.connections, "connections");
+}
+
 static void take_census(const struct census *census)
 {
-    uint32_t accounts = 0, admitted = 0;
+    uint32_t accounts = 0;
     for (uint32_t i = 0; i < census->sessions.count; i++) {
         const struct session *session = census->sessions.items[i];
         const struct instance *instance = session->player.unit.instance;
@@ -62,10 +80,9 @@ static void take_census(const struct census *census)
                 "character %" PRIu64 " is in an instance without a seat", session->character.id);
         if (session->seat.group) check_seat(census, &session->seat);
     }
-    for (uint32_t i = 0; i < census->conns.count; i++) admitted += census->conns.items[i]->admitted;
+    check_conns(census);
     const struct rig *rig = sim.rig;
     CAP(accounts, rig->game.players, "accounts logged in");
-    CAP(admitted, rig->net.connections, "connections");
     CAP(rig->network.sockets_open, rig->sockets_max + rig->shard_count * ACCEPTS_MAX, "sockets");
     for (uint32_t i = 0; i < rig->shard_count; i++) check_shard(sim_realm(i));
     copies.known = true;
@@ -93,6 +110,8 @@ static void check_item(const struct commit *commit, const struct item_record *it
     uint32_t spare = commit->plan && commit->plan->upkeep ? LOOT_ROWS_SPARE : 0;
     CAP(item->count, type->stack_max, "in a stack");
     if (place_is_ground(&item->place)) {
+        if (grown && !spare)
+            CAP(holding.items, sim.rig->game.sector_entities, "entities in a sector");
         if (grown)
             CAP(holding.items + holding.creatures, sim.rig->game.sector_items + spare,
                 "rows in a sector");

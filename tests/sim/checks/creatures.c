@@ -36,8 +36,7 @@ static void take_census(const struct census *census)
 static bool is_alive(uint32_t shard, uint64_t id)
 {
     const struct instance *instance;
-    INSTANCE_EACH(instance, sim_realm(shard))
-    {
+    INSTANCE_EACH (instance, sim_realm(shard)) {
         const struct creature *creature = creature_of(grid_find(&instance->grid, id));
         if (creature && creature->life == LIFE_LIVING) return true;
     }

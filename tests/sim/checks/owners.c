@@ -56,12 +56,12 @@ static bool keeps_ground(const struct realm *realm, const struct record *record)
 {
     const struct place *place = record_place(record);
     const struct instance *instance;
-    INSTANCE_EACH(instance, realm)
-    if (!list_empty(&instance->deals) &&
-        same_ground(place, record->kind == RECORD_VARIABLE
-                               ? &instance->first_floor->scripts.variables.place
-                               : &instance->ground))
-        return true;
+    INSTANCE_EACH (instance, realm)
+        if (!list_empty(&instance->deals) &&
+            same_ground(place, record->kind == RECORD_VARIABLE
+                                   ? &instance->first_floor->scripts.variables.place
+                                   : &instance->ground))
+            return true;
     return false;
 }
 

@@ -28,13 +28,12 @@ static const char *inspect_sites(const struct realm *realm)
     uint32_t sectors = 0, items = 0, creatures = 0;
     const struct instance *instance;
     const struct sector *sector;
-    INSTANCE_EACH(instance, realm)
-    {
+    INSTANCE_EACH (instance, realm) {
         if (instance->ground.kind != PLACE_MAP) return "an instance has outlived its expiry";
-        EMPTY(instance->players.count + instance->awake.count);
+        EMPTY(instance->players.count + instance->awake.count + instance->incoming);
         creatures += instance->creature_count;
         TABLE_EACH (sector, &instance->grid.sectors) {
-            EMPTY(sector->watchers + sector->viewers + sector->holds);
+            EMPTY(sector->watchers + sector->viewers + sector->holds + sector->incoming);
             EMPTY(sector->counts[ENTITY_PLAYER]);
             if (!may_stay(sector)) return "an idle sector is not evicted";
             sectors++;
@@ -56,7 +55,9 @@ static const char *inspect_sites(const struct realm *realm)
 
 static const char *inspect_directory(const struct directory *directory)
 {
-    EMPTY(directory->accounts.count);
+    EMPTY(directory->accounts.count + directory->unseated);
+    EMPTY(directory->queue.by_account.count + directory->queue.seats);
+    if (directory->door_shut || directory->queue.shut) return "logins are still held back";
     EMPTY(directory->throttles.count);
     EMPTY(directory->sweep_count + directory->sweeps_running_count);
     if (!list_empty(&directory->ending)) return "a copy is for ever ending";
@@ -77,7 +78,8 @@ static const char *inspect_shard(const struct shard *shard)
     EMPTY(realm->stats.deals);
     EMPTY(realm->stats.store_requests);
     EMPTY(realm->stats.creatures_awake);
-    EMPTY(shard->stats.connections);
+    EMPTY(realm->stats.overloaded);
+    EMPTY(shard->stats.connections + shard->stats.pending_logins);
     if (!list_empty(&shard->conns)) return "a connection stays";
     const char *amiss = inspect_directory(&realm->directory);
     return amiss ? amiss : inspect_sites(realm);
