@@ -119,7 +119,8 @@ static const char *compare_client(const struct client *client)
     const struct wr_item *items = wr_client_items(client->sdk, &count);
     if (player->deals > 0) return "its deals never end";
     if (count != player->inventory.items.count) return "it has more or fewer items than are stored";
-    for (const struct wr_item *item = items; item != items + count; item++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct wr_item *item = &items[i];
         const struct item *own = inventory_find(&player->inventory, item->id);
         if (!own || own->count != item->count || strcmp(own->type->label, item->type) != 0 ||
             strcmp(container_name(own->container), item->container) != 0)
