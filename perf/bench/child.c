@@ -148,7 +148,7 @@ uint32_t child_descriptors(const struct child *child)
         ssize_t size = readlinkat(dirfd(folder), entry->d_name, target, sizeof target - 1);
         if (size < 0) continue;
         target[size] = '\0';
-        count += fnmatch("*.sst", target, 0) != 0;
+        count += fnmatch("*.sst", target, 0) != 0 && fnmatch("pipe:*", target, 0) != 0;
     }
     closedir(folder);
     return count;

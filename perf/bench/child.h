@@ -40,5 +40,6 @@ bool child_stop(struct child *child, const char *name, uint64_t patience_us);
 uint64_t child_rss_bytes(const struct child *child);
 
 /* Its open descriptors, or 0 if that is unknown. RocksDB's tables are left out: they come and go
- * with its flushes, under a bound of its own. */
+ * with its flushes, under a bound of its own. So are pipes, which only a sanitizer opens, to its
+ * symbolizer. */
 uint32_t child_descriptors(const struct child *child);

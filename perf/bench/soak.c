@@ -59,8 +59,8 @@ static void put_events(struct sheet *sheet, const struct result *result)
     const uint64_t *endings = tally->soak.endings;
     sheet_count(sheet, "logouts", "logouts", endings[ENDING_LOGOUT]);
     sheet_count(sheet, "drops", "abrupt drops", endings[ENDING_HANG_UP] + endings[ENDING_RESET]);
-    sheet_count(sheet, "stalled_dropped", "stalled readers dropped",
-                result->soak.server.closes_slow_reader);
+    sheet_count(sheet, "stalled_dropped", "stalled readers dropped", endings[ENDING_STALL]);
+    sheet_count(sheet, "fell_behind", "other readers dropped as slow", tally->soak.fell_behind);
     sheet_count(sheet, "resumes", "resumes", tally->soak.resumes);
     sheet_count(sheet, "transitions", "portals", tally->transition_us.count);
     sheet_count(sheet, "crossings", "portals to another core", tally->soak.crossings);

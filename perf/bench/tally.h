@@ -42,8 +42,9 @@ struct tally {
 
     struct {
         uint64_t endings[ENDINGS], resumes;
-        uint64_t crossings; /* Portals to another core. */
-        uint64_t misplaced; /* Items that were not as confirmed when their bot came back. */
+        uint64_t fell_behind; /* Dropped as slow readers, without having stalled. */
+        uint64_t crossings;   /* Portals to another core. */
+        uint64_t misplaced;   /* Items that were not as confirmed when their bot came back. */
     } soak;
 
     /* Of the whole run. */

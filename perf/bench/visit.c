@@ -66,22 +66,26 @@ void visit_end(struct bot *bot)
     wire_drop(&bot->link, ending == ENDING_RESET);
 }
 
-static bool is_ending(const struct bot *bot, uint16_t reason)
+static bool is_as_planned(const struct bot *bot, uint16_t reason)
 {
     enum ending ending = bot->visit.ending;
-    /* Its buffer is so small that on a busy machine it can fall behind before it means to. */
-    if (ending == ENDING_STALL && reason == WR_CLOSE_SLOW_READER) return bot->entered;
-    return bot->churn == CHURN_LEAVING &&
-           reason == (ending == ENDING_LOGOUT ? WR_CLOSE_LOGGED_OUT : WR_CLOSE_LOST);
+    if (bot->churn != CHURN_LEAVING) return false;
+    if (ending == ENDING_STALL && reason == WR_CLOSE_SLOW_READER) return true;
+    return reason == (ending == ENDING_LOGOUT ? WR_CLOSE_LOGGED_OUT : WR_CLOSE_LOST);
 }
 
 bool visit_take_close(struct bot *bot, uint16_t reason)
 {
     struct swarm *swarm = bot->swarm;
-    if (!is_ending(bot, reason)) return false;
+    /* The server's patience is so short that on a busy machine any bot can be too slow. */
+    if (is_as_planned(bot, reason))
+        swarm->tally.soak.endings[bot->visit.ending]++;
+    else if (reason == WR_CLOSE_SLOW_READER)
+        swarm->tally.soak.fell_behind++;
+    else
+        return false;
     begin_leaving(bot);
     bot_rest(bot);
-    swarm->tally.soak.endings[bot->visit.ending]++;
     swarm->travelling -= bot->journey.begun;
     bot->journey.begun = false;
     return true;

@@ -33,5 +33,5 @@ bool visit_is_at_home(const struct bot *bot);
 /* The chore of stepping out. */
 void visit_end(struct bot *bot);
 
-/* Whether this close is the visit's ending. If so, it is counted. */
+/* Whether the bot is to come back after this close. If so, it is counted. */
 bool visit_take_close(struct bot *bot, uint16_t reason);
