@@ -151,7 +151,8 @@ static void store_failed(void *context, const char *cause)
 static int perform(struct run *run, const struct config *config)
 {
     unsigned traits = run->tool->traits;
-    bool piped = traits & TOOL_WRITES_OPERAND && strcmp(run->arguments.operand, "-") == 0;
+    const char *operand = run->arguments.operand;
+    bool piped = traits & TOOL_WRITES_OPERAND && operand && strcmp(operand, "-") == 0;
     run->results = piped ? stderr : stdout;
     run->findings = traits & TOOL_LISTS_PROBLEMS ? stdout : stderr;
 

@@ -199,7 +199,7 @@ static bool refuse_field(struct refusal why, const struct field *field)
     case FIELD_NUMBER:
         return refuse(why, "%s must be a whole number from %" PRIu64 " to %" PRIu64 "%s", name,
                       field->min, field->max,
-                      field->max > EXACT_MAX ? ", in quotes from 2^53" : "");
+                      field->max > EXACT_MAX + 1 ? ", in quotes from 2^53" : "");
     case FIELD_ID:
         return refuse(why, "%s must be an id: a number from %" PRIu64 " to 2^64 - 1, in quotes",
                       name, field->min);

@@ -103,7 +103,8 @@ RIG_TEST(a_backup_does_not_eat_the_reserve_of_the_stores_own_disk)
 {
     rig_add_world(rig);
     rig_close(rig);
-    rig->options.reserve_mib = free_mib = RESERVE_MIB;
+    rig->options.reserve_mib = RESERVE_MIB;
+    free_mib = RESERVE_MIB;
     struct job job;
     bool done = back_up(rig, &job);
     free_mib = PLENTY_MIB;

@@ -83,7 +83,8 @@ RIG_TEST(a_log_that_ends_anywhere_is_not_damaged)
     assert_true(wal.size > 4 * BLOCK_BYTES);
     assert_int_equal(check().sound_size, wal.size);
     for (off_t size = wal.size; size >= 0; size--) {
-        if ((size + HEADER_BYTES) % BLOCK_BYTES > 2 * HEADER_BYTES + 1 && size % 9973 != 0) continue;
+        if ((size + HEADER_BYTES) % BLOCK_BYTES > 2 * HEADER_BYTES + 1 && size % 9973 != 0)
+            continue;
         assert_int_equal(ftruncate(wal.fd, size), 0);
         assert_false(check().damaged);
     }

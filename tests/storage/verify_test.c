@@ -110,7 +110,7 @@ RIG_TEST(a_damaged_record_is_listed_by_its_key)
     assert_int_equal(assert_finds(rig, 1, "676f6c6400: the record is damaged").damaged, 1);
 }
 
-enum { ITEMS = 5000, BLOCK_ITEMS_MAX = 100 };
+enum { ITEMS = 5000 };
 
 static void load_items(struct rig *rig)
 {
@@ -128,10 +128,11 @@ RIG_TEST(every_problem_is_listed_however_many)
     assert_finds(rig, ITEMS + 1, "needs character 34");
 }
 
-/* The gaps must account for exactly the items that were not visited. */
+/* The gaps must account for exactly the items that cannot be read. */
 struct tally {
     struct walker walker;
-    uint64_t last, missed, gaps;
+    struct rig *rig;
+    uint64_t last, gaps;
     struct key resumes_at;
 };
 
@@ -142,8 +143,10 @@ static void tally_item(struct walker *walker, const struct record *record)
     assert_true(record->item.id > tally->last);
     if (record->item.id > tally->last + 1)
         assert_int_equal(key_compare(&key, &tally->resumes_at), 0);
-    tally->missed += record->item.id - tally->last - 1;
-    tally->last = record->item.id;
+    while (++tally->last < record->item.id) {
+        struct record missed = sample_bag_item(tally->last);
+        assert_int_equal(rig_run(tally->rig, store_get(key_of(&missed))), STORE_DAMAGED);
+    }
 }
 
 static void tally_gap(struct walker *walker, const struct key *after, const struct key *before)
@@ -172,11 +175,10 @@ RIG_TEST(a_damaged_block_of_a_table_costs_only_its_own_rows)
     close(fd);
     rig_open(rig);
 
-    struct tally tally = {.walker = {.record = tally_item, .unreadable = tally_gap}};
+    struct tally tally = {.walker = {.record = tally_item, .unreadable = tally_gap}, .rig = rig};
     walk_store(rig->store, &tally.walker);
     assert_int_equal(tally.last, ITEMS);
     assert_int_equal(tally.gaps, 2);
-    assert_in_range(tally.missed, 2, 2 * 2 * BLOCK_ITEMS_MAX);
 }
 
 int main(void)
