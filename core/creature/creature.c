@@ -195,7 +195,9 @@ static void leave_grid(struct realm *realm, struct creature *creature)
 {
     if (creature->life == LIFE_GONE) return;
     fall_asleep(realm, creature);
+    struct sector *sector = creature->unit.entity.sector;
     instance_remove(realm, creature->unit.instance, &creature->unit.entity);
+    ground_left(realm, sector);
     creature->life = LIFE_GONE;
 }
 

@@ -32,6 +32,12 @@ struct sector *ground_open(struct realm *realm, struct instance *instance, struc
     return sector;
 }
 
+void ground_left(struct realm *realm, struct sector *sector)
+{
+    if (sector_population(sector) == 0 && !timer_armed(&sector->timer))
+        consider_evicting(realm, sector);
+}
+
 bool ground_has_room(const struct realm *realm, const struct sector *sector, uint32_t rows)
 {
     return sector->rows + rows <= realm->settings->sector_items;

@@ -36,6 +36,9 @@ void ground_await(struct realm *realm, struct sector *sector, struct sector_wait
 /* Returns the sector, creating it if need be. One that nobody watches is evicted in time. */
 struct sector *ground_open(struct realm *realm, struct instance *instance, struct cell cell);
 
+/* After a creature has left the sector, which may have been kept for its sake. */
+void ground_left(struct realm *realm, struct sector *sector);
+
 /* Whether the sector may store that many more rows. Loot has more room, so that litter cannot deny
  * it. */
 bool ground_has_room(const struct realm *realm, const struct sector *sector, uint32_t rows);

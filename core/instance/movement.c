@@ -2,6 +2,7 @@
 
 #include "core/combat/casts.h"
 #include "core/creature/creature.h"
+#include "core/instance/ground.h"
 #include "core/script/scripts.h"
 
 enum {
@@ -77,12 +78,15 @@ static void relocate(struct realm *realm, struct unit *unit, struct position to)
 {
     struct instance *instance = unit->instance;
     struct entity *entity = &unit->entity;
-    struct cell from = position_sector(entity->at);
+    struct sector *from = entity->sector;
     if (grid_move(&instance->grid, entity, to)) {
         view_touch(&instance->view, entity);
-        if (entity->kind == ENTITY_CREATURE) creature_changed(realm, creature_of(entity));
+        if (entity->kind == ENTITY_CREATURE) {
+            creature_changed(realm, creature_of(entity));
+            ground_left(realm, from);
+        }
         scripts_notify_numbers(realm, instance, HOOK_SECTOR_CHANGED, entity->type, entity, NULL,
-                               from.x, from.y);
+                               from->cell.x, from->cell.y);
     }
     scripts_notify(realm, instance, HOOK_POSITION_CHANGED, entity->type, entity, NULL);
 }

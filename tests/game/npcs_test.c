@@ -289,6 +289,29 @@ TEST(an_npc_whose_type_left_the_world_is_kept_for_its_return)
     stage_free(court.rig);
 }
 
+TEST(a_map_that_is_all_in_memory_frees_an_unwatched_sector_once_its_last_creature_has_gone)
+{
+    struct rig *rig = stage_new(WORLD, "");
+    rig->game.evict_s = EVICT_MS / SECOND_MS;
+    rig->game.lazy_load = false;
+    rig_start(rig);
+    struct bot *ada = bot_join(rig, "Ada");
+    uint64_t watched = rig_stats(rig).sectors;
+    uint64_t moved = stage_spawn(ada, "spawn", "king", 12, 10);
+    uint64_t removed = stage_spawn(ada, "spawn", "king", 40, 10);
+    stage_warp(ada, "land", FAR, 10);
+    rig_run(rig, 3 * EVICT_MS);
+    assert_int_equal(rig_stats(rig).sectors, watched + 2);
+
+    assert_int_equal(stage_order(ada, ENTITY " place %d 12", moved, FAR), WR_OK);
+    rig_run(rig, 3 * EVICT_MS);
+    assert_int_equal(rig_stats(rig).sectors, watched + 1);
+    assert_int_equal(stage_order(ada, ENTITY " remove", removed), WR_OK);
+    rig_run(rig, 3 * EVICT_MS);
+    assert_int_equal(rig_stats(rig).sectors, watched);
+    stage_free(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -308,6 +331,8 @@ int main(void)
         cmocka_unit_test(
             an_npc_whose_death_cannot_be_stored_drops_nothing_and_returns_with_its_sector),
         cmocka_unit_test(an_npc_whose_type_left_the_world_is_kept_for_its_return),
+        cmocka_unit_test(
+            a_map_that_is_all_in_memory_frees_an_unwatched_sector_once_its_last_creature_has_gone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
