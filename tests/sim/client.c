@@ -168,7 +168,7 @@ void client_vanish(struct client *client)
     struct bot *bot = client->bot;
     if (!bot->wire) return;
     TALLY(clients_vanished);
-    if (one_in(2)) {
+    if (!bot->wire->accepted || one_in(2)) {
         bot_hang_up(bot);
         return;
     }

@@ -29,6 +29,7 @@ static void choose_times(struct rig *rig)
 static void choose_game(struct rig *rig, uint32_t clients)
 {
     rig->game.lazy_load = !one_in(5);
+    TRACE("game.lazy_load = %d", rig->game.lazy_load);
     SHRINK(game.view_radius, 2, 0, 2);
     SHRINK(game.load_radius, 2, 0, 2);
     SHRINK(game.warmup_radius, 4, 0, 0);
