@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "tests/crash/disk/files.h"
+#include "tests/server/folders.h"
 #include "tests/server/weak_disk.h"
 
 enum { MIB = 1 << 20 };
@@ -122,6 +123,7 @@ TEST(a_new_store_survives_a_power_cut_at_each_sync_of_its_folder)
         server_start(1, NULL);
         server_kill();
         assert_true(files_remove(server.data));
+        assert_int_equal(remove(scratch_path("data/checkpoint.socket").text), 0);
     }
     assert_true(cuts > 3);
 }
