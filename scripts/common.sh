@@ -27,7 +27,8 @@ declare -A needs=(
         libjemalloc-dev     pkg-config jemalloc'
     [test]='
         libcmocka-dev       pkg-config cmocka
-        binutils            command -v nm'
+        binutils            command -v nm
+        patch               command -v patch'
     [python]='
         python3             has_python'
     [sanitize]='

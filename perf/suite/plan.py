@@ -16,7 +16,7 @@ QUICK_S = 3
 QUICK_SECTIONS = ("floor", "peer-towns", "towns-6000", "crowd-3000", "loot", "micro")
 SWEEP = "sweep"
 WORKLOADS = ("towns", "field", "crowd", "loot", "login-storm", "stampede", "dungeons", "explore",
-             "hunt")
+             "hunt", "soak")
 
 # Only for the time left, which the progress display corrects as it goes.
 OVERHEAD_S = 3.5
