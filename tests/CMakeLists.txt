@@ -49,4 +49,7 @@ if(NOT WORLDRING_SANITIZE)
   add_test(NAME net_makes_no_system_call COMMAND ${checks}/purity.sh
     $<TARGET_FILE:worldring_core> $<TARGET_FILE:worldring_codec> $<TARGET_FILE:worldring_net>)
   add_test(NAME server_uses_jemalloc COMMAND ${checks}/jemalloc.sh $<TARGET_FILE:worldring>)
+  add_test(NAME mutations_apply COMMAND ${PROJECT_SOURCE_DIR}/scripts/mutate --check)
+  add_test(NAME guarantees_cite_real_tests COMMAND ${checks}/citations.sh docs/guarantees.md
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endif()

@@ -100,6 +100,10 @@ static void read_log(struct log_port *port, enum log_level level, const char *li
     (void)port;
     TRACE("log: %s", line);
     if (level != LOG_ERROR || !strstr(line, "scripts/") || strstr(line, "on purpose")) return;
+    /* A budget that the seed has shrunk is there to be reached. */
+    if (strstr(line, "out of instructions") &&
+        sim.rig->game.script_instructions < settings_default().script_instructions)
+        return;
     REQUIRE(!sim.playground->built_in, "a script failed: %s", line);
     if (!sim.outcome->script_error[0]) TEXT_COPY(sim.outcome->script_error, line);
 }
