@@ -78,11 +78,24 @@ static bool has_wrong_length(const struct block *block, size_t at, struct header
     return false;
 }
 
+/* A write that does not fit its block is cut into parts, which meet at the edges of blocks. */
+static bool could_be_written(size_t at, struct header header)
+{
+    size_t room = BLOCK_BYTES - HEADER_BYTES - at;
+    switch (header.type) {
+    case TYPE_WHOLE: return header.length <= room;
+    case TYPE_FIRST: return header.length == room;
+    case TYPE_MIDDLE: return at == 0 && header.length == room;
+    case TYPE_LAST: return at == 0 && header.length <= room;
+    default: return false;
+    }
+}
+
 /* An unfinished write leaves the start of a record, or zeros where the file had already grown. */
 static bool may_be_unfinished(const struct block *block, size_t at, struct header header)
 {
     if (header.checksum == 0 && header.length == 0 && header.type == 0) return true;
-    return block->size < BLOCK_BYTES && at + HEADER_BYTES + header.length > block->size &&
+    return could_be_written(at, header) && at + HEADER_BYTES + header.length > block->size &&
            !has_wrong_length(block, at, header);
 }
 

@@ -102,6 +102,37 @@ RIG_TEST(zeros_are_an_unfinished_write_only_at_the_end)
     close_log();
 }
 
+/* Each length points past the end, and no checksum fits a shorter one. */
+RIG_TEST(a_header_that_no_write_could_have_is_damage)
+{
+    static const uint8_t headers[][HEADER_BYTES] = {
+        {1, 2, 3, 4, 0x00, 0x10, 0},    /* No type. */
+        {1, 2, 3, 4, 0x00, 0x10, 0x22}, /* An unknown one. */
+        {1, 2, 3, 4, 0xff, 0x7f, 1},    /* Longer than its block. */
+        {1, 2, 3, 4, 0x00, 0x10, 2},    /* A first part that does not fill its block. */
+        {1, 2, 3, 4, 0x00, 0x10, 4},    /* A last part that does not begin one. */
+    };
+    write_log(rig, false);
+    off_t last = wal.size - wal.size / SMALL_COMMITS;
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        assert_int_equal(pwrite(wal.fd, headers[i], HEADER_BYTES, last), HEADER_BYTES);
+        assert_true(check().damaged);
+        assert_int_equal(check().sound_size, last);
+    }
+    close_log();
+}
+
+RIG_TEST(a_log_overwritten_with_other_bytes_stops_the_start)
+{
+    write_log(rig, false);
+    for (off_t at = 0; at < wal.size; at++) assert_int_equal(pwrite(wal.fd, "x", 1, at), 1);
+    char error[RIG_LINE_BYTES];
+    rig->store = rocks_open(&rig->options, error, sizeof error);
+    assert_null(rig->store);
+    assert_contains(error, "is damaged after byte 0");
+    close_log();
+}
+
 RIG_TEST(a_length_that_points_past_the_end_stops_the_start)
 {
     write_log(rig, false);
@@ -124,6 +155,8 @@ int main(void)
         ON_ROCKS(every_flipped_bit_is_damage),
         ON_ROCKS(a_log_that_ends_anywhere_is_not_damaged),
         ON_ROCKS(zeros_are_an_unfinished_write_only_at_the_end),
+        ON_ROCKS(a_header_that_no_write_could_have_is_damage),
+        ON_ROCKS(a_log_overwritten_with_other_bytes_stops_the_start),
         ON_ROCKS(a_length_that_points_past_the_end_stops_the_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
