@@ -30,6 +30,7 @@ static struct text import_and_export(struct text text)
         FILE *out = open_memstream(&exported.bytes, &exported.size);
         CHECK(imported.damaged == 0 &&
               export_store(store, out, &problems).digest == imported.digest);
+        export_finish(out, &imported);
         fclose(out);
     }
     fclose(in);

@@ -1,5 +1,7 @@
 #include "storage/export.h"
 
+#include <inttypes.h>
+
 #include "storage/migration.h"
 #include "storage/record_json.h"
 #include "storage/walk.h"
@@ -18,7 +20,7 @@ static struct exporter *exporter_of(struct walker *walker)
     return CONTAINER_OF(walker, struct exporter, walker);
 }
 
-/* Releases `line`. After one failure nothing follows, least of all the closing line. */
+/* Releases `line`. After one failure nothing follows. */
 static void write_line(struct exporter *exporter, json_t *line)
 {
     size_t size = json_dumpb(line, exporter->text, sizeof exporter->text, JSON_COMPACT);
@@ -72,7 +74,11 @@ struct census export_store(struct store *store, FILE *out, struct problems *prob
     };
     write_line(&exporter, json_pack("{ss si}", "kind", LINE_HEADER, "format", STORE_FORMAT));
     walk_store(store, &exporter.walker);
-    write_line(&exporter, json_pack("{ss sI}", "kind", LINE_END, "records",
-                                    (json_int_t)exporter.census.records));
     return exporter.census;
+}
+
+void export_finish(FILE *out, const struct census *census)
+{
+    if (ferror(out)) return;
+    fprintf(out, "{\"kind\":\"" LINE_END "\",\"records\":%" PRIu64 "}\n", census->records);
 }

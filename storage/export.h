@@ -16,6 +16,10 @@ enum { EXPORT_LINE_BYTES_MAX = 64 << 10 };
  * ferror() whether `out` took it all. */
 struct census export_store(struct store *store, FILE *out, struct problems *problems);
 
+/* Writes the closing line, on which an import takes the export for whole. So whatever could still
+ * fail the export comes first: what has gone down a pipe cannot be taken back. */
+void export_finish(FILE *out, const struct census *census);
+
 struct import_options {
     const char *name;  /* Of the file, for messages. */
     bool drop_damaged; /* The lines for damage are warnings, rather than problems. */

@@ -141,16 +141,26 @@ static FILE *create_file(const char *file)
     return fd >= 0 ? fdopen(fd, "w") : NULL;
 }
 
+static bool check_written(struct job *job, bool written, const char *file)
+{
+    return written ||
+           refuse(job->why, "cannot write %s: %s", file ? file : "the export", strerror(errno));
+}
+
 static bool export_view(struct job *job, const struct source *source, struct store *view,
                         const char *file)
 {
     FILE *out = file ? create_file(file) : stdout;
     if (!out) return refuse(job->why, "cannot create %s: %s", file, strerror(errno));
     job->census = export_store(view, out, job->problems);
-    bool done = fflush(out) == 0 && !ferror(out) &&
-                (!file || (fsync(fileno(out)) == 0 && sync_folder_of(file)));
-    if (!done) refuse(job->why, "cannot write %s: %s", file ? file : "the export", strerror(errno));
-    done = done && source_held(source, job->why) && matches_label(job, source);
+    bool done = check_written(job, fflush(out) == 0 && !ferror(out), file) &&
+                source_held(source, job->why) && matches_label(job, source);
+    if (done) {
+        export_finish(out, &job->census);
+        bool flushed = fflush(out) == 0 && !ferror(out);
+        done = check_written(
+            job, flushed && (!file || (fsync(fileno(out)) == 0 && sync_folder_of(file))), file);
+    }
     if (file) fclose(out);
     if (file && !done) unlink(file);
     return done;

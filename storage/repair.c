@@ -21,6 +21,7 @@ struct repair {
     struct source source;
     struct target target;
     struct loader loader;
+    struct census kept;
     uint32_t logs;
     struct log_cut cut;
     struct log_check cut_log;
@@ -66,6 +67,7 @@ static bool tell_if_dropped(void *context, const char *name)
 static void keep(struct walker *walker, const struct record *record)
 {
     struct loader *loader = &repair_of(walker)->loader;
+    census_add(&repair_of(walker)->kept, record);
     loader_add(loader, record);
     walker->stop = loader->status != STORE_OK;
 }
@@ -81,6 +83,18 @@ static void drop_unreadable(struct walker *walker, const struct key *after,
 {
     problems_warn(repair_of(walker)->job->problems, "dropped %s, which cannot be read",
                   gap_text(after, before).text);
+}
+
+/* Nothing else shows that a backup has lost its log, as it need not have one. */
+static void tell_if_changed(const struct repair *repair)
+{
+    const struct label *label = &repair->source.label;
+    const struct census *kept = &repair->kept;
+    if (kept->records == label->records && kept->digest == label->digest) return;
+    problems_warn(repair->job->problems,
+                  "the backup has changed since it was made: it had %" PRIu64
+                  " sound records, and has %" PRIu64 ", which may be older",
+                  label->records, kept->records);
 }
 
 static bool copy_records(struct repair *repair, struct store *view, uint32_t after)
@@ -119,6 +133,7 @@ static bool salvage(struct repair *repair, uint32_t after)
         problems_warn(job->problems,
                       "the write-ahead log is missing, and whatever it held is lost");
     bool done = copy_records(repair, view, after);
+    if (done && source->kind == SOURCE_BACKUP) tell_if_changed(repair);
     view->close(view);
     return done;
 }

@@ -201,17 +201,40 @@ TEST(a_failed_import_names_the_line_and_leaves_nothing)
     assert_false(path_exists(server.data));
 }
 
-TEST(a_backup_that_has_lost_its_log_is_not_restored)
+static struct path backup_without_its_log(void)
 {
     use_format_1();
-    struct path backup = scratch_path("b"), restored = scratch_path("restored");
+    struct path backup = scratch_path("b");
     RUN_TOOL(0, "backup", backup.text, "--data", server.data);
     assert_int_equal(unlink(scratch_match("b/*.log").text), 0);
+    return backup;
+}
+
+TEST(a_backup_that_has_lost_its_log_is_not_restored)
+{
+    struct path backup = backup_without_its_log(), restored = scratch_path("restored");
     RUN_TOOL(1, "verify", backup.text);
     assert_said("has changed since it was made");
     RUN_TOOL(1, "restore", backup.text, "--data", restored.text);
     assert_said("has changed since it was made");
     assert_false(path_exists(restored.text));
+}
+
+TEST(a_piped_export_that_fails_has_no_closing_line_for_an_import_to_trust)
+{
+    const char *printed = RUN_TOOL(1, "export", "-", "--data", backup_without_its_log().text);
+    assert_said("has changed since it was made");
+    assert_null(strstr(printed, "\"kind\":\"end\""));
+}
+
+TEST(a_repair_of_a_backup_tells_if_it_has_less_than_was_backed_up)
+{
+    struct path backup = backup_without_its_log(), whole = scratch_path("whole");
+    assert_includes(RUN_TOOL(0, "repair", scratch_path("r").text, "--data", backup.text),
+                    "it had 15 sound records, and has 14");
+    RUN_TOOL(0, "backup", whole.text, "--data", server.data);
+    assert_includes(RUN_TOOL(0, "repair", scratch_path("s").text, "--data", whole.text, "--json"),
+                    "\"warnings\":0");
 }
 
 int main(void)
@@ -224,6 +247,8 @@ int main(void)
         SERVER_TEST(a_killed_import_leaves_a_folder_that_every_command_refuses),
         SERVER_TEST(a_failed_import_names_the_line_and_leaves_nothing),
         SERVER_TEST(a_backup_that_has_lost_its_log_is_not_restored),
+        SERVER_TEST(a_piped_export_that_fails_has_no_closing_line_for_an_import_to_trust),
+        SERVER_TEST(a_repair_of_a_backup_tells_if_it_has_less_than_was_backed_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -29,7 +29,8 @@ static void export_from(struct store *store)
     free(exported);
     FILE *out = open_memstream(&exported, &size);
     struct problems problems = findings_begin();
-    export_store(store, out, &problems);
+    struct census census = export_store(store, out, &problems);
+    export_finish(out, &census);
     fclose(out);
 }
 
