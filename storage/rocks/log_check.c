@@ -14,7 +14,7 @@
 #include "core/base/cursor.h"
 #include "core/base/memory.h"
 
-enum { BLOCK_BYTES = 32 << 10, HEADER_BYTES = 7 };
+enum { BLOCK_BYTES = 32 << 10, HEADER_BYTES = 7, OPENING_BYTES = 256 };
 enum type { TYPE_WHOLE = 1, TYPE_FIRST, TYPE_MIDDLE, TYPE_LAST };
 
 struct header {
@@ -27,6 +27,13 @@ struct block {
     uint32_t crc_table[UINT8_MAX + 1];
     size_t size;
     uint8_t bytes[BLOCK_BYTES];
+};
+
+/* How the write that is being read begins, which may span two blocks. */
+struct opening {
+    bool in_manifest;
+    size_t size;
+    uint8_t bytes[OPENING_BYTES];
 };
 
 /* CRC-32C, which zlib lacks. */
@@ -99,8 +106,57 @@ static bool may_be_unfinished(const struct block *block, size_t at, struct heade
            !has_wrong_length(block, at, header);
 }
 
+static uint64_t read_varint64(struct reader *r)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0, byte = 0x80; byte & 0x80 && shift < 64; shift += 7) {
+        byte = read_u8(r);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+    }
+    return value;
+}
+
+/* A write to the manifest is tagged fields, of which only these come before the last sequence. */
+static uint64_t read_last_sequence(struct reader *r)
+{
+    enum { COMPARATOR = 1, LOG, NEXT_FILE, LAST_SEQUENCE, PREVIOUS_LOG = 9, OLDEST_LOG };
+    enum { FAMILIES = 203, DATABASE_ID = 8193 };
+    while (!r->failed) {
+        uint64_t tag = read_varint64(r), value = read_varint64(r);
+        switch (tag) {
+        case LAST_SEQUENCE: return r->failed ? 0 : value;
+        case COMPARATOR:
+        case DATABASE_ID: read_span(r, value); break;
+        case LOG:
+        case NEXT_FILE:
+        case PREVIOUS_LOG:
+        case OLDEST_LOG:
+        case FAMILIES: break;
+        default: return 0;
+        }
+    }
+    return 0;
+}
+
+static void note_sequence(const struct opening *opening, struct log_check *check)
+{
+    struct reader r = {.bytes = opening->bytes, .size = opening->size};
+    uint64_t sequence = opening->in_manifest ? read_last_sequence(&r) : read_u64(&r);
+    if (opening->in_manifest || check->sequence == 0)
+        check->sequence = MAX(check->sequence, sequence);
+}
+
+static void add_to_opening(struct opening *opening, const uint8_t *bytes, struct header header)
+{
+    if (header.type == TYPE_WHOLE || header.type == TYPE_FIRST) opening->size = 0;
+    size_t size = MIN(header.length, OPENING_BYTES - opening->size);
+    memcpy(opening->bytes + opening->size, bytes, size);
+    opening->size += size;
+}
+
 /* After the first unsound record, a sound one is looked for at every byte. */
-static void check_block(const struct block *block, struct log_check *check, bool *broken)
+static void check_block(const struct block *block, struct opening *opening, struct log_check *check,
+                        bool *broken)
 {
     for (size_t at = 0; at + HEADER_BYTES <= block->size;) {
         struct header header = header_at(block, at);
@@ -110,6 +166,7 @@ static void check_block(const struct block *block, struct log_check *check, bool
             at++;
             continue;
         }
+        add_to_opening(opening, block->bytes + at + HEADER_BYTES, header);
         at += HEADER_BYTES + header.length;
         bool ends_write = header.type == TYPE_WHOLE || header.type == TYPE_LAST;
         if (*broken) {
@@ -117,6 +174,7 @@ static void check_block(const struct block *block, struct log_check *check, bool
             check->later_writes += ends_write;
         } else if (ends_write) {
             check->sound_size = check->size + at;
+            note_sequence(opening, check);
         }
     }
     check->size += block->size;
@@ -131,9 +189,10 @@ bool log_check(int folder, const char *name, struct log_check *check)
     CHECK(file);
     struct block *block = NEW(struct block);
     make_crc_table(block);
+    struct opening opening = {.in_manifest = log_number(name) == 0};
     bool broken = false;
     while ((block->size = fread(block->bytes, 1, BLOCK_BYTES, file)) > 0)
-        check_block(block, check, &broken);
+        check_block(block, &opening, check, &broken);
     int error = ferror(file) ? errno : 0;
     free(block);
     fclose(file);

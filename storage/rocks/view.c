@@ -25,6 +25,7 @@ struct survey {
     const char *path;
     struct refusal why;
     uint32_t logs;
+    uint64_t tables_end, logs_start; /* As sequence numbers. UINT64_MAX until known. */
 };
 
 static struct view *view_of(struct store *store)
@@ -59,6 +60,10 @@ static bool check_file(struct survey *survey, const char *name, const char *what
     struct log_check check;
     if (!log_check(survey->fd, name, &check))
         return refuse(survey->why, "cannot read %s/%s: %s", survey->path, name, strerror(errno));
+    if (log_number(name) == 0)
+        survey->tables_end = check.sequence;
+    else if (check.sequence > 0)
+        survey->logs_start = MIN(survey->logs_start, check.sequence);
     if (!check.damaged) return true;
     return refuse(survey->why, "the %s %s/%s is damaged after byte %" PRIu64 " of %" PRIu64 ". %s",
                   what, survey->path, name, check.sound_size, check.size, advice);
@@ -85,12 +90,30 @@ static bool check_manifest(struct survey *survey)
     return check_file(survey, name, "list of files", "Nothing was changed. Restore a backup");
 }
 
+/* RocksDB takes a manifest that has lost its end for an earlier one, replays the log on top of
+ * that, and deletes the tables that were listed since. */
+static bool check_no_gap(const struct survey *survey)
+{
+    if (survey->logs_start == UINT64_MAX || survey->logs_start - 1 <= survey->tables_end)
+        return true;
+    return refuse(survey->why,
+                  "commits are missing between the tables and the write-ahead log of %s: its list "
+                  "of files is cut short, or an earlier log is gone. Nothing was changed. Restore "
+                  "a backup",
+                  survey->path);
+}
+
 static bool check_logs(const char *path, enum log_need need, struct refusal why)
 {
-    struct survey survey = {.fd = folder_descriptor(path), .path = path, .why = why};
+    struct survey survey = {.fd = folder_descriptor(path),
+                            .path = path,
+                            .why = why,
+                            .tables_end = UINT64_MAX,
+                            .logs_start = UINT64_MAX};
     if (survey.fd < 0) return refuse(why, "cannot open %s: %s", path, strerror(errno));
     refuse(why, "cannot list %s", path);
-    bool sound = check_manifest(&survey) && folder_each(survey.fd, check_if_log, &survey);
+    bool sound = check_manifest(&survey) && folder_each(survey.fd, check_if_log, &survey) &&
+                 check_no_gap(&survey);
     if (sound && need == LOG_EXPECTED && survey.logs == 0 && folder_contains(survey.fd, "CURRENT"))
         sound = refuse(
             why, "the write-ahead log, %s/*.log, is missing, and with it the latest commits. %s",

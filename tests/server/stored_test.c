@@ -1,5 +1,6 @@
 /* The program on data folders that it did not leave so: old, newer and damaged ones. */
 #include <rocksdb/c.h>
+#include <unistd.h>
 
 #include "core/base/cursor.h"
 #include "storage/migration.h"
@@ -247,6 +248,20 @@ TEST(so_does_a_damaged_length_near_its_end)
     damage_the_second_of_three_drops(5);
 }
 
+/* RocksDB would go back to the list before, and delete the table that it lacks. */
+TEST(a_manifest_that_has_lost_its_last_table_stops_the_start)
+{
+    use_format_1();
+    struct path manifest = scratch_match("data/MANIFEST-*");
+    off_t table_listed = write_start(manifest.text, 2);
+    for (off_t size = table_listed + 10; size >= table_listed; size -= 10) {
+        assert_int_equal(truncate(manifest.text, size), 0);
+        RUN_TOOL(1, "verify", server.data);
+        assert_said("commits are missing");
+        assert_will_not_start("commits are missing");
+    }
+}
+
 TEST(a_damaged_table_is_named_and_is_not_backed_up)
 {
     use_format_1();
@@ -269,6 +284,7 @@ int main(void)
         SERVER_TEST(a_damaged_server_record_stops_the_start_and_repair_makes_another),
         SERVER_TEST(a_damaged_log_stops_the_start_and_repair_keeps_what_came_before),
         SERVER_TEST(so_does_a_damaged_length_near_its_end),
+        SERVER_TEST(a_manifest_that_has_lost_its_last_table_stops_the_start),
         SERVER_TEST(a_damaged_table_is_named_and_is_not_backed_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -149,6 +149,21 @@ RIG_TEST(a_length_that_points_past_the_end_stops_the_start)
     close_log();
 }
 
+/* Each start makes a table of the log, which must then end where the next log begins. */
+RIG_TEST(a_put_and_its_deletion_leave_no_gap_before_the_next_log)
+{
+    for (uint64_t id = 1; id <= 3; id++) {
+        struct record item = sample_bag_item(id);
+        struct store_request *put = store_commit(1), *deletion = store_commit(2);
+        store_put(put, &item, VERSION_ABSENT);
+        store_delete(deletion, key_of(&item), item.version);
+        assert_int_equal(rig_run(rig, put), STORE_OK);
+        assert_int_equal(rig_run(rig, deletion), STORE_OK);
+        rig_close(rig);
+        rig_open(rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -158,6 +173,7 @@ int main(void)
         ON_ROCKS(a_header_that_no_write_could_have_is_damage),
         ON_ROCKS(a_log_overwritten_with_other_bytes_stops_the_start),
         ON_ROCKS(a_length_that_points_past_the_end_stops_the_start),
+        ON_ROCKS(a_put_and_its_deletion_leave_no_gap_before_the_next_log),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
