@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+#include "core/session/name.h"
 #include "storage/boot.h"
 #include "storage/export.h"
 #include "storage/loader.h"
@@ -99,6 +100,24 @@ static uint64_t hash_key(const struct key *key)
     return XXH3_64bits(key->bytes, key->size);
 }
 
+/* Only a warning, since such an account is sound and may have been shut on purpose. The hash is not
+ * repeated: it may be a password. */
+static void warn_if_shut_out(struct importer *importer, const struct account_record *account)
+{
+    static const char scheme[] = "$argon2";
+    if (account->kind != ACCOUNT_PASSWORD) return;
+    char folded[FOLDED_BYTES_MAX + 1];
+    if (name_fold(NAME_OF_ACCOUNT, account->name, folded) && strcmp(folded, account->name) != 0)
+        problems_warn(importer->problems,
+                      "%s:%" PRIu64 ": no login finds this account: write its name as \"%s\"",
+                      AT_LINE(importer), folded);
+    if (account->password_hash[0] && strncmp(account->password_hash, scheme, strlen(scheme)) != 0)
+        problems_warn(importer->problems,
+                      "%s:%" PRIu64 ": no password opens this account: its password_hash is not an "
+                      "argon2 hash",
+                      AT_LINE(importer));
+}
+
 static bool take_record(struct importer *importer, json_t *line, struct refusal why)
 {
     char cause[PROBLEM_BYTES_MAX];
@@ -110,6 +129,7 @@ static bool take_record(struct importer *importer, json_t *line, struct refusal 
     } else if (loader_add(&importer->loader, &record)) {
         struct key key = key_of(&record);
         *ARRAY_PUSH(&importer->origins) = (struct origin){hash_key(&key), importer->line};
+        if (record.kind == RECORD_ACCOUNT) warn_if_shut_out(importer, &record.account);
     } else {
         snprintf(cause, sizeof cause, "an earlier line has the same %s",
                  record_type(record.kind)->name);

@@ -10,6 +10,9 @@
 #define ITEM(fields)                                                                               \
     "{'kind':'item','version':1,'type':'gem','decays_ms':0,'extra':''," fields "}\n"
 #define GEM(id, x) ITEM("'id':'" #id "','count':1,'at':[" #x ",0,0]," ON_MAP)
+#define ACCOUNT(login, name, hash)                                                                 \
+    "{'kind':'account','version':1,'id':'5','created_ms':0,'login':'" login "','name':'" name      \
+    "','password_hash':'" hash "'}\n"
 #define VARIABLE(value) "{'kind':'variable','version':1," ON_MAP ",'name':'n','value':" value "}\n"
 
 static char *exported;
@@ -209,6 +212,25 @@ TEST(what_editors_do_to_a_file_does_no_harm_and_a_changed_count_is_told)
     assert_string_equal(findings, "warning: f:5: 1 records were exported, and 2 are here\n");
 }
 
+TEST(an_edit_that_shuts_a_player_out_is_told)
+{
+    static const char *const cases[][2] = {
+        {ACCOUNT("password", "Bob", "$argon2id$"),
+         "warning: f:3: no login finds this account: write its name as \"bob\"\n"},
+        {ACCOUNT("password", "bob", "correct-horse"),
+         "warning: f:3: no password opens this account: its password_hash is not an argon2 hash\n"},
+        {ACCOUNT("password", "bob", "$argon2id$"), ""},
+        {ACCOUNT("password", "bob", ""), ""},
+        {ACCOUNT("ticket", "Bob", ""), ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char text[RIG_LINE_BYTES];
+        snprintf(text, sizeof text, HEADER SERVER "%s" END(2), cases[i][0]);
+        assert_true(import_text(text, (struct import_options){0}));
+        assert_string_equal(findings, cases[i][1]);
+    }
+}
+
 TEST(a_repeated_key_is_found_across_commits)
 {
     struct buffer text = {0};
@@ -253,6 +275,7 @@ int main(void)
         cmocka_unit_test(a_fault_is_named_with_its_line_and_cause),
         cmocka_unit_test(a_file_that_is_no_export_or_a_newer_one_is_refused),
         cmocka_unit_test(what_editors_do_to_a_file_does_no_harm_and_a_changed_count_is_told),
+        cmocka_unit_test(an_edit_that_shuts_a_player_out_is_told),
         cmocka_unit_test(a_repeated_key_is_found_across_commits),
         cmocka_unit_test(a_duplicated_item_is_refused_by_its_lines_unless_forced),
         cmocka_unit_test(ids_that_would_be_made_again_cannot_be_forced),

@@ -217,9 +217,11 @@ struct store_request *commit_of(struct record record)
 
 void rig_add_world(struct rig *rig)
 {
+    struct record account = sample_account();
+    TEXT_COPY(account.account.password_hash, "$argon2id$");
     const struct record records[] = {
         sample_server(3),
-        sample_account(),
+        account,
         sample_name(),
         sample_character(),
         sample_run(0x44),
