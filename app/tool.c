@@ -32,6 +32,16 @@ static bool take_after(struct run *run, const char *text)
     return false;
 }
 
+static bool take_operand(struct tool_arguments *arguments, char *word)
+{
+    if (arguments->operand) {
+        fputs("worldring: too many arguments; the data folder is given as --data DIR\n", stderr);
+        return false;
+    }
+    arguments->operand = word;
+    return true;
+}
+
 /* Takes `**at`, and its value if that follows. The list ends with NULL. */
 static bool take_argument(struct run *run, char ***at)
 {
@@ -40,11 +50,7 @@ static bool take_argument(struct run *run, char ***at)
     char *word = *(*at)++;
     bool after = run->tool->traits & TOOL_TAKES_AFTER,
          waivers = run->tool->traits & TOOL_TAKES_WAIVERS;
-    if (word[0] != '-' || word[1] == '\0') {
-        bool first = !arguments->operand;
-        arguments->operand = word;
-        return first;
-    }
+    if (word[0] != '-' || word[1] == '\0') return take_operand(arguments, word);
     if (strcmp(word, "--json") == 0) return arguments->json = true;
     if (waivers && strcmp(word, "--force") == 0) return arguments->options.force = true;
     if (waivers && strcmp(word, "--drop-damaged") == 0)
@@ -126,13 +132,15 @@ static void print_result_json(const struct job *job, FILE *out)
 static void print_result(const struct run *run, const struct job *job)
 {
     const struct census *census = &job->census;
-    uint32_t problems = job->problems->count;
+    uint32_t problems = job->problems->count, warnings = job->problems->warnings;
     fprintf(run->results, "%s %" PRIu64 " record%s at incarnation %u: ", run->tool->verb,
             census->records, census->records == 1 ? "" : "s", census->incarnation);
     if (problems == 0)
-        fputs("no problems\n", run->results);
+        fputs("no problems", run->results);
     else
-        fprintf(run->results, "%u problem%s\n", problems, problems == 1 ? "" : "s");
+        fprintf(run->results, "%u problem%s", problems, problems == 1 ? "" : "s");
+    if (warnings > 0) fprintf(run->results, ", %u warning%s", warnings, warnings == 1 ? "" : "s");
+    fputc('\n', run->results);
     if (census->damaged + census->unreadable > 0)
         fputs(
             "worldring: restore a backup, drop the damage with worldring repair, or mend it in an "

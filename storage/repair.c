@@ -113,6 +113,17 @@ static bool copy_records(struct repair *repair, struct store *view, uint32_t aft
     return done;
 }
 
+static struct store *open_copy(const struct repair *repair)
+{
+    char scratch[PATH_MAX + sizeof TARGET_SCRATCH], cause[PATH_MAX + PROBLEM_BYTES_MAX];
+    snprintf(scratch, sizeof scratch, "%s/" TARGET_SCRATCH, repair->target.path);
+    struct store *view = view_open(scratch, LOG_OPTIONAL, (struct refusal){cause, sizeof cause});
+    if (!view)
+        refuse(repair->job->why, "cannot repair %s, as a copy of it does not open: %s",
+               repair->source.path, cause);
+    return view;
+}
+
 static bool salvage(struct repair *repair, uint32_t after)
 {
     struct job *job = repair->job;
@@ -121,11 +132,7 @@ static bool salvage(struct repair *repair, uint32_t after)
     if (!folder_each(source->folder, find_cut, repair)) return false;
     struct copy_plan plan = {source->files, TARGET_SCRATCH, (uint64_t)job->store.reserve_mib << 20,
                              repair->cut};
-    char scratch[PATH_MAX + sizeof TARGET_SCRATCH];
-    snprintf(scratch, sizeof scratch, "%s/" TARGET_SCRATCH, repair->target.path);
-    struct store *view = target_copy(&repair->target, &plan, job->why)
-                             ? view_open(scratch, LOG_OPTIONAL, job->why)
-                             : NULL;
+    struct store *view = target_copy(&repair->target, &plan, job->why) ? open_copy(repair) : NULL;
     if (!view) return false;
 
     if (repair->cut.number > 0) folder_each(source->folder, tell_if_dropped, repair);

@@ -270,7 +270,28 @@ TEST(a_damaged_table_is_named_and_is_not_backed_up)
     RUN_TOOL(1, "backup", scratch_path("b").text, "--data", server.data);
     assert_false(path_exists(scratch_path("b").text));
     assert_includes(RUN_TOOL(1, "export", "-", "--data", server.data), "\"kind\":\"unreadable\"");
-    assert_includes(repair(0), "dropped the rows between the start and");
+    const char *told = repair(0);
+    assert_includes(told, "dropped the rows between the start and");
+    assert_includes(told, "no problems, 1 warning\n");
+}
+
+TEST(repair_says_which_store_is_beyond_it)
+{
+    use_format_1();
+    file_flip(scratch_match("data/MANIFEST-*").text, 10, 1);
+    struct path made = scratch_path("made");
+    RUN_TOOL(1, "repair", made.text, "--data", server.data);
+    char expected[sizeof made.text];
+    snprintf(expected, sizeof expected, "cannot repair %s,", server.data);
+    assert_said(expected);
+    assert_false(path_exists(made.text));
+}
+
+TEST(a_data_folder_given_without_its_option_is_refused_with_the_cure)
+{
+    use_format_1();
+    RUN_TOOL(2, "backup", server.data, scratch_path("made").text);
+    assert_said("too many arguments; the data folder is given as --data DIR");
 }
 
 int main(void)
@@ -286,6 +307,8 @@ int main(void)
         SERVER_TEST(so_does_a_damaged_length_near_its_end),
         SERVER_TEST(a_manifest_that_has_lost_its_last_table_stops_the_start),
         SERVER_TEST(a_damaged_table_is_named_and_is_not_backed_up),
+        SERVER_TEST(repair_says_which_store_is_beyond_it),
+        SERVER_TEST(a_data_folder_given_without_its_option_is_refused_with_the_cure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
