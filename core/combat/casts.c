@@ -59,6 +59,8 @@ enum result casts_check(const struct realm *realm, const struct unit *caster,
 {
     if (unit_dead(caster)) return RESULT_DEAD;
     if (caster->cast) return RESULT_BUSY;
+    /* A script may still run there, but no step would end the cast. */
+    if (caster->instance->players.count == 0) return RESULT_INTERRUPTED;
     if (spell->cooldown_ms > 0 && free_cooldown(realm, caster, spell) < 0)
         return RESULT_COOLING_DOWN;
     if (spell->aim == AIM_SELF || (spell->aim == AIM_FRIEND && *target == 0))

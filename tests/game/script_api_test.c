@@ -64,6 +64,21 @@ TEST(orders_move_and_command_players_and_creatures)
     rig_free(ann->rig);
 }
 
+TEST(no_spell_begins_in_an_instance_that_has_emptied)
+{
+    struct bot *ann = script_start(
+        "worldring.on('player_leave', 'town', function(p) p:give_gold(1) "
+        "worldring.on_outcome(function() local s = instance.state "
+        "s.began, s.why = s.a:cast('zap', s.b) end) end)");
+    assert_runs(ann, "instance.state.a = instance:spawn('wolf', 30, 30) "
+                     "instance.state.b = instance:spawn('wolf', 30, 31)");
+    assert_int_equal(bot_enter(ann, "field"), WR_OK);
+    assert_int_equal(bot_enter(ann, "town"), WR_OK);
+    assert_runs(ann, "note(instance.state.began, instance.state.why)");
+    assert_journal(ann->rig, "false interrupted;");
+    rig_free(ann->rig);
+}
+
 TEST(an_entity_that_has_gone_reads_as_nil_takes_no_orders_and_refuses_a_batch)
 {
     struct bot *ann = script_start(""), *bob = bot_join(ann->rig, "Bob");
@@ -421,6 +436,7 @@ int main(void)
         cmocka_unit_test(properties_describe_players_creatures_and_items),
         cmocka_unit_test(queries_find_the_nearest_first_and_respect_walls_and_doors),
         cmocka_unit_test(orders_move_and_command_players_and_creatures),
+        cmocka_unit_test(no_spell_begins_in_an_instance_that_has_emptied),
         cmocka_unit_test(an_entity_that_has_gone_reads_as_nil_takes_no_orders_and_refuses_a_batch),
         cmocka_unit_test(a_bad_argument_is_an_error_that_says_why),
         cmocka_unit_test(a_mistake_in_registering_fails_the_load),
