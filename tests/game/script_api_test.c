@@ -66,10 +66,10 @@ TEST(orders_move_and_command_players_and_creatures)
 
 TEST(no_spell_begins_in_an_instance_that_has_emptied)
 {
-    struct bot *ann = script_start(
-        "worldring.on('player_leave', 'town', function(p) p:give_gold(1) "
-        "worldring.on_outcome(function() local s = instance.state "
-        "s.began, s.why = s.a:cast('zap', s.b) end) end)");
+    struct bot *ann =
+        script_start("worldring.on('player_leave', 'town', function(p) p:give_gold(1) "
+                     "worldring.on_outcome(function() local s = instance.state "
+                     "s.began, s.why = s.a:cast('zap', s.b) end) end)");
     assert_runs(ann, "instance.state.a = instance:spawn('wolf', 30, 30) "
                      "instance.state.b = instance:spawn('wolf', 30, 31)");
     assert_int_equal(bot_enter(ann, "field"), WR_OK);
