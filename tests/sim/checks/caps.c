@@ -102,14 +102,32 @@ static void check_equipment(const struct item_record *worn, const struct item_ty
     }
 }
 
-/* `grown` is whether the commit added to the item's sector. */
-static void check_item(const struct commit *commit, const struct item_record *item, bool grown)
+static bool lies_with(const struct record *record, const struct item_record *item)
+{
+    if (record->kind != RECORD_ITEM && record->kind != RECORD_NPC) return false;
+    struct position at = record->kind == RECORD_ITEM ? record->item.at : record->npc.at;
+    return ledger_place(record_place(record)) == ledger_place(&item->place) &&
+           cell_equal(position_sector(at), position_sector(item->at));
+}
+
+/* One row may be swapped for another in a sector that loot has taken past its limit. */
+static bool grows_sector(const struct commit *commit, const struct item_record *item)
+{
+    int32_t growth = 0;
+    for (const struct rewrite *each = commit->rewrites; each < commit->rewrites + commit->count;
+         each++)
+        growth += lies_with(&each->after, item) - lies_with(&each->before, item);
+    return growth > 0;
+}
+
+static void check_item(const struct commit *commit, const struct item_record *item)
 {
     const struct item_type *type = world_item_type(sim.world, item->type);
     struct holding holding = ledger_holding(ledger_place(&item->place), position_sector(item->at));
     uint32_t spare = commit->plan && commit->plan->upkeep ? LOOT_ROWS_SPARE : 0;
     CAP(item->count, type->stack_max, "in a stack");
     if (place_is_ground(&item->place)) {
+        bool grown = grows_sector(commit, item);
         if (grown && !spare)
             CAP(holding.items, sim.rig->game.sector_entities, "entities in a sector");
         if (grown)
@@ -129,7 +147,7 @@ static void check_commit(const struct commit *commit)
     for (uint32_t i = 0; i < commit->count; i++) {
         const struct record *after = &commit->rewrites[i].after;
         bool is_new = !commit->rewrites[i].before.kind;
-        if (after->kind == RECORD_ITEM) check_item(commit, &after->item, is_new);
+        if (after->kind == RECORD_ITEM) check_item(commit, &after->item);
         if (record_is_gold(after))
             CAP((uint64_t)after->variable.value.integer, (uint64_t)AMOUNT_MAX, "gold in a purse");
         if (after->kind == RECORD_CHARACTER && is_new)
