@@ -14,6 +14,9 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     realm->shard = options->shard;
     realm->shards = options->shards;
     realm->incarnation = options->incarnation;
+    realm->role = options->role;
+    realm->pooled = options->pool != NULL;
+    if (options->pool) realm->pool = *options->pool;
     realm->now = now;
     realm->effects = effects;
     realm->ids = id_source_make(options->incarnation, options->shard, options->shards);
@@ -57,6 +60,13 @@ void realm_set_time(struct realm *realm, struct moment now)
 {
     CHECK(now.ms >= realm->now.ms);
     realm->now = now;
+}
+
+void realm_set_pool(struct realm *realm, const struct server_pool *pool)
+{
+    CHECK(pool->count <= POOL_MEMBERS_MAX);
+    realm->pooled = true;
+    realm->pool = *pool;
 }
 
 bool realm_run_timer(struct realm *realm)
@@ -163,6 +173,11 @@ void realm_stop(struct realm *realm)
     TABLE_EACH (session, &realm->sessions) sessions[count++] = session;
     for (uint32_t i = 0; i < count; i++) session_end(realm, sessions[i], CLOSE_SHUTDOWN);
     free(sessions);
+}
+
+void realm_drain(struct realm *realm)
+{
+    realm_stop(realm);
 }
 
 bool realm_drained(const struct realm *realm)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/effects.h"
+#include "core/pool.h"
 #include "core/settings.h"
 #include "core/stats.h"
 
@@ -16,6 +17,8 @@ struct realm_options {
     uint64_t seed;
     const struct record *runs; /* Every stored run. A realm re-arms those whose home it is. */
     uint32_t run_count;
+    enum server_role role;
+    const struct server_pool *pool; /* The first, which is copied. NULL for a server on its own. */
 };
 
 struct realm *realm_new(const struct realm_options *options, struct moment now,
@@ -31,6 +34,9 @@ void realm_set_time(struct realm *realm, struct moment now);
  * shard has players, several times a second. */
 enum { LOAD_FULL = 1000 };
 void realm_set_load(struct realm *realm, uint32_t permille);
+
+/* Copies the pool. Each must have been read after the one before it. */
+void realm_set_pool(struct realm *realm, const struct server_pool *pool);
 
 /* Runs one thing that is due, such as an instance's step. Returns false when nothing is. */
 bool realm_run_timer(struct realm *realm);
@@ -49,6 +55,10 @@ bool realm_reload(struct realm *realm, const struct sources *sources);
 
 /* Ends every session, now and as it arrives. Go on feeding the realm until all are drained. */
 void realm_stop(struct realm *realm);
+
+/* As realm_stop(), but players are handed to other servers, a few at a time, if there are any. A
+ * later realm_stop() ends those that are left. */
+void realm_drain(struct realm *realm);
 bool realm_drained(const struct realm *realm);
 
 /* Both walk every sector. */

@@ -13,7 +13,11 @@ struct realm {
     const struct settings *settings;
     uint32_t shard, shards, incarnation;
     struct moment now;
-    bool stopping;
+    bool stopping; /* Also while draining. */
+
+    enum server_role role;
+    bool pooled;             /* It has been given a pool. Until then every other server is gone. */
+    struct server_pool pool; /* It need not have this server in it. */
 
     struct effects *effects;
     struct id_source ids;
@@ -30,6 +34,13 @@ struct realm {
     struct directory directory;
     struct wheel wheel; /* Its timers are called with the realm. */
 };
+
+/* As pool_is_gone(). A server is never gone to itself. */
+static inline bool realm_is_gone(const struct realm *realm, uint32_t incarnation)
+{
+    return incarnation != realm->incarnation &&
+           (!realm->pooled || pool_is_gone(&realm->pool, incarnation));
+}
 
 /* Returns a zeroed effect to fill in, good until the next. */
 struct effect *realm_emit(struct realm *realm, enum effect_type type, struct conn *conn);

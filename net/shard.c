@@ -193,16 +193,33 @@ bool shard_reload(struct shard *shard, const struct sources *sources)
     return reloaded;
 }
 
-void shard_stop(struct shard *shard)
+void shard_set_pool(struct shard *shard, const struct server_pool *pool)
 {
+    realm_set_pool(shard->realm, pool);
+    effects_apply(shard);
+}
+
+static void close_doors(struct shard *shard)
+{
+    effects_apply(shard);
     if (shard->stopping) return;
     shard->stopping = true;
-    realm_stop(shard->realm);
-    effects_apply(shard);
     LIST_EACH (link, &shard->conns) {
         struct conn *conn = CONTAINER_OF(link, struct conn, in_shard);
         if (!conn->greeted) conn_close(shard, conn, CLOSE_SHUTDOWN);
     }
+}
+
+void shard_stop(struct shard *shard)
+{
+    realm_stop(shard->realm);
+    close_doors(shard);
+}
+
+void shard_drain(struct shard *shard)
+{
+    realm_drain(shard->realm);
+    close_doors(shard);
 }
 
 struct realm *shard_realm(const struct shard *shard)

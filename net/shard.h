@@ -57,6 +57,12 @@ void shard_charge_kernel(struct shard *shard, uint64_t ns);
 /* Stops accepting, and saves and closes every session. Run all shards until post_quiet(). */
 void shard_stop(struct shard *shard);
 
+/* As shard_stop(), with realm_drain(). A later shard_stop() cuts it short. */
+void shard_drain(struct shard *shard);
+
+/* As realm_set_pool(). Run the shard soon after. */
+void shard_set_pool(struct shard *shard, const struct server_pool *pool);
+
 /* As realm_reload(). */
 bool shard_reload(struct shard *shard, const struct sources *sources);
 
