@@ -67,7 +67,7 @@ static void refuse_assignment(struct problems *problems, const char *text)
 {
     char key[FLAG_BYTES_MAX + 1] = "";
     memcpy(key, text, MIN(strcspn(text, "="), FLAG_BYTES_MAX));
-    const struct setting *near = strchr(key, '.') ? NULL : config_nearest(key);
+    const struct setting *near = strchr(key, '.') ? NULL : config_nearest("", key);
     if (near)
         problems_add(problems, "%s takes SECTION.KEY=VALUE; did you mean '%s.%s'?", set_flag,
                      near->section, near->key);
@@ -156,7 +156,7 @@ int config_load(struct config *config, int argc, char **argv)
     config_check_environment(&(struct problems){.report = print_problem});
     config_draft_read_environment(&draft);
     apply_flags(&draft, argv + 1, argv + argc);
-    config_draft_read_key_file(&draft);
+    config_draft_read_key_files(&draft);
     /* A refused value leaves its default, which would only raise false conflicts. */
     if (draft.problems.count == 0) config_draft_finish(&draft);
     return draft.problems.count == 0 ? CONFIG_READY : EXIT_BAD_INPUT;

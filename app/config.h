@@ -5,8 +5,33 @@
 #include <sys/socket.h>
 
 #include "core/base/log.h"
+#include "core/pool.h"
 #include "core/settings.h"
 #include "net/settings.h"
+
+enum { URL_BYTES_MAX = 1023, SECRET_BYTES_MAX = 255, WORD_BYTES_MAX = SERVER_NAME_BYTES_MAX };
+
+/* How to reach PostgreSQL or NATS. What was not given is empty. A secret was read from its file,
+ * if it has one. */
+struct service_config {
+    char url[URL_BYTES_MAX + 1];
+    char user[WORD_BYTES_MAX + 1];
+    char password[SECRET_BYTES_MAX + 1], password_file[PATH_MAX];
+    char tls_ca_file[PATH_MAX], tls_cert_file[PATH_MAX], tls_key_file[PATH_MAX];
+};
+
+struct endpoint {
+    char host[HOST_BYTES_MAX + 1]; /* An IPv6 address has no brackets. */
+    uint16_t port;
+};
+
+struct pool_config {
+    char name[WORD_BYTES_MAX + 1]; /* Empty for one that is made from the address. */
+    struct endpoint advertise;     /* With no host for `listen`, and no port for its port. */
+    uint32_t game_servers_max;
+    uint32_t players_per_server; /* 0 leaves it to `game.players`. */
+    uint32_t query_timeout_ms, lease_ms, drain_s;
+};
 
 struct config {
     struct sockaddr_storage listen; /* Port 0 asks the kernel for a free one. */
@@ -19,6 +44,11 @@ struct config {
 
     uint32_t hash_threads, hash_memory_kib, hash_passes;
     uint32_t reserve_mib, cache_mib;
+
+    struct pool_config pool;
+    struct service_config postgres, nats; /* Without a URL for the first, the store is RocksDB. */
+    char nats_token[SECRET_BYTES_MAX + 1], nats_token_file[PATH_MAX];
+    char nats_prefix[WORD_BYTES_MAX + 1];
 
     struct settings game;
     struct net_settings net;

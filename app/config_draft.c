@@ -79,12 +79,15 @@ static bool same_name(const char *given, const char *name)
     return *given == '\0';
 }
 
-const struct setting *config_nearest(const char *key)
+const struct setting *config_nearest(const char *section, const char *key)
 {
     if (same_name(key, "port")) return SETTING_OF(listen);
+    const struct setting *nearest = NULL, *end = config_table + SETTING_COUNT;
+    for (const struct setting *each = config_table; each < end; each++)
+        if (same_name(section, each->section) && same_name(key, each->key)) return each;
+
     struct guess guess = {.given = key};
-    const struct setting *nearest = NULL;
-    for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++) {
+    for (const struct setting *each = config_table; each < end; each++) {
         if (same_name(key, each->key)) return each;
         guess_offer(&guess, each->key);
         if (guess.nearest == each->key) nearest = each;
@@ -102,7 +105,7 @@ static bool is_section(const char *name)
 const struct setting *config_draft_find(struct config_draft *draft, struct origin origin,
                                         const char *section, const char *key)
 {
-    const struct setting *near = config_nearest(key);
+    const struct setting *near = config_nearest(section, key);
     bool exact = near && same_name(key, near->key);
     if (exact && same_name(section, near->section)) return near;
 
@@ -142,8 +145,8 @@ static void parse_or_complain(struct config_draft *draft, struct origin origin,
 static void drop_other_key(struct config_draft *draft, struct origin origin,
                            const struct setting *setting)
 {
-    const struct setting *other =
-        setting->type == SETTING_KEY ? SETTING_OF(ticket_key_file) : SETTING_OF(net.ticket_key);
+    const struct setting *other = setting->type == SETTING_KEY ? setting + 1 : setting - 1;
+    if (MAX(setting, other)->type != SETTING_KEY_FILE) return;
     char *text = (char *)draft->config + other->offset;
     bool ordered = origin.line == 0 && origin.name != origin_environment;
     if (text[0] && !ordered && origin_of(draft, other)->name == origin.name)
@@ -165,7 +168,8 @@ void config_draft_set(struct config_draft *draft, struct origin origin,
     /* One byte more than a path may have, so that one that is cut short is refused. */
     char path[PATH_MAX + 1];
     const char *slash = origin.line > 0 ? strrchr(origin.name, '/') : NULL;
-    bool is_path = setting->type == SETTING_PATH || setting->type == SETTING_KEY_FILE;
+    bool is_path = setting->type == SETTING_PATH || setting->type == SETTING_FILE ||
+                   setting->type == SETTING_KEY_FILE;
     if (is_path && slash && value[0] && value[0] != '/') {
         snprintf(path, sizeof path, "%.*s/%s", (int)(slash - origin.name), origin.name, value);
         value = path;
@@ -194,7 +198,7 @@ static void check_variable(struct problems *warnings, const char *name)
     bool has_section = is_section(word);
     if (has_section) key += size + (key[size] == '_');
 
-    const struct setting *near = config_nearest(key);
+    const struct setting *near = config_nearest(word, key);
     if (!has_section && !(near && same_name(key, near->key))) return;
     if (!near) {
         problems_add(warnings, "warning: %s names no setting", name);
@@ -217,21 +221,15 @@ void config_check_environment(struct problems *warnings)
     }
 }
 
-/* Returns NULL, or the cause. */
-static const char *take_key(struct config *config, const char *text, size_t size)
+static bool take_key(struct config *config, const struct setting *key, const char *text,
+                     size_t size)
 {
-    _Static_assert(TICKET_KEY_BYTES_MIN == 32 && TICKET_KEY_BYTES_MAX == 255, "as in the message");
-    bool whole = size <= KEY_FILE_BYTES_MAX;
-    const char *cause = text_file_begin(&text, &size);
-    if (cause) return cause;
-
     while (size > 0 && (text[size - 1] == '\n' || text[size - 1] == '\r')) size--;
-    if (!whole || size < TICKET_KEY_BYTES_MIN || size > TICKET_KEY_BYTES_MAX ||
-        memchr(text, '\n', size))
-        return "the file must hold one line of 32 to 255 bytes";
-    memcpy(config->net.ticket_key, text, size);
-    config->net.ticket_key[size] = '\0';
-    return NULL;
+    if (size < key->min || size > key->max || memchr(text, '\n', size)) return false;
+    char *field = (char *)config + key->offset;
+    memcpy(field, text, size);
+    field[size] = '\0';
+    return true;
 }
 
 /* A key in place of its path is a long last part or, if it is base64 and has slashes, a long run of
@@ -246,20 +244,49 @@ static bool may_be_key(const char *path)
            (capitals && end - run >= TICKET_KEY_BYTES_MIN);
 }
 
-void config_draft_read_key_file(struct config_draft *draft)
+static void read_key_file(struct config_draft *draft, const struct setting *setting)
 {
-    const char *path = draft->config->ticket_key_file;
+    const struct setting *key = setting - 1;
+    const char *path = (const char *)draft->config + setting->offset;
     if (!path[0]) return;
     struct buffer file = {0};
     int error = text_file_read(path, KEY_FILE_BYTES_MAX, &file);
-    const char *cause =
-        error ? strerror(error) : take_key(draft->config, (const char *)file.bytes, file.size);
+    const char *text = (const char *)file.bytes;
+    size_t size = file.size;
+    const char *cause = error ? strerror(error) : text_file_begin(&text, &size);
+
+    struct origin origin = *origin_of(draft, setting);
+    if (may_be_key(path)) path = "(not shown, as it looks like a key)";
+    if (cause)
+        complain(draft, origin, setting, "%s: %s", path, cause);
+    else if (file.size > KEY_FILE_BYTES_MAX || !take_key(draft->config, key, text, size))
+        complain(draft, origin, setting, "%s: the file must hold one line of %u to %u bytes", path,
+                 key->min, key->max);
     memory_wipe(file.bytes, file.size);
     buffer_free(&file);
+}
 
-    const struct setting *setting = SETTING_OF(ticket_key_file);
-    if (may_be_key(path)) path = "(not shown, as it looks like a key)";
-    if (cause) complain(draft, *origin_of(draft, setting), setting, "%s: %s", path, cause);
+void config_draft_read_key_files(struct config_draft *draft)
+{
+    for (const struct setting *each = config_table; each < config_table + SETTING_COUNT; each++)
+        if (each->type == SETTING_KEY_FILE) read_key_file(draft, each);
+}
+
+/* Complains if the first of two texts is given without the second. */
+static void check_needs(struct config_draft *draft, const char *given, const char *needed)
+{
+    if (!given[0] || needed[0]) return;
+    const char *base = (const char *)draft->config;
+    const struct setting *setting = setting_at((size_t)(given - base)),
+                         *other = setting_at((size_t)(needed - base));
+    complain(draft, *origin_of(draft, setting), setting, "needs %s.%s too", other->section,
+             other->key);
+}
+
+static void check_service(struct config_draft *draft, const struct service_config *service)
+{
+    check_needs(draft, service->tls_cert_file, service->tls_key_file);
+    check_needs(draft, service->tls_key_file, service->tls_cert_file);
 }
 
 void config_draft_finish(struct config_draft *draft)
@@ -284,6 +311,10 @@ void config_draft_finish(struct config_draft *draft)
         !draft->config->ticket_key_file[0])
         complain(draft, *origin_of(draft, passwords), passwords,
                  "is off, with no guests and no ticket key, so nobody could log in");
+
+    check_service(draft, &draft->config->postgres);
+    check_service(draft, &draft->config->nats);
+    check_needs(draft, draft->config->nats.url, draft->config->postgres.url);
 
     /* An account made without passwords could never log in again. */
     if (!game->passwords) game->registration = false;

@@ -24,8 +24,8 @@ extern const char origin_environment[];
 void config_draft_init(struct config_draft *draft, struct config *config, problem_reporter *report,
                        void *context);
 
-/* The setting that `key` names or most likely means, whatever the section; or NULL. */
-const struct setting *config_nearest(const char *key);
+/* The setting that `key` names or most likely means, in `section` or else in any; or NULL. */
+const struct setting *config_nearest(const char *section, const char *key);
 
 /* Names ignore case, and take - for _. Reports a name that is not known. */
 const struct setting *config_draft_find(struct config_draft *draft, struct origin origin,
@@ -44,7 +44,7 @@ void config_draft_read_environment(struct config_draft *draft);
  * since other programs may share the prefix. */
 void config_check_environment(struct problems *warnings);
 
-void config_draft_read_key_file(struct config_draft *draft);
+void config_draft_read_key_files(struct config_draft *draft);
 
 /* Checks the settings that depend on one another. */
 void config_draft_finish(struct config_draft *draft);

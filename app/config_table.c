@@ -15,6 +15,8 @@ enum { HOUR_S = 3600, DAY_S = 24 * HOUR_S, MILLION = 1000 * 1000, KIB = 1024, MI
 #define SWITCH(field) SETTING_SWITCH, .offset = OFFSET(field, bool)
 #define PATH(field) .offset = OFFSET(field, char *)
 #define FLAG(name, value, help) .flag = (name), .flag_value = (value), .flag_help = (help)
+#define TEXT(field, least)                                                                         \
+    OFFSET(field, char *), .min = (least), .max = sizeof((struct config *)0)->field - 1
 
 const struct setting config_table[] = {
     {"server", "listen", SETTING_ADDRESS, OFFSET(listen, struct sockaddr_storage),
@@ -34,8 +36,7 @@ const struct setting config_table[] = {
     {"accounts", "passwords", SWITCH(game.passwords)},
     {"accounts", "registration", SWITCH(game.registration)},
     {"accounts", "guests", SWITCH(game.guests)},
-    {"accounts", "ticket_key", SETTING_KEY, OFFSET(net.ticket_key, char *),
-     .min = TICKET_KEY_BYTES_MIN, .max = TICKET_KEY_BYTES_MAX},
+    {"accounts", "ticket_key", SETTING_KEY, TEXT(net.ticket_key, TICKET_KEY_BYTES_MIN)},
     {"accounts", "ticket_key_file", SETTING_KEY_FILE, PATH(ticket_key_file)},
     {"accounts", "ticket_life_seconds", NUMBER(net.ticket_life_s_max, 1, DAY_S)},
     {"accounts", "characters_per_account", NUMBER(game.characters_per_account, 1, CHARACTERS_MAX)},
@@ -94,6 +95,39 @@ const struct setting config_table[] = {
 
     {"storage", "reserve_mib", NUMBER(reserve_mib, 0, UINT32_MAX)},
     {"storage", "cache_mib", NUMBER(cache_mib, 1, MIB)},
+
+    {"pool", "name", SETTING_WORD, TEXT(pool.name, 0),
+     FLAG("--name", "NAME", "What this server is called in a pool")},
+    {"pool", "advertise", SETTING_ENDPOINT, OFFSET(pool.advertise, struct endpoint),
+     FLAG("--advertise", "HOST:PORT", "Where other servers send clients to reach this one")},
+    {"pool", "max_game_servers", NUMBER(pool.game_servers_max, 1, POOL_MEMBERS_MAX)},
+    {"pool", "players_per_server", NUMBER(pool.players_per_server, 0, MILLION)},
+    {"pool", "query_timeout_seconds", SETTING_SECONDS, OFFSET(pool.query_timeout_ms, uint32_t),
+     .min = 500, .max = HOUR_S * 1000},
+    {"pool", "lease_seconds", SETTING_SECONDS, OFFSET(pool.lease_ms, uint32_t), .min = 1000,
+     .max = HOUR_S * 1000},
+    {"pool", "drain_seconds", NUMBER(pool.drain_s, 0, HOUR_S)},
+
+    {"postgres", "url", SETTING_KEY, TEXT(postgres.url, 1),
+     FLAG("--postgres", "URL", "Join the pool whose store is this database")},
+    {"postgres", "user", SETTING_KEY, TEXT(postgres.user, 1)},
+    {"postgres", "password", SETTING_KEY, TEXT(postgres.password, 1)},
+    {"postgres", "password_file", SETTING_KEY_FILE, PATH(postgres.password_file)},
+    {"postgres", "tls_ca_file", SETTING_FILE, PATH(postgres.tls_ca_file)},
+    {"postgres", "tls_cert_file", SETTING_FILE, PATH(postgres.tls_cert_file)},
+    {"postgres", "tls_key_file", SETTING_FILE, PATH(postgres.tls_key_file)},
+
+    {"nats", "url", SETTING_KEY, TEXT(nats.url, 1),
+     FLAG("--nats", "URL", "The pool's NATS server")},
+    {"nats", "user", SETTING_KEY, TEXT(nats.user, 1)},
+    {"nats", "password", SETTING_KEY, TEXT(nats.password, 1)},
+    {"nats", "password_file", SETTING_KEY_FILE, PATH(nats.password_file)},
+    {"nats", "token", SETTING_KEY, TEXT(nats_token, 1)},
+    {"nats", "token_file", SETTING_KEY_FILE, PATH(nats_token_file)},
+    {"nats", "tls_ca_file", SETTING_FILE, PATH(nats.tls_ca_file)},
+    {"nats", "tls_cert_file", SETTING_FILE, PATH(nats.tls_cert_file)},
+    {"nats", "tls_key_file", SETTING_FILE, PATH(nats.tls_key_file)},
+    {"nats", "prefix", SETTING_WORD, TEXT(nats_prefix, 1)},
 };
 
 void config_defaults(struct config *config)
@@ -108,6 +142,11 @@ void config_defaults(struct config *config)
         .hash_passes = 2,
         .reserve_mib = 256,
         .cache_mib = 32,
+        .pool = {.game_servers_max = 10,
+                 .query_timeout_ms = 10000,
+                 .lease_ms = 8000,
+                 .drain_s = 60},
+        .nats_prefix = "worldring",
         .game = settings_default(),
         .net = net_settings_default(),
     };

@@ -6,7 +6,7 @@
 
 #include "app/config.h"
 
-enum { SETTING_COUNT = 61, SETTING_TEXT_BYTES_MAX = 127 };
+enum { SETTING_COUNT = 85, SETTING_TEXT_BYTES_MAX = 127 };
 
 enum setting_type {
     SETTING_NUMBER,
@@ -16,9 +16,12 @@ enum setting_type {
     SETTING_SWITCH,
     SETTING_LEVEL,
     SETTING_ADDRESS,
+    SETTING_ENDPOINT, /* An address that may have a host's name. It may be empty. */
+    SETTING_WORD,     /* It may be empty if its least length is 0. */
     SETTING_PATH,
-    SETTING_KEY,
-    SETTING_KEY_FILE,
+    SETTING_FILE,     /* A path that may be empty. */
+    SETTING_KEY,      /* Text that no message repeats. It may be empty. */
+    SETTING_KEY_FILE, /* Where to read the key that is just before it in the table. */
 };
 
 struct setting {

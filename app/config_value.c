@@ -15,6 +15,8 @@ static const char *const level_names[] = {
 /* The odd ones are true. */
 static const char *const switch_names[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
 
+#define ALPHANUMERICS "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 static const char digits[] = "0123456789";
 
 static int find_name(const char *text, const char *const names[], size_t count)
@@ -124,6 +126,25 @@ static bool parse_text(const char *text, size_t min, size_t max, char *out)
     return true;
 }
 
+static bool parse_endpoint(const char *text, struct endpoint *out)
+{
+    struct endpoint endpoint = {0};
+    bool bracketed = text[0] == '[';
+    const char *host = text + bracketed;
+    size_t size = strspn(host, bracketed ? ALPHANUMERICS ":." : ALPHANUMERICS ".-_");
+    if ((size == 0 && text[0]) || size > HOST_BYTES_MAX) return false;
+    memcpy(endpoint.host, host, size);
+
+    const char *rest = host + size;
+    if (bracketed && (*rest++ != ']' || !inet_pton(AF_INET6, endpoint.host, &(struct in6_addr){0})))
+        return false;
+    uint32_t port = 0;
+    if (*rest && (*rest != ':' || !parse_number(rest + 1, 1, UINT16_MAX, &port))) return false;
+    endpoint.port = (uint16_t)port;
+    *out = endpoint;
+    return true;
+}
+
 bool setting_parse(const struct setting *setting, const char *text, struct config *config)
 {
     void *field = (char *)config + setting->offset;
@@ -146,8 +167,13 @@ bool setting_parse(const struct setting *setting, const char *text, struct confi
         if (index >= 0) *(enum log_level *)field = (enum log_level)index;
         return index >= 0;
     case SETTING_ADDRESS: return config_parse_address(config, text);
+    case SETTING_ENDPOINT: return parse_endpoint(text, field);
+    case SETTING_WORD:
+        return !text[strspn(text, ALPHANUMERICS ".-_")] &&
+               parse_text(text, setting->min, setting->max, field);
     case SETTING_PATH: return parse_text(text, 1, PATH_MAX - 1, field);
     case SETTING_KEY: return parse_text(text, text[0] ? setting->min : 0, setting->max, field);
+    case SETTING_FILE:
     case SETTING_KEY_FILE: return parse_text(text, 0, PATH_MAX - 1, field);
     }
     return false;
@@ -166,7 +192,10 @@ void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MA
     case SETTING_LEVEL: SAY(out, "error, warning, info or debug"); break;
     case SETTING_ADDRESS: SAY(out, "IPv4:PORT, [IPv6]:PORT or localhost:PORT"); break;
     case SETTING_KEY: SAY(out, "%u to %u bytes", setting->min, setting->max); break;
+    case SETTING_ENDPOINT: SAY(out, "HOST or HOST:PORT"); break;
+    case SETTING_WORD: SAY(out, "1 to %u letters, digits, . - or _", setting->max); break;
     case SETTING_PATH:
+    case SETTING_FILE:
     case SETTING_KEY_FILE: SAY(out, "a path"); break;
     }
 }
@@ -192,6 +221,9 @@ void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_
     case SETTING_LEVEL: SAY(out, "%s", level_names[*(const enum log_level *)field]); break;
     case SETTING_ADDRESS: SAY(out, CONFIG_LISTEN_DEFAULT); break;
     case SETTING_PATH: text_copy(out, SETTING_TEXT_BYTES_MAX + 1, field); break;
+    case SETTING_WORD: SAY(out, "%s", setting->min > 0 ? (const char *)field : "none"); break;
+    case SETTING_ENDPOINT:
+    case SETTING_FILE:
     case SETTING_KEY:
     case SETTING_KEY_FILE: SAY(out, "none"); break;
     }

@@ -299,6 +299,49 @@ TEST(a_key_is_never_echoed_wherever_it_was_put)
     assert_null(strstr(printed, "0123"));
 }
 
+TEST(each_service_has_its_own_secrets_and_files)
+{
+    write_file("etc/key", "hunter2\n");
+    setenv("WORLDRING_NATS_PASSWORD", "other", 1);
+    assert_true(load_ini("[postgres]\nurl = host=db\npassword_file = key\ntls_ca_file = ca.pem\n"
+                         "[nats]\nurl = nats://bus\ntoken_file = key\n") == CONFIG_READY);
+    assert_string_equal(printed, "");
+    assert_string_equal(config.postgres.url, "host=db");
+    assert_string_equal(config.postgres.password, "hunter2");
+    assert_string_equal(config.postgres.tls_ca_file, "etc/ca.pem");
+    assert_string_equal(config.nats.url, "nats://bus");
+    assert_string_equal(config.nats.password, "other");
+    assert_string_equal(config.nats_token, "hunter2");
+    assert_string_equal(config.nats.tls_ca_file, "");
+}
+
+TEST(a_service_is_given_whole_or_not_at_all)
+{
+    assert_int_equal(load_ini("[nats]\nurl = nats://a:hunter2@bus\ntls_key_file = k\n"), 1);
+    assert_contains(printed, "a.ini:2: nats.url: needs postgres.url too");
+    assert_contains(printed, "a.ini:3: nats.tls_key_file: needs nats.tls_cert_file too");
+    assert_null(strstr(printed, "hunter2"));
+    write_file("etc/key", "hunter2\nmore\n");
+    assert_int_equal(load_ini("[postgres]\npassword_file = key\n"), EXIT_BAD_INPUT);
+    assert_contains(printed, "etc/key: the file must hold one line of 1 to 255 bytes");
+}
+
+TEST(an_advertised_address_is_a_host_and_perhaps_a_port)
+{
+    assert_true(LOAD("--advertise", "eu-1.example:7401", "--name", "eu-1") == CONFIG_READY);
+    assert_string_equal(config.pool.advertise.host, "eu-1.example");
+    assert_int_equal(config.pool.advertise.port, 7401);
+    assert_true(LOAD("--advertise", "[::1]") == CONFIG_READY);
+    assert_string_equal(config.pool.advertise.host, "::1");
+    assert_int_equal(config.pool.advertise.port, 0);
+
+    const char *wrong[] = {":1", "a:", "a:0", "a:65536", "::1", "[::1", "[a]:1", "a b", "[::1]1"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_int_equal(LOAD("--advertise", wrong[i]), EXIT_BAD_INPUT);
+    assert_int_equal(LOAD("--name", "eu 1"), EXIT_BAD_INPUT);
+    assert_int_equal(LOAD("--set", "nats.prefix=>"), EXIT_BAD_INPUT);
+}
+
 TEST(the_sample_is_valid_and_holds_no_key)
 {
     assert_true(LOAD("--config", SOURCE_DIR "/examples/worldring.ini") == CONFIG_READY);
@@ -379,6 +422,9 @@ int main(void)
         CASE(settings_must_agree_with_each_other),
         CASE(the_key_comes_from_the_last_source_that_gives_it_or_its_file),
         CASE(a_key_is_never_echoed_wherever_it_was_put),
+        CASE(each_service_has_its_own_secrets_and_files),
+        CASE(a_service_is_given_whole_or_not_at_all),
+        CASE(an_advertised_address_is_a_host_and_perhaps_a_port),
         CASE(the_sample_is_valid_and_holds_no_key),
         CASE(the_manual_lists_exactly_the_settings_with_their_defaults_and_ranges),
     };
