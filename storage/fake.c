@@ -14,9 +14,15 @@ struct fake_port {
     struct store_queue answered;
 };
 
+struct shared_rows {
+    struct memory_rows memory;
+    uint32_t users;
+};
+
 struct fake {
     struct store store;
-    struct memory_rows memory;
+    struct shared_rows *shared;
+    bool fenced;
     struct agenda flushed;
     uint64_t now_ms, sequence;
     struct fake_faults faults;
@@ -43,8 +49,9 @@ static enum store_status fault_for(const struct fake *fake, const struct store_r
 
 static void answer(struct fake *fake, struct store_request *request, enum store_status fault)
 {
+    if (fake->fenced && request->call == STORE_COMMIT) fault = STORE_FAILED;
     if (fault == STORE_OK)
-        rows_answer(&fake->memory.rows, request);
+        rows_answer(&fake->shared->memory.rows, request);
     else
         rows_refuse(request, fault);
 }
@@ -119,7 +126,7 @@ static void fake_call(struct store *store, struct store_request *request)
 
 static bool fake_peek(struct store *store, struct key key, struct buffer *value)
 {
-    return rows_peek(&fake_of(store)->memory.rows, &key, value);
+    return rows_peek(&fake_of(store)->shared->memory.rows, &key, value);
 }
 
 static void fake_close(struct store *store)
@@ -128,17 +135,38 @@ static void fake_close(struct store *store)
     drop_requests(fake);
     for (uint32_t shard = 0; shard < fake->ports.count; shard++) free(fake->ports.items[shard]);
     free(fake->ports.items);
-    memory_rows_free(&fake->memory);
+    if (--fake->shared->users == 0) {
+        memory_rows_free(&fake->shared->memory);
+        free(fake->shared);
+    }
     free(fake);
+}
+
+static struct store *open_on(struct shared_rows *shared, uint32_t shards)
+{
+    struct fake *fake = NEW(struct fake);
+    fake->store = (struct store){fake_port, fake_call, fake_peek, fake_close};
+    fake->shared = shared;
+    shared->users++;
+    open_ports(fake, shards);
+    return &fake->store;
 }
 
 struct store *fake_open(uint32_t shards)
 {
-    struct fake *fake = NEW(struct fake);
-    fake->store = (struct store){fake_port, fake_call, fake_peek, fake_close};
-    memory_rows_init(&fake->memory);
-    open_ports(fake, shards);
-    return &fake->store;
+    struct shared_rows *shared = NEW(struct shared_rows);
+    memory_rows_init(&shared->memory);
+    return open_on(shared, shards);
+}
+
+struct store *fake_share(struct store *store)
+{
+    return open_on(fake_of(store)->shared, 1);
+}
+
+void fake_fence(struct store *store)
+{
+    fake_of(store)->fenced = true;
 }
 
 struct fake_faults *fake_faults(struct store *store)
@@ -178,14 +206,15 @@ void fake_crash(struct store *store, uint32_t shards)
     drop_requests(fake);
     open_ports(fake, shards);
     fake->now_ms = 0;
+    fake->fenced = false;
 }
 
 bool fake_damage(struct store *store, struct key key)
 {
-    return memory_rows_damage(&fake_of(store)->memory, &key);
+    return memory_rows_damage(&fake_of(store)->shared->memory, &key);
 }
 
 uint32_t fake_count(struct store *store, struct key prefix)
 {
-    return memory_rows_count(&fake_of(store)->memory, &prefix);
+    return memory_rows_count(&fake_of(store)->shared->memory, &prefix);
 }

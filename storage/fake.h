@@ -15,6 +15,13 @@ typedef void fake_observer(void *context, uint32_t shard, const struct store_req
 
 struct store *fake_open(uint32_t shards);
 
+/* Another server's way to the same rows, with its own ports, clock, faults and observers. The rows
+ * last until all are closed. */
+struct store *fake_share(struct store *store);
+
+/* As when its lease is revoked: until fake_crash(), every commit fails, those under way too. */
+void fake_fence(struct store *store);
+
 struct fake_faults *fake_faults(struct store *store);
 
 /* Tells of each request as a port takes it, in time to set the faults for that one. */

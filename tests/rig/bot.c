@@ -80,6 +80,13 @@ void bot_connect(struct bot *bot)
     bot->close_reason = BOT_OPEN;
     bot->wire =
         network_connect(&bot->rig->network, bot->shard % bot->rig->shard_count, bot->address);
+    if (bot->rig->cluster && !bot->rig->shards) wire_refuse(bot->wire);
+}
+
+void bot_dial(struct bot *bot, struct rig *server)
+{
+    bot->rig = server;
+    bot_connect(bot);
 }
 
 void bot_hang_up(struct bot *bot)

@@ -12,7 +12,7 @@ struct sighting {
 };
 
 struct bot {
-    struct rig *rig;
+    struct rig *rig; /* The server that it dials. */
     struct wr_client *client;
     struct wire *wire; /* NULL while not connected. */
     char name[WR_NAME_BYTES_MAX + 1];
@@ -37,8 +37,9 @@ struct bot *bot_new(struct rig *rig, const char *name);
 void bot_free(struct bot *bot);
 void bot_pump(struct bot *bot);
 
-/* None of these four waits. */
+/* None of these five waits. */
 void bot_connect(struct bot *bot);
+void bot_dial(struct bot *bot, struct rig *server); /* Of its cluster. */
 void bot_hang_up(struct bot *bot);
 int bot_send_login(struct bot *bot);
 void bot_send_raw(struct bot *bot, const void *bytes, size_t size);

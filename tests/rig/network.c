@@ -168,6 +168,11 @@ void wire_hang_up(struct wire *wire)
     wire->hung_up = true;
 }
 
+void wire_refuse(struct wire *wire)
+{
+    wire->accepted = wire->ended = wire->closed = true;
+}
+
 static bool mishap(struct network *network, uint32_t one_in)
 {
     bool happens = network->rough && random_below(&network->random, one_in) == 0;

@@ -57,8 +57,15 @@ void network_open(struct network *network, uint32_t shards);
 /* As if the server had died: every wire ends. Those that clients still hold stay valid. */
 void network_close(struct network *network);
 
+static inline void network_pass(struct network *network, uint64_t ms)
+{
+    network->now.ms += ms;
+    network->now.wall_ms += (int64_t)ms;
+}
+
 struct wire *network_connect(struct network *network, uint32_t shard, uint64_t address);
 void wire_hang_up(struct wire *wire);
+void wire_refuse(struct wire *wire); /* As when nothing listens. */
 
 /* Completes what can be completed for a shard. Returns whether it has anything to wake for. */
 bool network_gather(struct network *network, uint32_t shard);

@@ -7,6 +7,7 @@
 #include "storage/boot.h"
 #include "storage/world_reader.h"
 #include "tests/rig/bot.h"
+#include "tests/rig/cluster.h"
 
 #define FIRST_WALL_MS INT64_C(1800000000000)
 
@@ -17,7 +18,9 @@ static void note_line(struct log_port *port, enum log_level level, const char *l
         rig->complaints++;
         TEXT_COPY(rig->complaint, line);
     }
-    if (getenv("RIG_LOG")) fprintf(stderr, "%s\n", line);
+    if (!getenv("RIG_LOG")) return;
+    if (rig->cluster) fprintf(stderr, "[%u] ", rig->incarnation);
+    fprintf(stderr, "%s\n", line);
 }
 
 static void print_problem(void *context, const char *problem)
@@ -68,9 +71,15 @@ struct rig *rig_new(const char *world_json)
     return rig;
 }
 
-void rig_free(struct rig *rig)
+void rig_free_bots(struct rig *rig)
 {
     for (uint32_t i = 0; i < rig->bots.count; i++) bot_free(rig->bots.items[i]);
+    rig->bots.count = 0;
+}
+
+void rig_free(struct rig *rig)
+{
+    rig_free_bots(rig);
     if (rig->shards) rig_crash(rig);
     network_close(&rig->network);
     rig->store->close(rig->store);
@@ -121,7 +130,8 @@ static struct store_request *poll_request(struct store_port *port)
     return request;
 }
 
-static void start_shard(struct rig *rig, uint32_t index, const struct boot *boot)
+static void start_shard(struct rig *rig, uint32_t index, const struct boot *boot,
+                        const struct server_pool *pool)
 {
     struct rig_shard *shard = &rig->shards[index];
     shard->rig = rig;
@@ -130,7 +140,8 @@ static void start_shard(struct rig *rig, uint32_t index, const struct boot *boot
     shard->real_store = rig->store->port(rig->store, index);
     struct shard_options options = {
         .realm = {rig->world, &rig->game, index, rig->shard_count, boot->incarnation,
-                  rig->seed * 1000 + index, boot->runs.items, boot->runs.count},
+                  rig->seed * 1000 + index, boot->runs.items, boot->runs.count, .role = rig->role,
+                  .pool = pool},
         .settings = &rig->net,
         .io = &rig->network.endpoints[index].io,
         .store = &shard->store,
@@ -151,6 +162,7 @@ void rig_start(struct rig *rig)
     char error[256];
     CHECK(boot_store(rig->store, &boot, error, sizeof error));
 
+    rig->incarnation = boot.incarnation;
     rig->network.now.ms = 0;
     rig->network.random.state = rig->seed;
     network_open(&rig->network, rig->shard_count);
@@ -161,7 +173,10 @@ void rig_start(struct rig *rig)
         .addresses = addresses_new(rig->net.connections, rig->net.connections_per_address)};
     rig->post = post_new(rig->shard_count, rig->ring_capacity);
     rig->shards = memory_new(rig->shard_count, sizeof *rig->shards);
-    for (uint32_t i = 0; i < rig->shard_count; i++) start_shard(rig, i, &boot);
+    struct server_pool pool;
+    if (rig->cluster) cluster_register(rig, &pool);
+    for (uint32_t i = 0; i < rig->shard_count; i++)
+        start_shard(rig, i, &boot, rig->cluster ? &pool : NULL);
     free(boot.runs.items);
 }
 
@@ -174,28 +189,52 @@ void rig_crash(struct rig *rig)
     }
     free(rig->shards);
     rig->shards = NULL;
+    rig->paused = rig->leaving = false;
     post_free(rig->post, shard_discard);
     free(rig->admission.addresses);
     network_close(&rig->network);
 }
 
-void rig_begin_stop(struct rig *rig)
+static void begin_leaving(struct rig *rig, void (*tell)(struct shard *shard))
 {
+    rig->leaving = true;
     for (uint32_t i = 0; i < rig->network.shards; i++) {
-        shard_stop(rig->shards[i].shard);
+        tell(rig->shards[i].shard);
         rig->network.endpoints[i].woken = true;
     }
 }
 
-uint64_t rig_stop(struct rig *rig)
+void rig_begin_stop(struct rig *rig)
+{
+    begin_leaving(rig, shard_stop);
+}
+
+void rig_begin_drain(struct rig *rig)
+{
+    begin_leaving(rig, shard_drain);
+}
+
+static uint64_t finish_leaving(struct rig *rig)
 {
     uint64_t began_ms = rig->network.now.ms;
-    rig_begin_stop(rig);
     RIG_UNTIL(rig, post_quiet(rig->post));
     struct realm_stats stats = rig_stats(rig);
     CHECK(stats.sessions == 0 && stats.accounts == 0 && rig->network.sockets_open == 0);
     rig_crash(rig);
+    if (rig->cluster) cluster_revoke(rig);
     return rig->network.now.ms - began_ms;
+}
+
+uint64_t rig_stop(struct rig *rig)
+{
+    rig_begin_stop(rig);
+    return finish_leaving(rig);
+}
+
+uint64_t rig_drain(struct rig *rig)
+{
+    rig_begin_drain(rig);
+    return finish_leaving(rig);
 }
 
 /* A shard runs only when it asked to, so one that oversleeps is caught. */
@@ -212,22 +251,33 @@ static void run_shard(struct rig *rig, uint32_t index)
     shard->wait = shard_run(shard->shard);
 }
 
+void rig_wake(struct rig *rig)
+{
+    uint32_t shards = rig->network.shards;
+    uint32_t first = rig->network.rough ? random_below(&rig->network.random, shards) : 0;
+    for (uint32_t i = 0; i < shards; i++) run_shard(rig, (first + i) % shards);
+}
+
 void rig_skip(struct rig *rig, uint64_t ms)
 {
-    rig->network.now.ms += ms;
-    rig->network.now.wall_ms += (int64_t)ms;
+    if (rig->cluster)
+        cluster_skip(rig->cluster, ms);
+    else
+        network_pass(&rig->network, ms);
 }
 
 void rig_run(struct rig *rig, uint64_t ms)
 {
     for (uint64_t passed = 0; passed < ms; passed += SLICE_MS) {
         rig_skip(rig, SLICE_MS);
+        if (rig->cluster) {
+            cluster_step(rig->cluster);
+            continue;
+        }
         for (uint32_t i = 0; i < rig->bots.count; i++) bot_pump(rig->bots.items[i]);
         if (!rig->shards) continue;
         fake_advance(rig->store, rig->network.now.ms);
-        uint32_t shards = rig->network.shards;
-        uint32_t first = rig->network.rough ? random_below(&rig->network.random, shards) : 0;
-        for (uint32_t i = 0; i < shards; i++) run_shard(rig, (first + i) % shards);
+        rig_wake(rig);
     }
 }
 

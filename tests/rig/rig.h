@@ -7,6 +7,7 @@
 #include "tests/rig/network.h"
 
 struct bot;
+struct cluster;
 
 struct rig_shard {
     struct rig *rig;
@@ -24,8 +25,15 @@ struct rig {
     /* These take effect at rig_start(). */
     uint32_t shard_count, ring_capacity, sockets_max;
     uint64_t seed;
+    enum server_role role;
     struct settings game;
     struct net_settings net;
+
+    struct cluster *cluster; /* NULL for a server that is alone. */
+    uint32_t incarnation;    /* Of its last start. */
+    uint16_t port;           /* That it advertises there. */
+    bool leaving;            /* It is stopping or draining. */
+    bool paused;             /* Its store still answers, but nothing else of it runs. */
 
     struct world *world;
     struct store *store;
@@ -47,6 +55,7 @@ struct rig *rig_new(const char *world_json);
 
 /* Crashes the server if it is up, and frees the bots. */
 void rig_free(struct rig *rig);
+void rig_free_bots(struct rig *rig);
 
 /* While the server is down. */
 void rig_set_world(struct rig *rig, const char *world_json);
@@ -57,17 +66,23 @@ bool rig_set_script(struct rig *rig, const char *lua);
 
 void rig_start(struct rig *rig);
 
-/* Begins a clean shutdown. It has ended when post_quiet(). */
+/* Each begins a clean shutdown. It has ended when post_quiet(). */
 void rig_begin_stop(struct rig *rig);
+void rig_begin_drain(struct rig *rig);
 
-/* A clean shutdown. Returns how long it took, in milliseconds. Aborts if it never ends. */
+/* A clean shutdown. Each returns how long it took, in milliseconds, and aborts if it never ends. */
 uint64_t rig_stop(struct rig *rig);
+uint64_t rig_drain(struct rig *rig);
 
 /* Forgets whatever is not durable. */
 void rig_crash(struct rig *rig);
 
-/* Slice by slice, serving the bots. While the server is down, only the wall clock moves. */
+/* Slice by slice, serving the bots. While the server is down, only the wall clock moves. This and
+ * rig_skip() apply to the whole of a cluster. */
 void rig_run(struct rig *rig, uint64_t ms);
+
+/* One wake of each of this server's shards that is due. For cluster.c. */
+void rig_wake(struct rig *rig);
 
 /* Moves the clocks on, with nothing run meanwhile. */
 void rig_skip(struct rig *rig, uint64_t ms);
