@@ -24,11 +24,16 @@ declare -A needs=(
         libzstd-dev         pkg-config libzstd
         liblua5.4-dev       has_lua
         librocksdb-dev      has_header rocksdb/c.h
+        libpq-dev           pkg-config libpq
         libjemalloc-dev     pkg-config jemalloc'
     [test]='
         libcmocka-dev       pkg-config cmocka
         binutils            command -v nm
         patch               command -v patch'
+    [services]='
+        postgresql          postgres_folder
+        nats-server         nats_program
+        openssl             command -v openssl'
     [python]='
         python3             has_python'
     [sanitize]='
@@ -90,6 +95,17 @@ has_sanitizers() {
     compgen -G "$(clang --print-runtime-dir)/libclang_rt.asan*"
 }
 
+# Prints where PostgreSQL's server programs are. Debian keeps them off the path.
+postgres_folder() {
+    local initdb
+    initdb=$(command -v initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' | sort -V | tail -1)
+    [[ $initdb ]] && dirname "$(readlink -f "$initdb")"
+}
+
+nats_program() {
+    PATH=$PATH:/usr/sbin command -v nats-server
+}
+
 # missing_packages NEED...
 missing_packages() {
     local need words
@@ -105,16 +121,23 @@ is_debian() {
 }
 
 apt_install() {
-    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+    local sudo=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
     local by_hand="apt-get update && apt-get install $*"
     if ((EUID != 0)); then
         command -v sudo >/dev/null || fail "there is no sudo here. As root, run: $by_hand"
-        apt=(sudo "${apt[@]}")
+        sudo=(sudo) apt=(sudo "${apt[@]}")
     fi
     # One unreachable source fails the update, though the packages may well come from another.
     "${apt[@]}" update >&2 </dev/null || say "apt-get update failed; trying to install anyway"
-    "${apt[@]}" install -y --no-install-recommends "$@" >&2 </dev/null ||
-        fail "could not install them. As root, run: $by_hand"
+    # Only the programs of these two are wanted, not the system services that Debian sets up.
+    local no_cluster=/etc/postgresql-common/createcluster.d/worldring.conf installed=true
+    [[ " $* " != *" postgresql "* ]] ||
+        "${sudo[@]}" install -D -m 644 /dev/stdin $no_cluster <<<'create_main_cluster = false'
+    "${apt[@]}" install -y --no-install-recommends "$@" >&2 </dev/null || installed=false
+    [[ ! -e $no_cluster ]] || "${sudo[@]}" rm $no_cluster
+    [[ " $* " != *" nats-server "* ]] ||
+        "${sudo[@]}" systemctl disable --now nats-server &>/dev/null || true
+    $installed || fail "could not install them. As root, run: $by_hand"
 }
 
 # require NEED...
