@@ -42,20 +42,39 @@ static bool commit_incarnation(struct store *store, struct record *record, uint3
     return refuse(why, "cannot record this start in the store: %s", store_status_name(status));
 }
 
+static bool prepare(struct store *store, struct record *server, struct boot *boot,
+                    struct refusal why)
+{
+    *boot = (struct boot){0};
+    return server_accept(server_read(store, STORE_FORMAT, server), why) &&
+           migrate(store, server, migrations, STORE_FORMAT, why) && read_runs(store, boot, why);
+}
+
+static bool abandon(struct boot *boot)
+{
+    free(boot->runs.items);
+    *boot = (struct boot){0};
+    return false;
+}
+
 bool boot_store(struct store *store, struct boot *boot, char *error, size_t error_size)
 {
     struct refusal why = {error, error_size};
     struct record record;
-    *boot = (struct boot){0};
-    if (server_accept(server_read(store, STORE_FORMAT, &record), why) &&
-        migrate(store, &record, migrations, STORE_FORMAT, why) && read_runs(store, boot, why) &&
-        commit_incarnation(store, &record, record.server.incarnation + 1, why)) {
-        boot->incarnation = record.server.incarnation;
-        return true;
-    }
-    free(boot->runs.items);
-    *boot = (struct boot){0};
-    return false;
+    if (!prepare(store, &record, boot, why) ||
+        !commit_incarnation(store, &record, record.server.incarnation + 1, why))
+        return abandon(boot);
+    boot->incarnation = record.server.incarnation;
+    return true;
+}
+
+bool boot_joined(struct store *store, uint32_t incarnation, struct boot *boot, char *error,
+                 size_t error_size)
+{
+    struct record record;
+    if (!prepare(store, &record, boot, (struct refusal){error, error_size})) return abandon(boot);
+    boot->incarnation = incarnation;
+    return true;
 }
 
 uint32_t boot_skip(struct store *store, uint32_t known, uint32_t after, struct refusal why)

@@ -12,6 +12,10 @@ struct boot {
 /* Migrates an older store. False, with the cause in `error`, when the server cannot start. */
 bool boot_store(struct store *store, struct boot *boot, char *error, size_t error_size);
 
+/* The same, for a server that has its incarnation from registry_join(). */
+bool boot_joined(struct store *store, uint32_t incarnation, struct boot *boot, char *error,
+                 size_t error_size);
+
 enum { SKIP_MIN = 1000, SKIP_SPREAD = 4096 };
 
 /* For a store that has gone back to an earlier state: passes over the incarnations that were used
