@@ -117,9 +117,10 @@ static void print_result_json(const struct job *job, FILE *out)
 {
     const struct census *census = &job->census;
     json_t *kinds = json_object();
-    for (enum record_kind kind = 1; record_type(kind); kind++)
-        json_object_set_new(kinds, record_type(kind)->name,
-                            json_integer((json_int_t)census->of_kind[kind]));
+    for (unsigned kind = 1; kind <= RECORD_KIND_LAST; kind++)
+        if (record_type(kind))
+            json_object_set_new(kinds, record_type(kind)->name,
+                                json_integer((json_int_t)census->of_kind[kind]));
     print_json(json_pack("{sI so sI sI sI sI sI sI}", "records", (json_int_t)census->records,
                          "kinds", kinds, "damaged", (json_int_t)census->damaged, "unreadable",
                          (json_int_t)census->unreadable, "problems",

@@ -268,8 +268,9 @@ bool record_from_json(json_t *object, struct record *record, struct refusal why)
     const char *kind = json_string_value(json_object_get(object, "kind"));
     if (!kind) return refuse(why, "kind must be text, such as \"item\"");
     memset(record, 0, sizeof *record);
-    const struct record_type *type;
-    while ((type = record_type(++record->kind)) && strcmp(type->name, kind) != 0) continue;
+    for (unsigned each = 1; each <= RECORD_KIND_LAST; each++)
+        if (record_type(each) && strcmp(record_type(each)->name, kind) == 0) record->kind = each;
+    const struct record_type *type = record_type(record->kind);
     if (!type) return refuse(why, "there is no kind \"%s\"", kind);
     if (!check_names(object, type, why)) return false;
 

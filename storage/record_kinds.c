@@ -175,10 +175,10 @@ static const struct field run_fields[] = {
     WALL_MS("expires_ms", run.expires_wall_ms),
 };
 
+/* It does not need its owner, since a party's run outlasts the party. */
 static struct links run_links(const struct record *record)
 {
-    const struct run_record *run = &record->run;
-    return (struct links){{is(ROLE_RUN, run->instance), needs(ROLE_ACCOUNT, run->owner)}};
+    return (struct links){{is(ROLE_RUN, record->run.instance)}};
 }
 
 static const struct field variable_fields[] = {
@@ -230,6 +230,97 @@ static struct links npc_links(const struct record *record)
     return (struct links){{is(ROLE_CREATURE, record->npc.id), needs_owner(&record->npc.place)}};
 }
 
+static const char *const band_kinds[] = {[BAND_PARTY] = "party", [BAND_GUILD] = "guild"};
+static const char *const ranks[] = {[RANK_MEMBER] = "member", [RANK_OFFICER] = "officer"};
+
+static struct link with(struct link link, uint64_t number)
+{
+    link.detail = XXH3_64bits(&number, sizeof number);
+    return link;
+}
+
+static const struct field band_fields[] = {
+    VERSION,
+    ID("id", band.id, REQUIRED),
+    CHOICE("type", band.kind, band_kinds),
+    ID("leader", band.leader, REQUIRED),
+    TEXT("name", band.name, OPTIONAL),
+};
+
+static const char *band_rule(const struct record *record)
+{
+    if ((record->band.kind == BAND_GUILD) == (record->band.name[0] != '\0')) return NULL;
+    return "a guild has a name, and a party has none";
+}
+
+static struct links band_links(const struct record *record)
+{
+    const struct band_record *band = &record->band;
+    char folded[FOLDED_BYTES_MAX + 1];
+    if (!name_fold(NAME_OF_CHARACTER, band->name, folded)) folded[0] = '\0';
+    uint64_t guild = band->kind == BAND_GUILD ? band->id : 0;
+    return (struct links){{
+        is(ROLE_BAND, band->id),
+        with(is(ROLE_BAND_OF_KIND, band->id), band->kind),
+        with(needs(ROLE_MEMBER, band->leader), band->id),
+        under_name(is(ROLE_GUILD_NAME_BEARER, guild), folded, 0),
+        under_name(needs(ROLE_GUILD_NAME, guild), folded, 0),
+    }};
+}
+
+static const struct field member_fields[] = {
+    VERSION,
+    ID("band", member.band, REQUIRED),
+    ID("character", member.character, REQUIRED),
+    TEXT("name", member.name, REQUIRED),
+    CHOICE("rank", member.rank, ranks),
+    NUMBER("joined", member.joined, 1, RECORD_VERSION_MAX),
+    NUMBER("server", member.server, 0, INCARNATION_MAX),
+};
+
+static struct links member_links(const struct record *record)
+{
+    const struct member_record *member = &record->member;
+    return (struct links){{
+        with(is(ROLE_MEMBER, member->character), member->band),
+        with(needs(ROLE_MEMBERSHIP, member->character), member->band),
+        needs(ROLE_BAND, member->band),
+    }};
+}
+
+static const struct field membership_fields[] = {
+    NUMBER("version", version, 1, 1),
+    ID("character", membership.character, REQUIRED),
+    CHOICE("type", membership.kind, band_kinds),
+    ID("band", membership.band, REQUIRED),
+};
+
+static struct links membership_links(const struct record *record)
+{
+    const struct membership_record *membership = &record->membership;
+    return (struct links){{
+        with(is(ROLE_MEMBERSHIP, membership->character), membership->band),
+        with(needs(ROLE_MEMBER, membership->character), membership->band),
+        with(needs(ROLE_BAND_OF_KIND, membership->band), membership->kind),
+        needs(ROLE_CHARACTER, membership->character),
+    }};
+}
+
+static const struct field guild_name_fields[] = {
+    NUMBER("version", version, 1, 1),
+    TEXT("name", guild_name.folded, REQUIRED),
+    ID("band", guild_name.band, REQUIRED),
+};
+
+static struct links guild_name_links(const struct record *record)
+{
+    const struct guild_name_record *name = &record->guild_name;
+    return (struct links){{
+        under_name(is(ROLE_GUILD_NAME, name->band), name->folded, 0),
+        under_name(needs(ROLE_GUILD_NAME_BEARER, name->band), name->folded, 0),
+    }};
+}
+
 #define FIELDS(array) array, COUNT_OF(array)
 
 static const struct record_type types[RECORD_KIND_LAST + 1] = {
@@ -241,11 +332,15 @@ static const struct record_type types[RECORD_KIND_LAST + 1] = {
     [RECORD_RUN] = {"run", FIELDS(run_fields), NULL, run_links},
     [RECORD_VARIABLE] = {"variable", FIELDS(variable_fields), variable_rule, variable_links},
     [RECORD_NPC] = {"creature", FIELDS(npc_fields), npc_rule, npc_links},
+    [RECORD_BAND] = {"band", FIELDS(band_fields), band_rule, band_links},
+    [RECORD_MEMBERSHIP] = {"membership", FIELDS(membership_fields), NULL, membership_links},
+    [RECORD_GUILD_NAME] = {"guild_name", FIELDS(guild_name_fields), NULL, guild_name_links},
+    [RECORD_MEMBER] = {"member", FIELDS(member_fields), NULL, member_links},
 };
 
 const struct record_type *record_type(enum record_kind kind)
 {
-    return kind >= 1 && (size_t)kind < COUNT_OF(types) ? &types[kind] : NULL;
+    return (size_t)kind < COUNT_OF(types) && types[kind].name ? &types[kind] : NULL;
 }
 
 const char *role_name(enum role role)
@@ -256,8 +351,14 @@ const char *role_name(enum role role)
         [ROLE_ITEM] = "item",
         [ROLE_CREATURE] = "creature",
         [ROLE_RUN] = "run",
+        [ROLE_BAND] = "band",
         [ROLE_NAME] = "a matching name record for character",
         [ROLE_NAME_BEARER] = "a character of that name and account with the id",
+        [ROLE_BAND_OF_KIND] = "a band of that type with the id",
+        [ROLE_MEMBER] = "a matching member record for character",
+        [ROLE_MEMBERSHIP] = "a matching membership record for character",
+        [ROLE_GUILD_NAME] = "a matching guild_name record for band",
+        [ROLE_GUILD_NAME_BEARER] = "a guild of that name with the id",
     };
     return names[role];
 }

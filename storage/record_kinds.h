@@ -22,20 +22,26 @@ struct field {
     const char *const *choices;
 };
 
-/* What one record may be, and another may need. The first five share one series of ids. */
+/* What one record may be, and another may need. The first six share one series of ids. */
 enum role {
     ROLE_ACCOUNT,
     ROLE_CHARACTER,
     ROLE_ITEM,
     ROLE_CREATURE,
     ROLE_RUN,
+    ROLE_BAND,
     ROLES_WITH_IDS,
     ROLE_NAME = ROLES_WITH_IDS,
     ROLE_NAME_BEARER,
+    ROLE_BAND_OF_KIND,
+    ROLE_MEMBER,
+    ROLE_MEMBERSHIP,
+    ROLE_GUILD_NAME,
+    ROLE_GUILD_NAME_BEARER,
     ROLE_COUNT,
 };
 
-enum { LINKS_MAX = 4 };
+enum { LINKS_MAX = 5 };
 
 struct link {
     enum { LINK_IS, LINK_NEEDS } verb;
@@ -57,7 +63,7 @@ struct record_type {
     struct links (*links)(const struct record *record);
 };
 
-enum { RECORD_KIND_LAST = RECORD_NPC };
+enum { RECORD_KIND_LAST = RECORD_MEMBER };
 
 /* NULL if there is no such kind. */
 const struct record_type *record_type(enum record_kind kind);

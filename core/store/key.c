@@ -126,6 +126,41 @@ static struct key key_run(const struct run_record *run)
     return key;
 }
 
+struct key key_band(uint64_t band)
+{
+    struct key key = start('B');
+    add_number(&key, band, 8);
+    return key;
+}
+
+struct key key_member(uint64_t band, uint64_t character)
+{
+    struct key key = key_band(band);
+    add_number(&key, character, 8);
+    return key;
+}
+
+struct key key_memberships_of(uint64_t character)
+{
+    struct key key = start('E');
+    add_number(&key, character, 8);
+    return key;
+}
+
+struct key key_membership(uint64_t character, enum band_kind kind)
+{
+    struct key key = key_memberships_of(character);
+    add_number(&key, kind, 1);
+    return key;
+}
+
+struct key key_guild_name(const char *folded)
+{
+    struct key key = start('G');
+    add_text(&key, folded);
+    return key;
+}
+
 struct key key_of(const struct record *record)
 {
     switch (record->kind) {
@@ -137,6 +172,11 @@ struct key key_of(const struct record *record)
     case RECORD_RUN: return key_run(&record->run);
     case RECORD_VARIABLE: return key_variable(&record->variable);
     case RECORD_NPC: return key_npc(&record->npc);
+    case RECORD_BAND: return key_band(record->band.id);
+    case RECORD_MEMBER: return key_member(record->member.band, record->member.character);
+    case RECORD_MEMBERSHIP:
+        return key_membership(record->membership.character, record->membership.kind);
+    case RECORD_GUILD_NAME: return key_guild_name(record->guild_name.folded);
     }
     check_failed("a known kind of record", __FILE__, __LINE__);
 }

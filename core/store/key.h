@@ -16,9 +16,14 @@ struct key key_server(void);
 struct key key_account(enum account_kind kind, const char *name);
 struct key key_name(const char *folded);
 struct key key_character(uint64_t account, uint64_t character);
+struct key key_band(uint64_t band); /* Also the prefix of its roster. */
+struct key key_member(uint64_t band, uint64_t character);
+struct key key_membership(uint64_t character, enum band_kind kind);
+struct key key_guild_name(const char *folded);
 
 /* Prefixes, for scans. */
 struct key key_characters_of(uint64_t account);
+struct key key_memberships_of(uint64_t character);
 struct key key_runs(void);
 struct key key_places_of(enum place_kind kind, uint64_t owner);
 struct key key_place(const struct place *place);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/protocol/band.h"
 #include "core/space/position.h"
 
 enum { PASSWORD_HASH_BYTES_MAX = 127, ITEM_EXTRA_BYTES_MAX = 256, VALUE_BYTES_MAX = 255 };
@@ -17,6 +18,10 @@ enum record_kind {
     RECORD_RUN = 6,
     RECORD_VARIABLE = 7,
     RECORD_NPC = 8,
+    RECORD_BAND = 10,
+    RECORD_MEMBERSHIP = 11,
+    RECORD_GUILD_NAME = 12,
+    RECORD_MEMBER = 16,
 };
 
 /* Each kind has its own names, so nobody can register the name that a ticket will carry. */
@@ -131,6 +136,36 @@ struct run_record {
     int64_t expires_wall_ms; /* 0 while players are inside. */
 };
 
+/* A party or a guild. Every batch that touches its members raises its version, the *revision*. */
+struct band_record {
+    uint64_t id;
+    enum band_kind kind;
+    uint64_t leader;
+    char name[NAME_BYTES_MAX + 1]; /* Empty for a party. */
+};
+
+/* A row of a band's roster. */
+struct member_record {
+    uint64_t band, character;
+    char name[NAME_BYTES_MAX + 1];
+    enum rank rank;  /* For the leader, the one that it has again if it passes the lead on. */
+    uint64_t joined; /* At which revision. */
+    uint32_t server; /* The incarnation that last said that it is online there, or 0. */
+};
+
+/* The way from a character to its band, and what keeps it out of a second. Always at version 1. */
+struct membership_record {
+    uint64_t character;
+    enum band_kind kind;
+    uint64_t band;
+};
+
+/* Claims a guild's name. Always at version 1. */
+struct guild_name_record {
+    char folded[FOLDED_BYTES_MAX + 1];
+    uint64_t band;
+};
+
 struct record {
     enum record_kind kind;
     uint64_t version; /* From 1. The writer sets it, above the version that it replaces. */
@@ -143,5 +178,9 @@ struct record {
         struct run_record run;
         struct variable_record variable;
         struct npc_record npc;
+        struct band_record band;
+        struct member_record member;
+        struct membership_record membership;
+        struct guild_name_record guild_name;
     };
 };

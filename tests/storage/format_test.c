@@ -123,6 +123,23 @@ TEST(a_creature_has_its_format_1_bytes)
                   "4a2be4d31cc54aa7");
 }
 
+TEST(a_guilds_rows_have_their_format_1_bytes)
+{
+    struct record guild = sample_guild(), member = sample_member();
+    guild.version = 7;
+    member.version = 2;
+    assert_golden(
+        guild, "42 0000000000000066",
+        "01 0a 0700000000000000 6600000000000000 02 2200000000000000 044f776c73 237be4d29704c0dc");
+    assert_golden(member, "42 0000000000000066 0000000000000022",
+                  "01 10 0200000000000000 6600000000000000 2200000000000000 045a6fc3ab 02 "
+                  "0500000000000000 03000000 10c33db1b0d95215");
+    assert_golden(sample_membership(), "45 0000000000000022 02",
+                  "01 0b 0100000000000000 2200000000000000 02 6600000000000000 0d4a54e4c5066343");
+    assert_golden(sample_guild_name(), "47 6f776c7300",
+                  "01 0c 0100000000000000 046f776c73 6600000000000000 f2b1cbcf5966969e");
+}
+
 TEST(a_run_has_its_format_1_bytes)
 {
     assert_golden(sample_run(0x44), "52 637279707400 0000000000000011 0000000000000044",
@@ -311,6 +328,7 @@ int main(void)
         cmocka_unit_test(an_item_on_the_ground_has_its_format_1_bytes),
         cmocka_unit_test(each_kind_of_variable_has_its_format_1_bytes),
         cmocka_unit_test(a_creature_has_its_format_1_bytes),
+        cmocka_unit_test(a_guilds_rows_have_their_format_1_bytes),
         cmocka_unit_test(a_run_has_its_format_1_bytes),
         cmocka_unit_test(the_stored_enums_keep_their_numbers),
         cmocka_unit_test(every_flipped_bit_and_every_cut_is_damage),

@@ -77,6 +77,27 @@ struct record sample_npc(uint64_t id, struct cell tile)
         .npc = {id, sample_field, tile_centre(tile, 7), {1, -2, 3}, 0x40, "wolf", 0x0208}};
 }
 
+struct record sample_guild(void)
+{
+    return (struct record){RECORD_BAND, 1, .band = {0x66, BAND_GUILD, 0x22, "Owls"}};
+}
+
+struct record sample_member(void)
+{
+    return (struct record){RECORD_MEMBER, 1,
+                           .member = {0x66, 0x22, "Zo\xc3\xab", RANK_OFFICER, 5, 3}};
+}
+
+struct record sample_membership(void)
+{
+    return (struct record){RECORD_MEMBERSHIP, 1, .membership = {0x22, BAND_GUILD, 0x66}};
+}
+
+struct record sample_guild_name(void)
+{
+    return (struct record){RECORD_GUILD_NAME, 1, .guild_name = {"owls", 0x66}};
+}
+
 void reseal(struct key key, uint8_t *value, size_t size)
 {
     struct raw body = {value, size - RECORD_CHECKSUM_BYTES};

@@ -16,6 +16,12 @@ struct record sample_gold(int64_t amount);
 struct record sample_variable(struct value value);
 struct record sample_npc(uint64_t id, struct cell tile);
 
+/* The four rows of a guild that has only the sample character. */
+struct record sample_guild(void);
+struct record sample_member(void);
+struct record sample_membership(void);
+struct record sample_guild_name(void);
+
 static inline struct record at_version(struct record record, uint64_t version)
 {
     record.version = version;

@@ -31,7 +31,7 @@ RIG_TEST(a_sound_store_has_no_problem_and_nor_has_an_empty_one)
     struct census census = assert_finds(rig, 0, "");
     assert_int_equal(census.records, 10);
     assert_int_equal(census.incarnation, 3);
-    for (enum record_kind kind = 1; record_type(kind); kind++)
+    for (enum record_kind kind = 1; kind <= RECORD_NPC; kind++)
         assert_true(census.of_kind[kind] > 0);
 }
 
@@ -51,6 +51,33 @@ RIG_TEST(an_item_may_not_have_a_creatures_id)
     assert_finds(rig, 2, "this item shares the id 3 with some creature");
 }
 
+RIG_TEST(a_guilds_rows_need_each_other)
+{
+    const struct {
+        struct record row;
+        uint32_t count;
+        const char *problem;
+    } cases[] = {
+        {sample_guild(), 3, "this member needs band 102,"},
+        {sample_member(), 2, "this band needs a matching member record for character 34,"},
+        {sample_membership(), 1, "this member needs a matching membership record"},
+        {sample_guild_name(), 1, "this band needs a matching guild_name record"},
+    };
+    rig_add_world(rig);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) rig_add(rig, cases[i].row);
+    assert_finds(rig, 0, "");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        take_away(rig, cases[i].row);
+        assert_finds(rig, cases[i].count, cases[i].problem);
+        rig_add(rig, cases[i].row);
+    }
+
+    struct record second = sample_membership();
+    second.membership.kind = BAND_PARTY;
+    rig_add(rig, second);
+    assert_finds(rig, 1, "this membership needs a band of that type");
+}
+
 RIG_TEST(whatever_needed_a_missing_record_is_listed)
 {
     const struct {
@@ -58,8 +85,7 @@ RIG_TEST(whatever_needed_a_missing_record_is_listed)
         uint32_t count;
         const char *problem;
     } cases[] = {
-        {sample_account(), 2, "this character needs account 17,"},
-        {sample_account(), 2, "this run needs account 17,"},
+        {sample_account(), 1, "this character needs account 17,"},
         {sample_name(), 1, "this character needs a matching name record"},
         {sample_character(), 3, "this item needs character 34,"},
         {sample_character(), 3, "this name needs a character of that name"},
@@ -187,6 +213,7 @@ int main(void)
         ON_BOTH(a_sound_store_has_no_problem_and_nor_has_an_empty_one),
         ON_BOTH(an_item_in_two_places_is_found_in_both),
         ON_FAKE(an_item_may_not_have_a_creatures_id),
+        ON_FAKE(a_guilds_rows_need_each_other),
         ON_FAKE(whatever_needed_a_missing_record_is_listed),
         ON_FAKE(a_house_and_a_bank_need_their_account),
         ON_FAKE(a_character_renamed_without_its_name_record_is_found),
