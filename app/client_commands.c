@@ -101,7 +101,7 @@ static bool run_play(struct shell *shell, const char **words)
 
 struct input {
     int sequence;
-    uint16_t epoch;
+    unsigned transitions;
 };
 
 /* A transition cancels an input. */
@@ -109,13 +109,12 @@ static bool took_effect(const struct shell *shell, const void *argument)
 {
     const struct input *input = argument;
     const struct wr_ack *ack = wr_client_ack(shell->client);
-    return (ack && ack->sequence == input->sequence) ||
-           wr_client_map(shell->client)->epoch != input->epoch;
+    return (ack && ack->sequence == input->sequence) || shell->transitions != input->transitions;
 }
 
 static bool steer(struct shell *shell, int sequence)
 {
-    struct input input = {sequence, wr_client_map(shell->client)->epoch};
+    struct input input = {sequence, shell->transitions};
     return shell_sent(shell, sequence) && shell_expect(shell, took_effect, &input);
 }
 
@@ -346,6 +345,7 @@ static bool run_command(struct shell *shell, const struct client_command *comman
                           command->most ? command->usage : "no arguments");
 
     shell_pace(shell);
+    if (shell->handed_off) shell_wait(shell, has_landed, NULL, SHELL_FOREVER);
     if (shell_closed(shell) || !check_state(shell, command)) return false;
     return command->run ? command->run(shell, words) : command->act(shell);
 }

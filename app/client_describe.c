@@ -246,6 +246,9 @@ json_t *describe_event(const struct wr_event *e)
         return json_pack("{so so}", "round_trip_us", json_integer(e->pong.round_trip_us), "tick",
                          json_integer(e->pong.tick));
     case WR_EVENT_QUEUED: return json_pack("{so}", "place", json_integer(e->place));
+    case WR_EVENT_HANDOFF:
+        return json_pack("{ss so}", "host", e->handoff->host, "port",
+                         json_integer(e->handoff->port));
     case WR_EVENT_LOGGED_IN: return json_pack("{so}", "account", id_of(e->logged_in.account));
     case WR_EVENT_CHARACTER:
     case WR_EVENT_CREATED:

@@ -84,6 +84,7 @@ static const struct {
     [WR_EVENT_CLOSED] = {"closed", PLAIN},
     [WR_EVENT_PONG] = {"pong", PLAIN},
     [WR_EVENT_QUEUED] = {"queued", PLAIN},
+    [WR_EVENT_HANDOFF] = {"handoff", PLAIN},
     [WR_EVENT_LOGGED_IN] = {"logged_in", ANSWER},
     [WR_EVENT_CHARACTER] = {"character", PLAIN},
     [WR_EVENT_LISTED] = {"listed", ANSWER},

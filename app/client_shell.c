@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -47,6 +48,22 @@ static bool is_private(const struct shell *shell, const struct wr_event *event)
     return event->type == WR_EVENT_CHARACTER && shell->wanted;
 }
 
+/* A refusal on the way to another server answers whatever began the move. */
+static void note_entry(struct shell *shell, const struct wr_event *event)
+{
+    if (event->type == WR_EVENT_HANDOFF) {
+        shell->handed_off = true;
+        shell->in_view = shell->turned_away = false;
+    }
+    if (event->type != WR_EVENT_SELECTED &&
+        !(event->type == WR_EVENT_LOGGED_IN && shell->handed_off))
+        return;
+    shell->turned_away = event->result != WR_OK;
+    if (!shell->turned_away || !shell->handed_off) return;
+    shell->answered = true;
+    shell->result = event->result;
+}
+
 static void on_event(void *context, struct wr_client *client, const struct wr_event *event)
 {
     (void)client;
@@ -56,7 +73,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     if (event->type == WR_EVENT_CHARACTER && shell->wanted) consider(shell, event->character);
     if (event->type == WR_EVENT_TRANSITION && event->result == WR_OK) shell->in_view = false;
     if (event->type == WR_EVENT_TRANSITION) shell->transitions++;
-    if (event->type == WR_EVENT_SELECTED) shell->turned_away = event->result != WR_OK;
+    note_entry(shell, event);
     if (event->type == WR_EVENT_QUEUED) shell->queued = true;
     if (event->type == WR_EVENT_FRAME) shell->in_view = true;
     if (event->type == WR_EVENT_CLOSED)
@@ -71,12 +88,14 @@ bool shell_connect(struct shell *shell)
 {
     if (!shell->client)
         shell->client = wr_client_new(&(struct wr_options){.on_event = on_event, .context = shell});
+    char *address = strdup(shell->socket ? wr_socket_address(shell->socket) : shell->address);
+    CHECK(address);
     wr_socket_close(shell->socket);
-    shell->in_view = shell->turned_away = false;
+    shell->in_view = shell->turned_away = shell->handed_off = false;
 
     char error[ERROR_BYTES_MAX + 1];
-    shell->socket =
-        wr_socket_connect(shell->client, shell->address, CONNECT_MS, error, sizeof error);
+    shell->socket = wr_socket_connect(shell->client, address, CONNECT_MS, error, sizeof error);
+    free(address);
     if (!shell->socket) return shell_fail(shell, "%s", error);
     return shell_ask(shell, 0, WR_EVENT_WELCOME, CONNECT_MS);
 }

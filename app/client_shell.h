@@ -22,7 +22,8 @@ struct shell {
     bool answered, queued;
     uint8_t result;       /* Of the answer. */
     bool in_view;         /* The first frame of this map has come. */
-    bool turned_away;     /* The last SELECTED of this connection was a refusal. */
+    bool turned_away;     /* Its token, or its last SELECTED, was refused. */
+    bool handed_off;      /* This connection began with a token. */
     bool logged_out;      /* As opposed to any other end. */
     unsigned transitions; /* Refusals too. */
     uint64_t paced_us;
@@ -38,7 +39,7 @@ typedef bool shell_condition(const struct shell *shell, const void *argument);
 __attribute__((format(printf, 2, 3))) bool shell_fail(const struct shell *shell, const char *format,
                                                       ...);
 
-/* Drops any connection, makes a new one and waits for its WELCOME. */
+/* Drops any connection, makes a new one to the same server and waits for its WELCOME. */
 bool shell_connect(struct shell *shell);
 void shell_free(struct shell *shell);
 bool shell_closed(const struct shell *shell);

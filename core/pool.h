@@ -6,8 +6,9 @@
 #include <stdint.h>
 
 #include "core/base/random.h"
+#include "core/protocol/codes.h"
 
-enum { POOL_MEMBERS_MAX = 64, SERVER_NAME_BYTES_MAX = 63, HOST_BYTES_MAX = 253 };
+enum { POOL_MEMBERS_MAX = 64, SERVER_NAME_BYTES_MAX = 63 };
 
 enum server_role {
     ROLE_WHOLE, /* Both of the others, in one process. */

@@ -15,7 +15,7 @@
 
 #define NET_GAUGES(X) X(connections) X(pending_logins)
 
-enum { CLOSE_REASON_COUNT = CLOSE_BUSY + 1 };
+enum { CLOSE_REASON_COUNT = CLOSE_HANDED_OFF + 1 };
 
 struct net_stats {
 #define X(name) uint64_t name;

@@ -321,6 +321,44 @@ static struct links guild_name_links(const struct record *record)
     }};
 }
 
+static const struct field hold_fields[] = {
+    VERSION,
+    ID("account", hold.account, REQUIRED),
+    NUMBER("incarnation", hold.incarnation, 0, INCARNATION_MAX),
+};
+
+static struct links hold_links(const struct record *record)
+{
+    return (struct links){{needs(ROLE_ACCOUNT, record->hold.account)}};
+}
+
+static const struct field token_fields[] = {
+    VERSION,
+    NUMBER("incarnation", token.incarnation, 1, INCARNATION_MAX),
+    NUMBER("issuer", token.issuer, 1, INCARNATION_MAX),
+    BYTES("digest", token.digest),
+    ID("account", token.account, REQUIRED),
+    ID("character", token.character, REQUIRED),
+    WALL_MS("expires_ms", token.expires_wall_ms),
+    NUMBER("character_version", token.character_version, 1, RECORD_VERSION_MAX),
+    LOCATION("to", token.to),
+    NUMBER("revives", token.revives, 0, 1),
+    NUMBER("bounces", token.bounces, 0, UINT8_MAX),
+    BYTES("bookmark", token.bookmark),
+};
+
+static const char *token_rule(const struct record *record)
+{
+    return record->token.digest_size == TOKEN_DIGEST_BYTES ? NULL : "a digest has 16 bytes";
+}
+
+static struct links token_links(const struct record *record)
+{
+    const struct token_record *token = &record->token;
+    return (struct links){
+        {needs(ROLE_ACCOUNT, token->account), needs(ROLE_CHARACTER, token->character)}};
+}
+
 #define FIELDS(array) array, COUNT_OF(array)
 
 static const struct record_type types[RECORD_KIND_LAST + 1] = {
@@ -336,6 +374,8 @@ static const struct record_type types[RECORD_KIND_LAST + 1] = {
     [RECORD_MEMBERSHIP] = {"membership", FIELDS(membership_fields), NULL, membership_links},
     [RECORD_GUILD_NAME] = {"guild_name", FIELDS(guild_name_fields), NULL, guild_name_links},
     [RECORD_MEMBER] = {"member", FIELDS(member_fields), NULL, member_links},
+    [RECORD_HOLD] = {"hold", FIELDS(hold_fields), NULL, hold_links},
+    [RECORD_TOKEN] = {"token", FIELDS(token_fields), token_rule, token_links},
 };
 
 const struct record_type *record_type(enum record_kind kind)

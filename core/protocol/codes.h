@@ -7,6 +7,7 @@ enum {
     PASSWORD_BYTES_MAX = 128,
     TICKET_BYTES_MAX = 255,
     SECRET_BYTES = 16,
+    HOST_BYTES_MAX = 253,
     CHARACTERS_MAX = 64,
     TRADE_ITEMS_MAX = 16,
     MENU_CHOICES_MAX = 32,
@@ -44,7 +45,9 @@ enum {
     X(NOT_ENOUGH, 25, "not_enough")                                                                \
     X(CHANGED, 26, "changed")                                                                      \
     X(CANCELLED, 27, "cancelled")                                                                  \
-    X(SCRIPT_FAILED, 28, "script_failed")
+    X(SCRIPT_FAILED, 28, "script_failed")                                                          \
+    X(NO_SERVER, 29, "no_server")                                                                  \
+    X(IN_PLAY, 30, "in_play")
 
 #define CLOSE_REASONS(X)                                                                           \
     X(LOGGED_OUT, 0, "logged_out")                                                                 \
@@ -60,7 +63,8 @@ enum {
     X(REPLACED, 10, "replaced")                                                                    \
     X(SHUTDOWN, 11, "shutdown")                                                                    \
     X(ADDRESS_FULL, 12, "address_full")                                                            \
-    X(BUSY, 13, "busy")
+    X(BUSY, 13, "busy")                                                                            \
+    X(HANDED_OFF, 14, "handed_off")
 
 enum result {
 #define X(name, value, text) RESULT_##name = (value),

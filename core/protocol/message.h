@@ -16,6 +16,7 @@ enum message_type {
     MESSAGE_CREATED = 0x93,
     MESSAGE_SELECTED = 0x94,
     MESSAGE_QUEUED = 0x95,
+    MESSAGE_HANDOFF = 0x98,
 
     MESSAGE_TRANSITION = 0xa0,
     MESSAGE_PORTAL = 0xa1,
@@ -94,6 +95,11 @@ struct message {
             uint64_t character;
         } logged_in;
         uint32_t place; /* QUEUED. 1 is the front. */
+        struct {
+            char host[HOST_BYTES_MAX + 1];
+            uint16_t port;
+            struct secret token;
+        } handoff;
         struct {
             uint64_t id;
             uint16_t level;

@@ -16,6 +16,7 @@ enum request_type {
     REQUEST_LOGIN_TICKET = 0x12,
     REQUEST_LOGIN_GUEST = 0x13,
     REQUEST_RESUME = 0x14,
+    REQUEST_LOGIN_TOKEN = 0x15,
 
     REQUEST_LIST_CHARACTERS = 0x18,
     REQUEST_CREATE_CHARACTER = 0x19,
@@ -71,7 +72,7 @@ struct request {
             char password[PASSWORD_BYTES_MAX + 1];
         } login; /* Also REGISTER. */
         char ticket[TICKET_BYTES_MAX + 1];
-        struct secret guest;
+        struct secret guest, token;
         struct {
             uint64_t account;
             struct secret secret;

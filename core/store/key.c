@@ -161,6 +161,26 @@ struct key key_guild_name(const char *folded)
     return key;
 }
 
+struct key key_hold(uint64_t account)
+{
+    struct key key = start('H');
+    add_number(&key, account, 8);
+    return key;
+}
+
+struct key key_tokens(void)
+{
+    return start('T');
+}
+
+struct key key_token(uint32_t incarnation, const uint8_t digest[TOKEN_DIGEST_BYTES])
+{
+    struct key key = key_tokens();
+    add_number(&key, incarnation, 4);
+    for (size_t i = 0; i < TOKEN_DIGEST_BYTES; i++) add_number(&key, digest[i], 1);
+    return key;
+}
+
 struct key key_of(const struct record *record)
 {
     switch (record->kind) {
@@ -177,6 +197,8 @@ struct key key_of(const struct record *record)
     case RECORD_MEMBERSHIP:
         return key_membership(record->membership.character, record->membership.kind);
     case RECORD_GUILD_NAME: return key_guild_name(record->guild_name.folded);
+    case RECORD_HOLD: return key_hold(record->hold.account);
+    case RECORD_TOKEN: return key_token(record->token.incarnation, record->token.digest);
     }
     check_failed("a known kind of record", __FILE__, __LINE__);
 }

@@ -20,8 +20,11 @@ struct key key_band(uint64_t band); /* Also the prefix of its roster. */
 struct key key_member(uint64_t band, uint64_t character);
 struct key key_membership(uint64_t character, enum band_kind kind);
 struct key key_guild_name(const char *folded);
+struct key key_hold(uint64_t account);
+struct key key_token(uint32_t incarnation, const uint8_t digest[TOKEN_DIGEST_BYTES]);
 
 /* Prefixes, for scans. */
+struct key key_tokens(void);
 struct key key_characters_of(uint64_t account);
 struct key key_memberships_of(uint64_t character);
 struct key key_runs(void);

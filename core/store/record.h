@@ -21,6 +21,8 @@ enum record_kind {
     RECORD_BAND = 10,
     RECORD_MEMBERSHIP = 11,
     RECORD_GUILD_NAME = 12,
+    RECORD_HOLD = 13,
+    RECORD_TOKEN = 14,
     RECORD_MEMBER = 16,
 };
 
@@ -166,6 +168,30 @@ struct guild_name_record {
     uint64_t band;
 };
 
+/* Which server has a character of the account in play, and so may write their rows. It is never
+ * deleted, so its version only grows. */
+struct hold_record {
+    uint64_t account;
+    uint32_t incarnation; /* 0 is none. */
+};
+
+enum { TOKEN_DIGEST_BYTES = 16, TOKEN_BOOKMARK_BYTES_MAX = 256 };
+
+/* Lets one character into one incarnation of a server, once. */
+struct token_record {
+    uint32_t incarnation, issuer;
+    uint16_t digest_size;
+    uint8_t digest[TOKEN_DIGEST_BYTES]; /* The token's hash. */
+    uint64_t account, character;
+    int64_t expires_wall_ms;
+    uint64_t character_version; /* At any other, the next two no longer count. */
+    struct location to;         /* Nowhere is where the character comes back. */
+    uint8_t revives;
+    uint8_t bounces; /* Servers in a row that have sent it on without letting it in. */
+    uint16_t bookmark_size;
+    uint8_t bookmark[TOKEN_BOOKMARK_BYTES_MAX]; /* How far it has heard the chat. */
+};
+
 struct record {
     enum record_kind kind;
     uint64_t version; /* From 1. The writer sets it, above the version that it replaces. */
@@ -182,5 +208,7 @@ struct record {
         struct member_record member;
         struct membership_record membership;
         struct guild_name_record guild_name;
+        struct hold_record hold;
+        struct token_record token;
     };
 };

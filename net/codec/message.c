@@ -122,6 +122,11 @@ static bool read_fields(struct reader *r, struct message *m)
         return true;
     case MESSAGE_FRAME: read_frame(r, &m->frame); return true;
     case MESSAGE_QUEUED: m->place = read_u32(r); return true;
+    case MESSAGE_HANDOFF:
+        READ_TEXT(r, m->handoff.host);
+        m->handoff.port = read_u16(r);
+        read_bytes(r, m->handoff.token.bytes, SECRET_BYTES);
+        return true;
     case MESSAGE_OUTCOME: m->outcome = read_u16(r); return true;
     case MESSAGE_VIEW_TRUTH:
         m->truth.tick = read_u32(r);
@@ -169,6 +174,11 @@ static void write_fields(struct writer *w, const struct message *m)
         return;
     case MESSAGE_FRAME: write_frame(w, &m->frame); return;
     case MESSAGE_QUEUED: write_u32(w, m->place); return;
+    case MESSAGE_HANDOFF:
+        write_text(w, m->handoff.host);
+        write_u16(w, m->handoff.port);
+        write_bytes(w, m->handoff.token.bytes, SECRET_BYTES);
+        return;
     case MESSAGE_OUTCOME: write_u16(w, m->outcome); return;
     case MESSAGE_VIEW_TRUTH:
         write_u32(w, m->truth.tick);

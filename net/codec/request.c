@@ -31,6 +31,7 @@ static void read_fields(struct reader *r, struct request *request)
         return;
     case REQUEST_LOGIN_TICKET: READ_TEXT(r, request->ticket); return;
     case REQUEST_LOGIN_GUEST: read_bytes(r, request->guest.bytes, SECRET_BYTES); return;
+    case REQUEST_LOGIN_TOKEN: read_bytes(r, request->token.bytes, SECRET_BYTES); return;
     case REQUEST_RESUME:
         request->resume.account = read_u64(r);
         read_bytes(r, request->resume.secret.bytes, SECRET_BYTES);
@@ -68,6 +69,7 @@ static void write_fields(struct writer *w, const struct request *request)
         return;
     case REQUEST_LOGIN_TICKET: write_text(w, request->ticket); return;
     case REQUEST_LOGIN_GUEST: write_bytes(w, request->guest.bytes, SECRET_BYTES); return;
+    case REQUEST_LOGIN_TOKEN: write_bytes(w, request->token.bytes, SECRET_BYTES); return;
     case REQUEST_RESUME:
         write_u64(w, request->resume.account);
         write_bytes(w, request->resume.secret.bytes, SECRET_BYTES);

@@ -13,6 +13,14 @@ struct wr_client *wr_client_new(const struct wr_options *options)
     return client;
 }
 
+static void forget_handoff(struct wr_client *client)
+{
+    if (!client->handoff) return;
+    memory_wipe(client->handoff, sizeof *client->handoff);
+    free(client->handoff);
+    client->handoff = NULL;
+}
+
 void wr_client_free(struct wr_client *client)
 {
     if (!client) return;
@@ -26,21 +34,46 @@ void wr_client_free(struct wr_client *client)
     free(client->items.items);
     free(client->purses.items);
     free(client->dealings);
+    forget_handoff(client);
     memory_wipe(&client->session, sizeof client->session);
     free(client);
+}
+
+static void start_connection(struct wr_client *client)
+{
+    wr_view_clear(client);
+    client->view.tick = 0;
+    client->known = (struct wr_known){0};
+    wr_play_leave_map(client);
+    client->input.size = 0;
+    client->waiting = false;
+    client->state = WR_STATE_GREETED;
+    wr_client_hello(client);
 }
 
 void wr_client_open(struct wr_client *client)
 {
     wr_client_lost(client, "the client opened another connection");
-    wr_view_clear(client);
-    client->view.tick = 0;
-    client->known = (struct wr_known){0};
-    wr_play_leave_map(client);
-    client->items.count = client->purses.count = client->input.size = 0;
-    client->waiting = false;
-    client->state = WR_STATE_GREETED;
-    wr_client_hello(client);
+    start_connection(client);
+    client->items.count = client->purses.count = 0;
+}
+
+const struct wr_handoff *wr_client_handoff(const struct wr_client *client)
+{
+    return client->handoff;
+}
+
+void wr_client_follow(struct wr_client *client)
+{
+    if (!client->handoff) return;
+    struct wr_known was = client->known;
+    start_connection(client);
+    client->known.has_character = was.has_character;
+    client->known.character = was.character;
+    client->known.has_map = was.has_map;
+    client->known.map = was.map;
+    wr_login_token(client, client->handoff->token);
+    forget_handoff(client);
 }
 
 void wr_client_close(struct wr_client *client, uint16_t reason, const char *detail)
@@ -48,6 +81,7 @@ void wr_client_close(struct wr_client *client, uint16_t reason, const char *deta
     if (client->state == WR_STATE_CLOSED) return;
     client->state = WR_STATE_CLOSED;
     client->output.size = 0;
+    forget_handoff(client);
     wr_client_raise(client,
                     &(struct wr_event){.type = WR_EVENT_CLOSED, .closed = {reason, detail}});
 }
@@ -62,7 +96,7 @@ static size_t read_messages(struct wr_client *client, const uint8_t *bytes, size
                             uint64_t now_us)
 {
     size_t at = 0;
-    while (at < size && client->state != WR_STATE_CLOSED) {
+    while (at < size && wr_client_connected(client)) {
         struct message message;
         size_t used = 0;
         const char *fault = NULL;
@@ -82,7 +116,7 @@ static size_t read_messages(struct wr_client *client, const uint8_t *bytes, size
 
 bool wr_client_receive(struct wr_client *client, const void *bytes, size_t size, uint64_t now_us)
 {
-    if (client->state == WR_STATE_CLOSED) return false;
+    if (!wr_client_connected(client)) return false;
     if (size == 0) return true;
     client->stats.bytes_received += size;
 
@@ -95,7 +129,7 @@ bool wr_client_receive(struct wr_client *client, const void *bytes, size_t size,
         buffer_consume(input, read_messages(client, input->bytes, input->size, now_us));
         if (input->size == 0 && input->capacity > INPUT_KEPT_BYTES_MAX) buffer_free(input);
     }
-    return client->state != WR_STATE_CLOSED;
+    return wr_client_connected(client);
 }
 
 const uint8_t *wr_client_output(const struct wr_client *client, size_t *size)

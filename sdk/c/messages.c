@@ -51,6 +51,17 @@ static void on_logged_in(struct wr_client *client, const struct message *m)
     wr_client_raise(client, &event);
 }
 
+static void on_handoff(struct wr_client *client, const struct message *m)
+{
+    struct wr_handoff *handoff = client->handoff = NEW(struct wr_handoff);
+    TEXT_COPY(handoff->host, m->handoff.host);
+    handoff->port = m->handoff.port;
+    memcpy(handoff->token, m->handoff.token.bytes, SECRET_BYTES);
+    client->state = WR_STATE_HANDED_OFF;
+    client->output.size = 0;
+    RAISE(client, .type = WR_EVENT_HANDOFF, .handoff = handoff);
+}
+
 static struct wr_character character_from(const struct message *m)
 {
     struct wr_character character = {.id = m->character.id, .level = m->character.level};
@@ -140,6 +151,7 @@ const char *wr_client_handle(struct wr_client *client, const struct message *m, 
     case MESSAGE_PONG: on_pong(client, m, now_us); break;
     case MESSAGE_PROBE: on_probe(client, now_us); break;
     case MESSAGE_QUEUED: RAISE(client, .type = WR_EVENT_QUEUED, .place = m->place); break;
+    case MESSAGE_HANDOFF: on_handoff(client, m); break;
     case MESSAGE_LOGGED_IN: on_logged_in(client, m); break;
     case MESSAGE_CHARACTER: on_character(client, m); break;
     case MESSAGE_LISTED: on_answer(client, WR_EVENT_LISTED, m->result); break;

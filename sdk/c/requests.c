@@ -14,7 +14,7 @@ static bool set_text(char *out, size_t capacity, const char *text)
 
 static int queue(struct wr_client *client, const struct request *request)
 {
-    if (client->state == WR_STATE_CLOSED) return WR_ERROR_STATE;
+    if (!wr_client_connected(client)) return WR_ERROR_STATE;
     if (client->output.size >= WR_OUTPUT_BYTES_MAX) return WR_ERROR_BACKLOG;
     uint8_t bytes[ENCODED_BYTES_MAX];
     struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
@@ -99,6 +99,13 @@ int wr_login_guest(struct wr_client *client, const uint8_t key[WR_SECRET_BYTES])
 {
     struct request request = {.type = REQUEST_LOGIN_GUEST};
     memcpy(request.guest.bytes, key, SECRET_BYTES);
+    return ask(client, WR_STATE_GREETED, &request);
+}
+
+int wr_login_token(struct wr_client *client, const uint8_t token[WR_SECRET_BYTES])
+{
+    struct request request = {.type = REQUEST_LOGIN_TOKEN};
+    memcpy(request.token.bytes, token, SECRET_BYTES);
     return ask(client, WR_STATE_GREETED, &request);
 }
 

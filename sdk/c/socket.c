@@ -13,11 +13,18 @@
 #include "core/base/memory.h"
 #include "sdk/c/clock.h"
 
-enum { HOST_BYTES_MAX = 255, RECEIVE_BYTES = 32 << 10, NS_PER_US = 1000 };
+enum {
+    ADDRESS_BYTES_MAX = WR_HOST_BYTES_MAX + sizeof "[]:65535" - 1,
+    RECEIVE_BYTES = 32 << 10,
+    NS_PER_US = 1000,
+    FOLLOW_MS = 10000, /* A token's life. */
+    ERROR_BYTES_MAX = 511,
+};
 
 struct wr_socket {
     struct wr_client *client;
     int descriptor;
+    char address[ADDRESS_BYTES_MAX + 1];
 };
 
 uint64_t wr_now_us(void)
@@ -30,7 +37,7 @@ uint64_t wr_now_us(void)
 /* getaddrinfo() would take a larger number modulo 2^16. */
 static bool port_valid(const char *port)
 {
-    if (port[strspn(port, "0123456789")] != '\0') return false;
+    if (port[strspn(port, "0123456789")] != '\0' || strlen(port) >= sizeof "65535") return false;
     unsigned long number = strtoul(port, NULL, 10);
     return number >= 1 && number <= UINT16_MAX;
 }
@@ -45,8 +52,8 @@ static const char *resolve(const char *address, struct addrinfo **found)
         address++;
         size -= 2;
     }
-    if (size > HOST_BYTES_MAX) return "the host's name is too long";
-    char host[HOST_BYTES_MAX + 1] = {0};
+    if (size > WR_HOST_BYTES_MAX) return "the host's name is too long";
+    char host[WR_HOST_BYTES_MAX + 1] = {0};
     memcpy(host, address, size);
 
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
@@ -83,8 +90,8 @@ static int dial(const struct addrinfo *peer, int timeout_ms, int *failure)
     return -1;
 }
 
-struct wr_socket *wr_socket_connect(struct wr_client *client, const char *address, int timeout_ms,
-                                    char *error, size_t error_size)
+/* Returns a descriptor, or -1 with the cause in `error`. */
+static int reach(const char *address, int timeout_ms, char *error, size_t error_size)
 {
     struct addrinfo *found = NULL;
     const char *cause = resolve(address, &found);
@@ -96,14 +103,38 @@ struct wr_socket *wr_socket_connect(struct wr_client *client, const char *addres
     if (descriptor < 0) {
         snprintf(error, error_size, "cannot connect to %s: %s", address,
                  cause ? cause : strerror(failure));
-        return NULL;
+        return -1;
     }
     setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    return descriptor;
+}
 
+struct wr_socket *wr_socket_connect(struct wr_client *client, const char *address, int timeout_ms,
+                                    char *error, size_t error_size)
+{
+    int descriptor = reach(address, timeout_ms, error, error_size);
+    if (descriptor < 0) return NULL;
     struct wr_socket *connection = NEW(struct wr_socket);
-    *connection = (struct wr_socket){client, descriptor};
+    *connection = (struct wr_socket){.client = client, .descriptor = descriptor};
+    snprintf(connection->address, sizeof connection->address, "%s", address);
     wr_client_open(client);
     return connection;
+}
+
+static void follow(struct wr_socket *socket, const struct wr_handoff *handoff)
+{
+    char address[sizeof socket->address], error[ERROR_BYTES_MAX + 1];
+    snprintf(address, sizeof address, strchr(handoff->host, ':') ? "[%s]:%u" : "%s:%u",
+             handoff->host, handoff->port);
+    int descriptor = reach(address, FOLLOW_MS, error, sizeof error);
+    if (descriptor < 0) {
+        wr_client_lost(socket->client, error);
+        return;
+    }
+    close(socket->descriptor);
+    socket->descriptor = descriptor;
+    memcpy(socket->address, address, sizeof address);
+    wr_client_follow(socket->client);
 }
 
 /* Returns whether bytes are left. An error is left for recv() to find, because a CLOSE that gives
@@ -136,6 +167,8 @@ bool wr_socket_pump(struct wr_socket *socket, int timeout_ms)
     struct pollfd waiter = {.fd = socket->descriptor, .events = POLLIN};
     if (flush(socket)) waiter.events |= POLLOUT;
     if (timeout_ms == 0 || poll(&waiter, 1, timeout_ms) > 0) receive(socket);
+    const struct wr_handoff *handoff = wr_client_handoff(socket->client);
+    if (handoff) follow(socket, handoff);
     flush(socket);
     return wr_client_state(socket->client) != WR_STATE_CLOSED;
 }
@@ -143,6 +176,11 @@ bool wr_socket_pump(struct wr_socket *socket, int timeout_ms)
 int wr_socket_descriptor(const struct wr_socket *socket)
 {
     return socket->descriptor;
+}
+
+const char *wr_socket_address(const struct wr_socket *socket)
+{
+    return socket->address;
 }
 
 void wr_socket_close(struct wr_socket *socket)

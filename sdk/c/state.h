@@ -35,7 +35,13 @@ struct wr_client {
     ARRAY(struct wr_purse) purses;
     struct wr_dealings *dealings; /* Large, so NULL until the first menu or trade. */
     struct wr_session session;
+    struct wr_handoff *handoff; /* In WR_STATE_HANDED_OFF. */
 };
+
+static inline bool wr_client_connected(const struct wr_client *client)
+{
+    return client->state != WR_STATE_CLOSED && client->state != WR_STATE_HANDED_OFF;
+}
 
 static inline void wr_client_raise(struct wr_client *client, const struct wr_event *event)
 {

@@ -73,6 +73,9 @@ const char *describe_request(const struct request *r)
         return say("LOGIN name \"%s\", password \"%s\"", r->login.name, r->login.password);
     case REQUEST_LOGIN_TICKET: return say("LOGIN_TICKET ticket \"%s\"", r->ticket);
     case REQUEST_LOGIN_GUEST: say("LOGIN_GUEST key "); return say_hex(r->guest.bytes, SECRET_BYTES);
+    case REQUEST_LOGIN_TOKEN:
+        say("LOGIN_TOKEN token ");
+        return say_hex(r->token.bytes, SECRET_BYTES);
     case REQUEST_RESUME:
         say("RESUME account " ID ", secret ", r->resume.account);
         return say_hex(r->resume.secret.bytes, SECRET_BYTES);
@@ -291,6 +294,9 @@ const char *describe_message(const struct message *m)
         return say("PONG value %u, tick %u, into_tick_ms %u", m->pong.ping, m->pong.tick,
                    m->pong.into_tick_ms);
     case MESSAGE_PROBE: return say("PROBE");
+    case MESSAGE_HANDOFF:
+        say("HANDOFF host \"%s\", port %u, token ", m->handoff.host, m->handoff.port);
+        return say_hex(m->handoff.token.bytes, SECRET_BYTES);
     case MESSAGE_QUEUED: return say("QUEUED place %u", m->place);
     case MESSAGE_LOGGED_IN:
         if (!say_result("LOGGED_IN", m)) return words;

@@ -1,5 +1,7 @@
 #include "tests/rig/bot.h"
 
+#include "tests/rig/cluster.h"
+
 static struct sighting *sighting_of(struct bot *bot, uint64_t id)
 {
     struct sighting *sighting = table_get(&bot->sightings, id);
@@ -15,6 +17,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     bot->results[event->type] = event->result;
     switch (event->type) {
     case WR_EVENT_CLOSED: bot->close_reason = event->closed.reason; break;
+    case WR_EVENT_HANDOFF: bot->handoff = *event->handoff; break;
     case WR_EVENT_CHARACTER: bot->listed = event->character->id; break;
     case WR_EVENT_CREATED: bot->created = event->result == WR_OK ? event->character->id : 0; break;
     case WR_EVENT_FRAME: bot->resets += event->frame.reset; break;
@@ -56,6 +59,23 @@ static void send_output(struct bot *bot)
     wr_client_sent(bot->client, size);
 }
 
+static void open_wire(struct bot *bot)
+{
+    bot->wire =
+        network_connect(&bot->rig->network, bot->shard % bot->rig->shard_count, bot->address);
+    if (bot->rig->cluster && !bot->rig->shards) wire_refuse(bot->wire);
+}
+
+static void follow(struct bot *bot)
+{
+    struct rig *server = cluster_find(bot->rig->cluster, bot->handoff.port);
+    CHECK(server);
+    wire_hang_up(bot->wire);
+    bot->rig = server;
+    wr_client_follow(bot->client);
+    open_wire(bot);
+}
+
 void bot_pump(struct bot *bot)
 {
     struct wire *wire = bot->wire;
@@ -65,7 +85,9 @@ void bot_pump(struct bot *bot)
             wr_client_receive(bot->client, wire->to_client.bytes, wire->to_client.size,
                               bot->rig->network.now.ms * 1000);
         wire->to_client.size = 0;
-        if (wire->ended || wr_client_state(bot->client) == WR_STATE_CLOSED) {
+        if (wr_client_handoff(bot->client) && !bot->stays_behind) {
+            follow(bot);
+        } else if (wire->ended || wr_client_state(bot->client) == WR_STATE_CLOSED) {
             bot_hang_up(bot);
             return;
         }
@@ -78,9 +100,7 @@ void bot_connect(struct bot *bot)
     bot_hang_up(bot);
     wr_client_open(bot->client);
     bot->close_reason = BOT_OPEN;
-    bot->wire =
-        network_connect(&bot->rig->network, bot->shard % bot->rig->shard_count, bot->address);
-    if (bot->rig->cluster && !bot->rig->shards) wire_refuse(bot->wire);
+    open_wire(bot);
 }
 
 void bot_dial(struct bot *bot, struct rig *server)

@@ -65,6 +65,30 @@ TEST(an_account_has_its_format_1_bytes)
                   "052468617368 afa9f1aff275c9fe");
 }
 
+TEST(a_hold_and_a_token_have_their_format_1_bytes)
+{
+    assert_golden((struct record){RECORD_HOLD, 1, .hold = {0x11, 3}}, "48 0000000000000011",
+                  "01 0d 0100000000000000 1100000000000000 03000000 d85e607ecc22ba8f");
+    struct token_record token = {.incarnation = 3,
+                                 .issuer = 2,
+                                 .digest_size = TOKEN_DIGEST_BYTES,
+                                 .digest = "0123456789abcde",
+                                 .account = 0x11,
+                                 .character = 0x22,
+                                 .expires_wall_ms = 0x0102030405,
+                                 .character_version = 7,
+                                 .to = {"field", {-1, 2, 3}, 0x40},
+                                 .revives = 1,
+                                 .bounces = 2,
+                                 .bookmark_size = 1,
+                                 .bookmark = {0xff}};
+    assert_golden((struct record){RECORD_TOKEN, 1, .token = token},
+                  "54 00000003 30313233343536373839616263646500",
+                  "01 0e 0100000000000000 03000000 02000000 1030313233343536373839616263646500 "
+                  "1100000000000000 2200000000000000 0504030201000000 0700000000000000 "
+                  "056669656c64 ffffffff0200000003000000 40 01 02 01ff 328a983539530f21");
+}
+
 TEST(a_name_has_its_format_1_bytes)
 {
     assert_golden(sample_name(), "4e 7a6fc3ab00",

@@ -22,6 +22,7 @@ enum {
     /* Sizes of text leave the terminator out. */
     WR_LABEL_BYTES_MAX = 63,
     WR_NAME_BYTES_MAX = 64,
+    WR_HOST_BYTES_MAX = 253,
     WR_TITLE_BYTES_MAX = 127,
     WR_DESCRIPTION_BYTES_MAX = 511,
     WR_ITEM_DATA_BYTES_MAX = 256,
@@ -77,6 +78,8 @@ enum wr_result {
     WR_CHANGED,
     WR_CANCELLED,
     WR_SCRIPT_FAILED,
+    WR_NO_SERVER,
+    WR_IN_PLAY,
 };
 
 enum wr_close_reason {
@@ -94,6 +97,7 @@ enum wr_close_reason {
     WR_CLOSE_SHUTDOWN,
     WR_CLOSE_ADDRESS_FULL,
     WR_CLOSE_BUSY,
+    WR_CLOSE_HANDED_OFF, /* Never raised: the client has stopped reading at the HANDOFF. */
     /* The library's own, which are never on the wire. */
     WR_CLOSE_LOST = 256, /* The connection ended without a CLOSE. */
     WR_CLOSE_BAD_SERVER, /* The server broke the protocol or a limit. */
@@ -133,6 +137,13 @@ struct wr_server {
 struct wr_session {
     uint64_t account;
     uint8_t secret[WR_SECRET_BYTES];
+};
+
+/* Where the character goes on. */
+struct wr_handoff {
+    char host[WR_HOST_BYTES_MAX + 1]; /* A name, or an address without brackets. */
+    uint16_t port;
+    uint8_t token[WR_SECRET_BYTES]; /* Guard it like a password. */
 };
 
 struct wr_character {
@@ -260,6 +271,7 @@ enum wr_event_type {
     WR_EVENT_PONG,         /* pong */
     WR_EVENT_PROBE,        /* Already answered. */
     WR_EVENT_QUEUED,       /* place, from 1. The login waits, and LOGGED_IN is still to come. */
+    WR_EVENT_HANDOFF,      /* handoff. LOGGED_IN, SELECTED and TRANSITION follow from there. */
     WR_EVENT_LOGGED_IN,    /* result; if ok, logged_in */
     WR_EVENT_CHARACTER,    /* character */
     WR_EVENT_LISTED,       /* result */
@@ -300,6 +312,7 @@ struct wr_event {
     uint8_t result; /* A wr_result. WR_OK for events that have none. */
     union {
         const struct wr_server *server;
+        const struct wr_handoff *handoff;
         const struct wr_character *character;
         const struct wr_map *map;
         const struct wr_portal *portal;
@@ -323,7 +336,7 @@ struct wr_event {
         } pong;
         struct {
             uint64_t account;
-            uint64_t character; /* Not 0 after a resume: SELECTED follows unasked. */
+            uint64_t character; /* Not 0 after a resume or a handoff: SELECTED follows. */
         } logged_in;
         struct {
             uint32_t tick;
@@ -378,7 +391,8 @@ struct wr_client;
 
 struct wr_options {
     /* May be NULL. It may make requests and read the client's state. It must not call
-     * wr_client_open(), _receive(), _lost() or _free(), nor connect, pump or close the socket. */
+     * wr_client_open(), _follow(), _receive(), _lost() or _free(), nor connect, pump or close the
+     * socket. */
     void (*on_event)(void *context, struct wr_client *client, const struct wr_event *event);
     void *context;
     /* For load generators: pass over the blocks of frames. The view stays empty; ticks and
@@ -391,6 +405,7 @@ enum wr_state {
     WR_STATE_GREETED, /* May log in, even before WELCOME. */
     WR_STATE_LOBBY,
     WR_STATE_WORLD,
+    WR_STATE_HANDED_OFF, /* Between two connections. See wr_client_follow(). */
 };
 
 /* A closed client. `options` is copied, and may be NULL. Running out of memory aborts. */
@@ -404,7 +419,7 @@ void wr_client_free(struct wr_client *client);
 void wr_client_open(struct wr_client *client);
 
 /* Takes the next bytes of the stream, split anywhere, and raises their events. Returns false once
- * the client is closed. */
+ * the client is closed or handed off. */
 bool wr_client_receive(struct wr_client *client, const void *bytes, size_t size, uint64_t now_us);
 
 /* The bytes that wait to be sent, good until the next call that changes the client. Look after
@@ -414,6 +429,14 @@ void wr_client_sent(struct wr_client *client, size_t size);
 
 /* Says that the transport has ended. Does nothing to a client that is already closed. */
 void wr_client_lost(struct wr_client *client, const char *detail);
+
+/* NULL except in WR_STATE_HANDED_OFF. Then drop the connection, without wr_client_lost(), and make
+ * one to this address. If that fails, call wr_client_lost(). */
+const struct wr_handoff *wr_client_handoff(const struct wr_client *client);
+
+/* Starts that connection, as wr_client_open() does, and queues the login too. The character, the
+ * map and the items stay readable until the new server replaces them. */
+void wr_client_follow(struct wr_client *client);
 
 enum wr_state wr_client_state(const struct wr_client *client);
 
@@ -435,6 +458,9 @@ int wr_register(struct wr_client *client, const char *name, const char *password
 int wr_login(struct wr_client *client, const char *name, const char *password);
 int wr_login_ticket(struct wr_client *client, const char *ticket);
 int wr_login_guest(struct wr_client *client, const uint8_t key[WR_SECRET_BYTES]);
+
+/* For a token that another client was given. wr_client_follow() sends its own. */
+int wr_login_token(struct wr_client *client, const uint8_t token[WR_SECRET_BYTES]);
 
 /* On a new connection. NULL is this client's own last session. */
 int wr_resume(struct wr_client *client, const struct wr_session *session);
@@ -554,12 +580,16 @@ struct wr_socket *wr_socket_connect(struct wr_client *client, const char *addres
                                     char *error, size_t error_size);
 
 /* Sends what it can, waits up to `timeout_ms` for bytes, and raises their events. It may return
- * early. Returns false once the client is closed. */
+ * early. It follows a handoff, and then blocks while it connects, for at most 10 s an address.
+ * Returns false once the client is closed. */
 bool wr_socket_pump(struct wr_socket *socket, int timeout_ms);
 
 /* For the caller's own poll(): wait for input, and for output while wr_client_output() has bytes.
- * Then pump with a timeout of 0. */
+ * Then pump with a timeout of 0. A handoff changes it, so ask again after each pump. */
 int wr_socket_descriptor(const struct wr_socket *socket);
+
+/* The server that it was last connected to, which is the one to resume at. */
+const char *wr_socket_address(const struct wr_socket *socket);
 
 /* Closes and frees the socket. Without a LOGOUT first, the session can be resumed. NULL is
  * allowed. */
