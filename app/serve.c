@@ -9,6 +9,7 @@
 #include "app/commands.h"
 #include "app/config.h"
 #include "app/cores.h"
+#include "app/courier.h"
 #include "app/log.h"
 #include "core/base/id.h"
 #include "core/script/scripts.h"
@@ -35,6 +36,7 @@ struct server {
     int *listeners;
     struct cores *cores;
     struct hasher *hasher;
+    struct courier *courier;
     struct store *store;
     struct lender *lender;
     struct boot boot;
@@ -118,6 +120,12 @@ static void store_failed(void *context, const char *cause)
     _exit(EXIT_FAILURE);
 }
 
+static bool open_bus(struct server *server)
+{
+    server->courier = courier_open(NULL, server->error, sizeof server->error);
+    return server->courier != NULL;
+}
+
 static bool open_store(struct server *server)
 {
     const struct config *config = &server->config;
@@ -148,6 +156,8 @@ static void start(struct server *server)
         .settings = &config->net,
         .log = &server->log.port,
         .admission = &server->admission,
+        .hub = courier_start(server->courier, config->cores, server->boot.incarnation, cores_wake,
+                             server->cores),
     };
     server->lender = lender_open(server->store, config->data);
     cores_start(server->cores, &common, server->store, server->hasher);
@@ -210,6 +220,7 @@ static void close_server(struct server *server)
     if (server->lender) lender_close(server->lender);
     if (server->store) server->store->close(server->store);
     if (server->hasher) hasher_close(server->hasher);
+    if (server->courier) courier_close(server->courier);
     if (server->cores) cores_close(server->cores);
     for (uint32_t i = 0; server->listeners && i < server->config.cores; i++)
         close(server->listeners[i]);
@@ -249,7 +260,7 @@ int command_serve(int argc, char **argv)
     sigset_t signals;
     take_signals(&signals);
     bool ready = budget_descriptors(&server) && open_listeners(&server) && open_threads(&server) &&
-                 open_store(&server);
+                 open_bus(&server) && open_store(&server);
     if (ready) {
         start(&server);
         run_until_stopped(&server, &signals);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "core/base/log.h"
+#include "core/bus/bulletin.h"
 #include "core/mail.h"
 #include "core/protocol/message.h"
 #include "core/store/request.h"
@@ -31,10 +32,12 @@ struct hash_port {
 enum effect_type {
     EFFECT_SEND,       /* `message` to `conn`. */
     EFFECT_BROADCAST,  /* `message` to some of `recipients`, with their next frames. */
+    EFFECT_MULTICAST,  /* The same, and to those that are behind too. */
     EFFECT_STEPPED,    /* `instance` has published a step: its viewers are due their frames. */
     EFFECT_IDENTIFIED, /* `conn` has logged in, or waits in the login queue. */
     EFFECT_CLOSE,      /* `conn`, for `reason`. Its session is gone. */
     EFFECT_MAIL,       /* `mail` to `shard`. With a `conn`, the connection goes along. */
+    EFFECT_PUBLISH,    /* `bulletin`. It must come back through realm_bulletin(). */
     EFFECT_STORE,
     EFFECT_HASH,
     EFFECT_LOG,
@@ -54,6 +57,7 @@ struct effect {
             uint32_t shard;
             struct mail mail;
         };
+        struct bulletin bulletin;
         struct store_request *store;
         struct hash_job *hash;
         struct {

@@ -31,6 +31,7 @@ struct bequest {
     const struct map *map;
     struct position at;
     uint8_t heading;
+    uint64_t unheard; /* Its position in the stream of bulletins. */
 };
 
 enum mail_type {

@@ -22,6 +22,7 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     realm->ids = id_source_make(options->incarnation, options->shard, options->shards);
     realm->random = (struct random){options->seed};
     wheel_init(&realm->wheel, now.ms);
+    bus_init(realm);
     sites_init(&realm->sites);
     routes_init(&realm->routes, realm->settings);
     if (realm->world->scripts.files.count > 0) scripts_load(realm, &realm->world->scripts);
@@ -43,6 +44,8 @@ void realm_free(struct realm *realm)
     sites_free(realm);
     TABLE_EACH (session, &realm->sessions) session_free(session);
     table_free(&realm->sessions);
+    hearing_free(realm);
+    bus_free(realm);
     routes_free(&realm->routes);
     scripts_free(realm->scripts);
 

@@ -46,6 +46,11 @@ uint64_t realm_next_timer_ms(const struct realm *realm);
 bool realm_active(const struct realm *realm);
 
 void realm_mail(struct realm *realm, const struct mail *mail);
+
+/* The next of the server's stream. Give all that there are before a MAIL_TRAVELLER, and before the
+ * store's answers, so that no session is ahead of its realm. */
+void realm_bulletin(struct realm *realm, const struct bulletin *bulletin);
+
 void realm_stored(struct realm *realm, struct store_request *request);
 void realm_hashed(struct realm *realm, struct hash_job *job);
 

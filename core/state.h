@@ -3,6 +3,9 @@
 
 #include "core/base/id.h"
 #include "core/base/pool.h"
+#include "core/bus/bus.h"
+#include "core/chat/hearing.h"
+#include "core/chat/speech.h"
 #include "core/directory/directory.h"
 #include "core/instance/routes.h"
 #include "core/instance/sites.h"
@@ -32,6 +35,9 @@ struct realm {
     struct scripts *scripts; /* NULL while the world has none. */
     uint64_t hooks;          /* A bit for each that has a handler. */
     struct directory directory;
+    struct bus bus;
+    struct hearing hearing;
+    uint64_t mutes_revision;
     struct wheel wheel; /* Its timers are called with the realm. */
 };
 

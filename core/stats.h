@@ -6,6 +6,8 @@
 /* Counted from the start. */
 /* clang-format off */
 #define REALM_COUNTERS(X)                                                                          \
+    X(bulletins_out) X(bulletins_in) X(bulletins_refused) X(catch_ups_short) X(lines_heard)        \
+    X(lines_caught_up) X(lines_said) X(lines_throttled) X(lines_muted) X(lines_busy)               \
     X(logins) X(logins_refused) X(logins_throttled) X(logins_busy) X(logins_full) X(resumes)       \
     X(throttle_overflows) X(transitions) X(transitions_refused) X(stale_requests) X(actions_busy)  \
     X(item_moves) X(sectors_full) X(saves) X(commits_refused) X(damaged_rows) X(unknown_items)     \

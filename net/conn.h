@@ -63,6 +63,7 @@ void conn_received(struct shard *shard, const struct completion *completion);
 void conn_parse_input(struct shard *shard, struct conn *conn);
 
 /* conn_output.c */
+bool conn_accepts(struct shard *shard, struct conn *conn); /* If it is too far behind, closes it. */
 void conn_send(struct shard *shard, struct conn *conn, const struct message *message);
 void conn_queue(struct conn *conn, const struct message *message); /* No limit, and no flush. */
 void conn_flush_at(struct shard *shard, struct conn *conn, uint64_t due_ms);

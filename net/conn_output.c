@@ -50,15 +50,21 @@ void conn_queue(struct conn *conn, const struct message *message)
     buffer_append(&conn->queued, bytes, writer.size);
 }
 
-void conn_send(struct shard *shard, struct conn *conn, const struct message *message)
+bool conn_accepts(struct shard *shard, struct conn *conn)
 {
-    if (conn->closing) return;
+    if (conn->closing) return false;
     /* With no send pending the client has taken all so far, and this is only a burst of ours. */
     if (conn->send_pending && conn_debt(conn) > shard->settings->send_queue_bytes) {
         shard->stats.send_queues_full++;
         conn_close(shard, conn, CLOSE_SLOW_READER);
-        return;
+        return false;
     }
+    return true;
+}
+
+void conn_send(struct shard *shard, struct conn *conn, const struct message *message)
+{
+    if (!conn_accepts(shard, conn)) return;
     conn_queue(conn, message);
     conn_flush_at(shard, conn, 0);
 }

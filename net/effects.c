@@ -2,7 +2,7 @@
 #include "net/codec/codec.h"
 #include "net/conn.h"
 
-/* Encoded once, and sent with each recipient's next frame. One that is behind goes without. */
+/* Encoded once, and sent with each recipient's next frame. */
 static void broadcast(struct shard *shard, const struct effect *effect)
 {
     uint8_t bytes[ENCODED_BYTES_MAX];
@@ -11,8 +11,13 @@ static void broadcast(struct shard *shard, const struct effect *effect)
     CHECK(!writer.failed);
     for (uint32_t i = 0; i < effect->recipient_count; i++) {
         struct conn *conn = shard->effects.recipients.items[effect->first_recipient + i];
-        if (!conn->closing && !conn->lagging && conn_debt(conn) <= shard->settings->lag_bytes)
-            buffer_append(&conn->queued, bytes, writer.size);
+        bool takes =
+            effect->type == EFFECT_MULTICAST
+                ? conn_accepts(shard, conn)
+                : !conn->closing && !conn->lagging && conn_debt(conn) <= shard->settings->lag_bytes;
+        if (!takes) continue;
+        buffer_append(&conn->queued, bytes, writer.size);
+        if (conn->lagging) conn_flush_at(shard, conn, 0); /* It gets no frames. */
     }
 }
 
@@ -32,7 +37,8 @@ static void apply(struct shard *shard, const struct effect *effect)
 {
     switch (effect->type) {
     case EFFECT_SEND: conn_send(shard, effect->conn, &effect->message); break;
-    case EFFECT_BROADCAST: broadcast(shard, effect); break;
+    case EFFECT_BROADCAST:
+    case EFFECT_MULTICAST: broadcast(shard, effect); break;
     case EFFECT_STEPPED:
         shard_enter(shard, PHASE_FRAMES);
         delivery_step(shard, effect->instance);
@@ -44,6 +50,7 @@ static void apply(struct shard *shard, const struct effect *effect)
         conn_close(shard, effect->conn, effect->reason);
         break;
     case EFFECT_MAIL: post(shard, effect); break;
+    case EFFECT_PUBLISH: hub_publish(shard->hub, shard->index, &effect->bulletin); break;
     case EFFECT_STORE: shard->store->submit(shard->store, effect->store); break;
     case EFFECT_HASH: shard->hasher->submit(shard->hasher, effect->hash); break;
     case EFFECT_LOG: shard->log->write(shard->log, effect->level, effect->line); break;

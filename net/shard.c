@@ -22,6 +22,7 @@ struct shard *shard_new(const struct shard_options *options)
     shard->hasher = options->hasher;
     shard->log = options->log;
     shard->mailbox = post_mailbox(options->post, shard->index);
+    shard->hub = options->hub;
     shard->admission = options->admission;
     memcpy(shard->secret_seed, options->secret_seed, sizeof shard->secret_seed);
 
@@ -87,11 +88,24 @@ static void take_answers(struct shard *shard)
     }
 }
 
+static void take_bulletins(struct shard *shard)
+{
+    struct bulletin bulletin;
+    for (int i = 0; i < HUB_STREAM_BULLETINS && hub_next(shard->hub, shard->index, &bulletin);
+         i++) {
+        realm_bulletin(shard->realm, &bulletin);
+        effects_apply(shard);
+    }
+}
+
 static void open_envelope(void *context, const struct envelope *envelope)
 {
     struct shard *shard = context;
-    /* The sender may have read the clock after this shard did. */
-    if (envelope->conn || envelope->mail.type == MAIL_TRAVELLER) read_clock(shard);
+    /* The sender may have read the clock, and the stream, after this shard did. */
+    if (envelope->conn || envelope->mail.type == MAIL_TRAVELLER) {
+        read_clock(shard);
+        take_bulletins(shard);
+    }
     if (envelope->conn) {
         conn_adopt(shard, envelope);
         return;
@@ -166,6 +180,8 @@ struct shard_wait shard_run(struct shard *shard)
      */
     take_completions(shard);
     bool newcomers_left = acceptor_let_in(shard);
+    settle(shard); /* So that a line for a connection just lost is kept for its resumption. */
+    take_bulletins(shard);
     shard_enter(shard, PHASE_STORE);
     take_answers(shard);
     shard_enter(shard, PHASE_STEP);
@@ -175,6 +191,7 @@ struct shard_wait shard_run(struct shard *shard)
     bool mail_left = exchange_mail(shard);
 
     shard->store->flush(shard->store);
+    hub_flush(shard->hub, shard->index);
     struct shard_wait wait = plan_wait(shard, mail_left || newcomers_left, acceptor_arm(shard));
     shard->due_ms = wait.until_ms;
     shard_enter(shard, PHASE_KERNEL);

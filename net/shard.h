@@ -6,6 +6,7 @@
 
 #include "core/realm.h"
 #include "net/addresses.h"
+#include "net/bus/hub.h"
 #include "net/io.h"
 #include "net/mailbox.h"
 #include "net/phases.h"
@@ -33,6 +34,7 @@ struct shard_options {
     struct hash_port *hasher;
     struct log_port *log;
     struct post *post;
+    struct hub *hub;
     struct admission *admission;
     uint8_t secret_seed[SHARD_SEED_BYTES]; /* From a secure generator. */
 };

@@ -28,6 +28,7 @@ struct shard {
     struct hash_port *hasher;
     struct log_port *log;
     struct mailbox *mailbox;
+    struct hub *hub;
     struct admission *admission;
 
     struct acceptor acceptor;

@@ -25,6 +25,16 @@ bool text_valid(const char *bytes, size_t size)
     return true;
 }
 
+bool text_is_line(const char *text)
+{
+    for (const uint8_t *at = (const uint8_t *)text; *at; at++) {
+        bool is_c1 = at[0] == 0xc2 && at[1] < 0xa0;
+        bool separates = at[0] == 0xe2 && at[1] == 0x80 && (at[2] == 0xa8 || at[2] == 0xa9);
+        if (*at < 0x20 || *at == 0x7f || is_c1 || separates) return false;
+    }
+    return true;
+}
+
 void text_copy(char *out, size_t capacity, const char *text)
 {
     size_t size = strlen(text) + 1;

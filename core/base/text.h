@@ -15,6 +15,10 @@ enum {
 /* Well-formed UTF-8: no overlong form, surrogate, value above U+10FFFF or NUL. */
 bool text_valid(const char *bytes, size_t size);
 
+/* Whether valid text is one line that is safe to show: no control character, and no separator of
+ * lines or paragraphs. */
+bool text_is_line(const char *text);
+
 /* The text must fit: nothing is cut short. */
 void text_copy(char *out, size_t capacity, const char *text);
 

@@ -14,6 +14,7 @@ enum {
     GAME_BYTES_MAX = 512,
     ITEM_DATA_BYTES_MAX = 256,
     FIELD_BYTES_MAX = 127,
+    CHAT_BYTES_MAX = 255,
 };
 
 #define RESULTS(X)                                                                                 \
@@ -47,7 +48,9 @@ enum {
     X(CANCELLED, 27, "cancelled")                                                                  \
     X(SCRIPT_FAILED, 28, "script_failed")                                                          \
     X(NO_SERVER, 29, "no_server")                                                                  \
-    X(IN_PLAY, 30, "in_play")
+    X(IN_PLAY, 30, "in_play")                                                                      \
+    X(MUTED, 31, "muted")                                                                          \
+    X(OFFLINE, 32, "offline")
 
 #define CLOSE_REASONS(X)                                                                           \
     X(LOGGED_OUT, 0, "logged_out")                                                                 \
@@ -89,6 +92,15 @@ enum { ENTITY_KINDS = ENTITY_ITEM + 1 };
 enum { FIELD_VITALS = 0, FIELD_GAME_MIN = 32, FIELD_GAME_MAX = 65535 };
 
 enum trade_state { TRADE_INVITED, TRADE_OPEN, TRADE_ENDED };
+
+enum channel {
+    CHANNEL_SAY,
+    CHANNEL_WHISPER,
+    CHANNEL_PARTY,
+    CHANNEL_GUILD,
+    CHANNEL_GLOBAL,
+    CHANNEL_SYSTEM, /* Only the server speaks on it. */
+};
 
 /* Each returns "unknown" for a code of a later version. */
 const char *result_name(unsigned result);

@@ -41,6 +41,8 @@ enum message_type {
     MESSAGE_CHOICE = 0xb4,
     MESSAGE_NOTICE = 0xb5,
     MESSAGE_GAME = 0xb6,
+
+    MESSAGE_HEARD = 0xc0,
 };
 
 /* Borrowed bytes. */
@@ -186,6 +188,12 @@ struct message {
             uint8_t choice_count;
             char text[DESCRIPTION_BYTES_MAX + 1];
         } menu;
+        struct {
+            uint8_t channel;
+            uint64_t speaker;
+            char name[NAME_BYTES_MAX + 1];
+            char text[CHAT_BYTES_MAX + 1];
+        } heard;
         char choice[TITLE_BYTES_MAX + 1];
         char notice[DESCRIPTION_BYTES_MAX + 1];
         struct game_message game;

@@ -45,6 +45,8 @@ enum request_type {
     REQUEST_TRADE_ACCEPT = 0x34,
     REQUEST_TRADE_CANCEL = 0x35,
     REQUEST_GAME = 0x36,
+
+    REQUEST_CHAT = 0x40,
 };
 
 struct secret {
@@ -60,7 +62,7 @@ struct game_message {
 
 struct request {
     enum request_type type;
-    uint16_t epoch;    /* From WALK on. */
+    uint16_t epoch;    /* From WALK to GAME. */
     uint16_t sequence; /* WALK, STOP, GO_TO: for the frame's ack. An action: for the OUTCOME. */
     union {
         struct {
@@ -118,6 +120,11 @@ struct request {
             uint8_t count;
             uint64_t items[TRADE_ITEMS_MAX];
         } offer;
+        struct {
+            uint8_t channel;
+            char to[NAME_BYTES_MAX + 1]; /* Empty, except in a whisper. */
+            char text[CHAT_BYTES_MAX + 1];
+        } chat;
         uint32_t revision; /* TRADE_ACCEPT. */
         struct game_message game;
     };

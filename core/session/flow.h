@@ -55,6 +55,9 @@ struct session {
     struct whereabouts last; /* With a seat, while the player is in no instance. */
     struct journey journey;
 
+    struct hearer hearer;
+    struct speaker speaker;
+
     uint32_t action_count;
     struct timer nudge; /* Awaited, so that the rules can have it settle once they are done. */
     bool revived;

@@ -188,6 +188,7 @@ static void arrive(struct realm *realm, struct session *session)
     if (logging_in) lobby_announce_entry(realm, session);
     announce_map(realm, session);
     surroundings_announce(realm, player);
+    hearing_begin(realm, session);
 }
 
 /* Within one instance the player never leaves. Otherwise leaving may begin deals, which come first.
@@ -204,6 +205,7 @@ static void travel(struct realm *realm, struct session *session)
         arrive(realm, session);
         return;
     }
+    hearing_pause(realm, session);
     table_remove(&realm->sessions, session->id);
     struct effect *effect = realm_emit(realm, EFFECT_MAIL, session->conn);
     effect->shard = shard;

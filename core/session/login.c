@@ -157,6 +157,7 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
     if (character) {
         realm->stats.resumes++;
         session->seat = bequest->seat;
+        session->hearer.position = bequest->unheard;
         session->last = (struct whereabouts){bequest->map, bequest->at, bequest->heading};
         lobby_select(realm, session, character);
     }

@@ -25,6 +25,7 @@ void session_free(struct session *session)
     inventory_free(&session->player.inventory);
     trade_free(&session->player);
     free(session->player.unit.entity.fields.items);
+    free(session->hearer.bookmark);
     free(session->player.menu);
     free(session);
 }
@@ -125,6 +126,7 @@ static void finish(struct realm *realm, struct session *session)
                                            .session = session_ref(realm, session),
                                            .bequest = {.seat = session->seat,
                                                        .character = session->character.id,
+                                                       .unheard = session->hearer.position,
                                                        .map = session->last.map,
                                                        .at = session->last.at,
                                                        .heading = session->last.heading}});
@@ -177,6 +179,7 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
     if (session->ending) return;
     session->ending = true;
     session->end_reason = reason;
+    hearing_pause(realm, session);
     if (session->login) login_abandon(realm, session);
     timer_cancel(&session->timer);
     session_settle(realm, session);
@@ -185,6 +188,7 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
 void session_disconnect(struct realm *realm, struct session *session, bool resumable)
 {
     session->conn = session->player.viewer.conn = NULL;
+    hearing_pause(realm, session);
     if (session->ending) return;
     if (!resumable || realm->settings->resume_s == 0 ||
         (session->stage < STAGE_ENTERING && !session->resuming)) {
@@ -254,6 +258,7 @@ bool session_request(struct realm *realm, struct session *session, const struct 
     case REQUEST_LIST_CHARACTERS: lobby_list(realm, session); break;
     case REQUEST_CREATE_CHARACTER: lobby_create(realm, session, request->name); break;
     case REQUEST_SELECT_CHARACTER: lobby_select(realm, session, request->character); break;
+    case REQUEST_CHAT: speech_request(realm, session, request); break;
     default:
         CHECK(session->stage == STAGE_WORLD);
         request_in_world(realm, session, request);

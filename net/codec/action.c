@@ -14,6 +14,22 @@ static void write_offer(struct writer *w, const struct request *request)
     for (uint8_t i = 0; i < request->offer.count; i++) write_u64(w, request->offer.items[i]);
 }
 
+static void read_chat(struct reader *r, struct request *request)
+{
+    request->chat.channel = read_u8_to(r, CHANNEL_GLOBAL);
+    READ_LINE(r, request->chat.to);
+    READ_LINE(r, request->chat.text);
+    read_require(r, request->chat.text[0] != '\0');
+    read_require(r, request->chat.channel == CHANNEL_WHISPER || request->chat.to[0] == '\0');
+}
+
+static void write_chat(struct writer *w, const struct request *request)
+{
+    write_u8(w, request->chat.channel);
+    write_text(w, request->chat.to);
+    write_text(w, request->chat.text);
+}
+
 void action_read(struct reader *r, struct request *request)
 {
     switch (request->type) {
@@ -53,6 +69,7 @@ void action_read(struct reader *r, struct request *request)
     case REQUEST_TRADE_OFFER: read_offer(r, request); return;
     case REQUEST_TRADE_ACCEPT: request->revision = read_u32(r); return;
     case REQUEST_GAME: read_game(r, &request->game); return;
+    case REQUEST_CHAT: read_chat(r, request); return;
     case REQUEST_REVIVE:
     case REQUEST_TRADE_CANCEL: return;
     default: r->failed = true;
@@ -98,6 +115,7 @@ void action_write(struct writer *w, const struct request *request)
     case REQUEST_TRADE_OFFER: write_offer(w, request); return;
     case REQUEST_TRADE_ACCEPT: write_u32(w, request->revision); return;
     case REQUEST_GAME: write_game(w, &request->game); return;
+    case REQUEST_CHAT: write_chat(w, request); return;
     case REQUEST_REVIVE:
     case REQUEST_TRADE_CANCEL: return;
     default: w->failed = true;

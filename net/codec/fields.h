@@ -6,10 +6,17 @@
 #include "core/world/rules.h"
 
 #define READ_TEXT(reader, array) read_text(reader, array, sizeof(array))
+#define READ_LINE(reader, array) read_line(reader, array, sizeof(array))
 
 static inline void read_require(struct reader *r, bool condition)
 {
     if (!condition) r->failed = true;
+}
+
+static inline void read_line(struct reader *r, char *out, size_t capacity)
+{
+    read_text(r, out, capacity);
+    read_require(r, text_is_line(out));
 }
 
 static inline bool read_flag(struct reader *r)

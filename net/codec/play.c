@@ -96,6 +96,22 @@ static void write_menu(struct writer *w, const struct message *m)
     write_text(w, m->menu.text);
 }
 
+static void read_heard(struct reader *r, struct message *m)
+{
+    m->heard.channel = read_u8(r);
+    m->heard.speaker = read_u64(r);
+    READ_LINE(r, m->heard.name);
+    READ_LINE(r, m->heard.text);
+}
+
+static void write_heard(struct writer *w, const struct message *m)
+{
+    write_u8(w, m->heard.channel);
+    write_u64(w, m->heard.speaker);
+    write_text(w, m->heard.name);
+    write_text(w, m->heard.text);
+}
+
 bool play_read(struct reader *r, struct message *m)
 {
     switch (m->type) {
@@ -142,6 +158,7 @@ bool play_read(struct reader *r, struct message *m)
     case MESSAGE_CHOICE: READ_TEXT(r, m->choice); return true;
     case MESSAGE_NOTICE: READ_TEXT(r, m->notice); return true;
     case MESSAGE_GAME: read_game(r, &m->game); return true;
+    case MESSAGE_HEARD: read_heard(r, m); return true;
     default: return false;
     }
 }
@@ -192,6 +209,7 @@ void play_write(struct writer *w, const struct message *m)
     case MESSAGE_CHOICE: write_text(w, m->choice); return;
     case MESSAGE_NOTICE: write_text(w, m->notice); return;
     case MESSAGE_GAME: write_game(w, &m->game); return;
+    case MESSAGE_HEARD: write_heard(w, m); return;
     default: w->failed = true;
     }
 }

@@ -6,7 +6,7 @@ enum { HELLO_MAGIC = 'W' | 'R' << 8 | 'N' << 16 | 'G' << 24 };
 
 static bool has_epoch(enum request_type type)
 {
-    return type >= REQUEST_WALK;
+    return type >= REQUEST_WALK && type < REQUEST_CHAT;
 }
 
 static bool has_sequence(enum request_type type)

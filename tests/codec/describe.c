@@ -123,6 +123,9 @@ const char *describe_request(const struct request *r)
         say_numbered("TRADE_ACCEPT", r);
         return say(", revision %u", r->revision);
     case REQUEST_TRADE_CANCEL: return say_numbered("TRADE_CANCEL", r);
+    case REQUEST_CHAT:
+        return say("CHAT sequence %u, channel %u, to \"%s\", text \"%s\"", r->sequence,
+                   r->chat.channel, r->chat.to, r->chat.text);
     case REQUEST_GAME:
         say_numbered("GAME", r);
         say(", ");
@@ -273,6 +276,9 @@ static const char *say_play(const struct message *m)
         return say("MENU menu %u, speaker " ID ", choice_count %u, text \"%s\"", m->menu.id,
                    m->menu.speaker, m->menu.choice_count, m->menu.text);
     case MESSAGE_CHOICE: return say("CHOICE text \"%s\"", m->choice);
+    case MESSAGE_HEARD:
+        return say("HEARD channel %u, speaker " ID ", name \"%s\", text \"%s\"", m->heard.channel,
+                   m->heard.speaker, m->heard.name, m->heard.text);
     case MESSAGE_NOTICE: return say("NOTICE text \"%s\"", m->notice);
     case MESSAGE_GAME: say("GAME "); return say_game(&m->game);
     default: return words;

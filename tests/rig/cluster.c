@@ -8,6 +8,7 @@ struct cluster *cluster_new(const char *world_json, uint32_t servers)
 {
     struct cluster *cluster = NEW(struct cluster);
     cluster->lease_ms = 8000;
+    cluster->board = switchboard_new(1);
     for (uint32_t i = 0; i < servers; i++) cluster_add(cluster, rig_new(world_json));
     return cluster;
 }
@@ -32,6 +33,7 @@ void cluster_free(struct cluster *cluster)
     /* A bot may hold a wire of any server. */
     for (uint32_t i = 0; i < cluster->count; i++) rig_free_bots(cluster->servers[i]);
     for (uint32_t i = 0; i < cluster->count; i++) rig_free(cluster->servers[i]);
+    switchboard_free(cluster->board);
     free(cluster->leases.items);
     free(cluster);
 }
@@ -170,6 +172,7 @@ static bool is_beat_due(const struct cluster *cluster, uint32_t index)
 void cluster_step(struct cluster *cluster)
 {
     cluster->now_ms += SLICE_MS;
+    switchboard_set_time(cluster->board, cluster->now_ms);
     for (uint32_t i = 0; cluster->store_down && i < cluster->leases.count; i++)
         cluster->leases.items[i].expires_ms = cluster->now_ms + cluster->lease_ms;
     for (uint32_t i = 0; i < cluster->count; i++) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "core/pool.h"
+#include "net/bus/switchboard.h"
 #include "tests/rig/rig.h"
 
 enum { CLUSTER_SERVERS_MAX = 8, CLUSTER_BEAT_MS = 1000, CLUSTER_FIRST_PORT = 7001 };
@@ -20,7 +21,8 @@ struct lease {
 
 struct cluster {
     uint32_t lease_ms;
-    bool store_down; /* Requests wait, and leases are neither renewed nor revoked. */
+    struct switchboard *board; /* Stands for NATS. Each server that is up has a `link` of it. */
+    bool store_down;           /* Requests wait, and leases are neither renewed nor revoked. */
     void (*fenced)(struct rig *server); /* May be NULL. Called before such a server stops. */
 
     struct rig *servers[CLUSTER_SERVERS_MAX];

@@ -148,10 +148,16 @@ static void start_shard(struct rig *rig, uint32_t index, const struct boot *boot
         .hasher = &shard->hasher,
         .log = &rig->log,
         .post = rig->post,
+        .hub = rig->hub,
         .admission = &rig->admission,
         .secret_seed = {(uint8_t)index, (uint8_t)boot->incarnation},
     };
     shard->shard = shard_new(&options);
+}
+
+static void wake_shard(void *context, uint32_t shard)
+{
+    ((struct rig *)context)->network.endpoints[shard].woken = true;
 }
 
 void rig_start(struct rig *rig)
@@ -172,6 +178,9 @@ void rig_start(struct rig *rig)
         .backlog = 128,
         .addresses = addresses_new(rig->net.connections, rig->net.connections_per_address)};
     rig->post = post_new(rig->shard_count, rig->ring_capacity);
+    rig->link = rig->cluster ? switchboard_link(rig->cluster->board) : NULL;
+    rig->hub = hub_new(&(struct hub_options){rig->shard_count, rig->incarnation, rig->link, rig,
+                                             .wake_shard = wake_shard});
     rig->shards = memory_new(rig->shard_count, sizeof *rig->shards);
     struct server_pool pool;
     if (rig->cluster) cluster_register(rig, &pool);
@@ -190,6 +199,8 @@ void rig_crash(struct rig *rig)
     free(rig->shards);
     rig->shards = NULL;
     rig->paused = rig->leaving = false;
+    hub_free(rig->hub);
+    if (rig->link) rig->link->close(rig->link);
     post_free(rig->post, shard_discard);
     free(rig->admission.addresses);
     network_close(&rig->network);
@@ -256,6 +267,7 @@ void rig_wake(struct rig *rig)
     uint32_t shards = rig->network.shards;
     uint32_t first = rig->network.rough ? random_below(&rig->network.random, shards) : 0;
     for (uint32_t i = 0; i < shards; i++) run_shard(rig, (first + i) % shards);
+    hub_run(rig->hub, rig->network.now);
 }
 
 void rig_skip(struct rig *rig, uint64_t ms)

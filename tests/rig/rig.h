@@ -40,6 +40,8 @@ struct rig {
     struct network network;
     struct admission admission;
     struct post *post;
+    struct hub *hub;
+    struct link *link;        /* In a cluster, while the server is up. */
     struct rig_shard *shards; /* NULL while the server is down. */
     uint32_t running;         /* The shard that is awake, or was last. */
     bool hasher_stalled;

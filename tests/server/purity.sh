@@ -2,7 +2,7 @@
 # Usage: purity.sh CORE_LIBRARY [CODEC_LIBRARY NET_LIBRARY]
 #
 # Checks that the libraries call nothing that could reach the kernel but the allocator, and have no
-# variable that outlives a call. net's two files of system calls are left out, and may not be called.
+# variable that outlives a call. net's files of system calls are left out, and may not be called.
 set -euo pipefail
 
 allowed='calloc|malloc|realloc|aligned_alloc|free|bcmp|mem(chr|cmp|cpy|move|set)'
@@ -18,7 +18,7 @@ if (($# > 1)); then
 fi
 
 nm --print-file-name --format=sysv "$@" | awk -F '|' -v allowed="^(__)?($allowed)(_chk)?\$" '
-    NF < 7 || $1 ~ /:(uring|listener)\.c\.o:/ { next }
+    NF < 7 || $1 ~ /:(uring|listener|nats)\.c\.o:/ { next }
     {
         gsub(/ /, "")
         name = $1

@@ -80,6 +80,8 @@ enum wr_result {
     WR_SCRIPT_FAILED,
     WR_NO_SERVER,
     WR_IN_PLAY,
+    WR_MUTED,
+    WR_OFFLINE,
 };
 
 enum wr_close_reason {

@@ -1,0 +1,24 @@
+/* Who acts on each kind of bulletin. */
+#include "core/state.h"
+
+/* Once on every shard, as it arrives. */
+void bulletin_deliver(struct realm *realm, const struct bulletin *bulletin)
+{
+    switch (bulletin->kind) {
+    case BULLETIN_GAP: mutes_changed(realm); break;
+    case BULLETIN_OUTAGE: realm->bus.cut_off = bulletin->values[0] != 0; break;
+    case BULLETIN_LINE: hearing_deliver(realm, bulletin); break;
+    case BULLETIN_MUTE: mutes_changed(realm); break;
+    default: break;
+    }
+}
+
+/* In order, for a session that was between shards, connections or servers when it arrived. Nothing
+ * here may free or move the session. */
+void bulletin_replay(struct realm *realm, struct session *session, const struct bulletin *bulletin)
+{
+    switch (bulletin->kind) {
+    case BULLETIN_LINE: hearing_replay(realm, session, bulletin); break;
+    default: break;
+    }
+}
