@@ -79,6 +79,9 @@ struct mail {
     enum result result;
     struct session_ref session;
     uint64_t account;
+    /* An incarnation, or 0. In RESERVED, with RESULT_BUSY: the server that has the map. In RESERVE:
+     * the one that has just handed the session over, which is waited for rather than named. */
+    uint32_t server;
     union {
         struct {
             struct secret secret;

@@ -359,6 +359,13 @@ static struct links token_links(const struct record *record)
         {needs(ROLE_ACCOUNT, token->account), needs(ROLE_CHARACTER, token->character)}};
 }
 
+static const struct field claim_fields[] = {
+    VERSION,
+    TEXT("group", claim.group, REQUIRED),
+    ID("owner", claim.owner, OPTIONAL),
+    NUMBER("incarnation", claim.incarnation, 1, INCARNATION_MAX),
+};
+
 #define FIELDS(array) array, COUNT_OF(array)
 
 static const struct record_type types[RECORD_KIND_LAST + 1] = {
@@ -376,6 +383,7 @@ static const struct record_type types[RECORD_KIND_LAST + 1] = {
     [RECORD_MEMBER] = {"member", FIELDS(member_fields), NULL, member_links},
     [RECORD_HOLD] = {"hold", FIELDS(hold_fields), NULL, hold_links},
     [RECORD_TOKEN] = {"token", FIELDS(token_fields), token_rule, token_links},
+    [RECORD_CLAIM] = {"claim", FIELDS(claim_fields), NULL, NULL},
 };
 
 const struct record_type *record_type(enum record_kind kind)

@@ -117,12 +117,31 @@ struct key key_name(const char *folded)
     return key;
 }
 
-static struct key key_run(const struct run_record *run)
+struct key key_runs_of(const char *group, uint64_t owner)
 {
     struct key key = key_runs();
-    add_text(&key, run->group);
-    add_number(&key, run->owner, 8);
-    add_number(&key, run->instance, 8);
+    add_text(&key, group);
+    add_number(&key, owner, 8);
+    return key;
+}
+
+struct key key_run(const char *group, uint64_t owner, uint64_t instance)
+{
+    struct key key = key_runs_of(group, owner);
+    add_number(&key, instance, 8);
+    return key;
+}
+
+struct key key_claims(void)
+{
+    return start('V');
+}
+
+struct key key_claim(const char *group, uint64_t owner)
+{
+    struct key key = key_claims();
+    add_text(&key, group);
+    add_number(&key, owner, 8);
     return key;
 }
 
@@ -189,7 +208,7 @@ struct key key_of(const struct record *record)
     case RECORD_NAME: return key_name(record->name.folded);
     case RECORD_CHARACTER: return key_character(record->character.account, record->character.id);
     case RECORD_ITEM: return key_item(&record->item);
-    case RECORD_RUN: return key_run(&record->run);
+    case RECORD_RUN: return key_run(record->run.group, record->run.owner, record->run.instance);
     case RECORD_VARIABLE: return key_variable(&record->variable);
     case RECORD_NPC: return key_npc(&record->npc);
     case RECORD_BAND: return key_band(record->band.id);
@@ -199,6 +218,7 @@ struct key key_of(const struct record *record)
     case RECORD_GUILD_NAME: return key_guild_name(record->guild_name.folded);
     case RECORD_HOLD: return key_hold(record->hold.account);
     case RECORD_TOKEN: return key_token(record->token.incarnation, record->token.digest);
+    case RECORD_CLAIM: return key_claim(record->claim.group, record->claim.owner);
     }
     check_failed("a known kind of record", __FILE__, __LINE__);
 }

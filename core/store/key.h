@@ -22,12 +22,16 @@ struct key key_membership(uint64_t character, enum band_kind kind);
 struct key key_guild_name(const char *folded);
 struct key key_hold(uint64_t account);
 struct key key_token(uint32_t incarnation, const uint8_t digest[TOKEN_DIGEST_BYTES]);
+struct key key_claim(const char *group, uint64_t owner);
 
 /* Prefixes, for scans. */
 struct key key_tokens(void);
 struct key key_characters_of(uint64_t account);
 struct key key_memberships_of(uint64_t character);
 struct key key_runs(void);
+struct key key_runs_of(const char *group, uint64_t owner);
+struct key key_run(const char *group, uint64_t owner, uint64_t instance);
+struct key key_claims(void);
 struct key key_places_of(enum place_kind kind, uint64_t owner);
 struct key key_place(const struct place *place);
 struct key key_sector(const struct place *place, struct cell sector);

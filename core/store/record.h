@@ -23,6 +23,7 @@ enum record_kind {
     RECORD_GUILD_NAME = 12,
     RECORD_HOLD = 13,
     RECORD_TOKEN = 14,
+    RECORD_CLAIM = 15,
     RECORD_MEMBER = 16,
 };
 
@@ -192,6 +193,14 @@ struct token_record {
     uint8_t bookmark[TOKEN_BOOKMARK_BYTES_MAX]; /* How far it has heard the chat. */
 };
 
+/* In a pool, which server may read and write the ground of a copy. Without one, or once that server
+ * is gone, any may take it. */
+struct claim_record {
+    char group[LABEL_BYTES_MAX + 1];
+    uint64_t owner; /* As a run's. For a town's run, its instance id. */
+    uint32_t incarnation;
+};
+
 struct record {
     enum record_kind kind;
     uint64_t version; /* From 1. The writer sets it, above the version that it replaces. */
@@ -210,5 +219,6 @@ struct record {
         struct guild_name_record guild_name;
         struct hold_record hold;
         struct token_record token;
+        struct claim_record claim;
     };
 };

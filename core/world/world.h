@@ -38,6 +38,12 @@ struct group {
     bool resettable;      /* Private without `keep`: its owner may end an empty copy early. */
 };
 
+/* Whether, in a pool, one server at a time has it for an owner: the one that its claim names. */
+static inline bool group_is_claimed(const struct group *group)
+{
+    return group->kind != MAP_TOWN;
+}
+
 struct portal {
     const struct map *to;
     struct position at; /* Inside its own map. */

@@ -171,6 +171,14 @@ TEST(a_run_has_its_format_1_bytes)
                   "0504030201000000 81844b17dd253da6");
 }
 
+TEST(a_claim_has_its_format_1_bytes)
+{
+    struct record claim = {RECORD_CLAIM, 0x100003, .claim = {"crypt", 0x11, 3}};
+    assert_golden(claim, "56 637279707400 0000000000000011",
+                  "01 0f 0300100000000000 056372797074 1100000000000000 03000000 "
+                  "fa7ceaaf7dd029ee");
+}
+
 TEST(the_stored_enums_keep_their_numbers)
 {
     assert_int_equal(ACCOUNT_TICKET, 2);
@@ -354,6 +362,7 @@ int main(void)
         cmocka_unit_test(a_creature_has_its_format_1_bytes),
         cmocka_unit_test(a_guilds_rows_have_their_format_1_bytes),
         cmocka_unit_test(a_run_has_its_format_1_bytes),
+        cmocka_unit_test(a_claim_has_its_format_1_bytes),
         cmocka_unit_test(the_stored_enums_keep_their_numbers),
         cmocka_unit_test(every_flipped_bit_and_every_cut_is_damage),
         cmocka_unit_test(a_value_under_another_key_is_damage_whatever_its_checksum),
