@@ -21,7 +21,8 @@ struct seat {
     const struct group *group; /* NULL is none. */
     uint64_t owner, instance;
     enum place_kind ground;
-    bool blank; /* The copy was made by this server with nothing stored for it. */
+    bool blank;     /* The copy was made by this server with nothing stored for it. */
+    uint64_t party; /* Of the player in it, as its home has been told. */
 };
 
 /* What a session leaves to the one that resumes it. */
@@ -55,9 +56,12 @@ enum mail_type {
     MAIL_RESERVE,
     MAIL_VACATE,
     MAIL_RESET,
+    MAIL_REPARTY, /* A seat's party is now `account`. */
+    MAIL_ADOPT,   /* A run that may have no server. */
+    MAIL_CLOSED,
     /* To an instance's shard. */
     MAIL_OPEN,
-    MAIL_CLOSE,
+    MAIL_CLOSE, /* With a `server`, MAIL_CLOSED answers it. */
     MAIL_TRAVELLER,
     /* To a session. */
     MAIL_CLAIMED,
@@ -93,7 +97,7 @@ struct mail {
             uint32_t per_minute;
             int32_t failures; /* To add: 1, or -1 to take one back. */
         } throttle;
-        struct seat seat; /* RESERVE needs only its group and owner. */
+        struct seat seat; /* RESERVE needs only its group, owner and party. */
         struct {
             const struct group *group;
             uint64_t owner;

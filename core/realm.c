@@ -70,6 +70,7 @@ void realm_set_pool(struct realm *realm, const struct server_pool *pool)
     CHECK(pool->count <= POOL_MEMBERS_MAX);
     realm->pooled = true;
     realm->pool = *pool;
+    heirs_review(realm);
 }
 
 bool realm_run_timer(struct realm *realm)
@@ -120,10 +121,13 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_RESERVE: copies_reserve(realm, mail); break;
     case MAIL_VACATE: copies_vacate(realm, mail); break;
     case MAIL_RESET: copies_reset(realm, mail); break;
+    case MAIL_REPARTY: copies_reparty(realm, mail); break;
+    case MAIL_ADOPT: claims_adopt(realm, mail); break;
+    case MAIL_CLOSED: claims_closed(realm, mail); break;
     case MAIL_OPEN:
         sites_open(realm, &mail->seat, world_map(realm->world, mail->seat.group->label));
         break;
-    case MAIL_CLOSE: sites_close(realm, mail->seat.instance); break;
+    case MAIL_CLOSE: copies_close(realm, mail); break;
     case MAIL_TRAVELLER: journey_land(realm, mail->traveller); break;
     case MAIL_CLAIMED: login_claimed(realm, asker(realm, mail), mail); break;
     case MAIL_QUEUED: login_queued(realm, asker(realm, mail), mail); break;
@@ -168,6 +172,7 @@ bool realm_reload(struct realm *realm, const struct sources *sources)
 void realm_stop(struct realm *realm)
 {
     realm->stopping = true;
+    copies_stop(realm);
 
     /* Ending a session may take it out of the table. */
     struct session **sessions = memory_new(realm->sessions.count, sizeof(struct session *));

@@ -18,7 +18,8 @@
     X(logins_queued) X(logins_abandoned) X(overloads) X(characters_full) X(maps_full)              \
     X(sector_entities_full) X(instance_entities_full) X(containers_full) X(variables_full)         \
     X(deals_oversized) X(paths_cut) X(path_waits) X(sector_read_waits) X(commits_disk_full)        \
-    X(script_overruns) X(script_events_skipped) X(script_delays)
+    X(script_overruns) X(script_events_skipped) X(script_delays)                                   \
+    X(claims_taken) X(claim_waits) X(claim_waits_expired) X(maps_elsewhere)
 /* clang-format on */
 
 /* As of now. */
@@ -26,7 +27,7 @@
 #define REALM_GAUGES(X)                                                                            \
     X(sessions) X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading)        \
     X(entities) X(sector_entities_max) X(store_requests) X(deals) X(creatures) X(creatures_awake)  \
-    X(script_bytes) X(queued) X(overloaded) X(load_permille)
+    X(script_bytes) X(queued) X(overloaded) X(load_permille) X(claims)
 /* clang-format on */
 
 struct realm_stats {

@@ -3,33 +3,28 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "core/directory/copy.h"
+#include "core/directory/claim.h"
 
 uint32_t copies_home(const struct realm *realm, const char *group, uint64_t owner)
 {
     return id_shard(XXH3_64bits(group, strlen(group)) ^ owner, realm->shards);
 }
 
-static struct copy *oldest(const struct venue *venue)
-{
-    return CONTAINER_OF(venue->copies.next, struct copy, link);
-}
-
-static void open_standing(struct realm *realm, const struct group *group)
+struct copy *copies_open_standing(struct realm *realm, const struct group *group)
 {
     struct seat seat = {.group = group, .instance = balance_new_id(realm), .ground = PLACE_MAP};
-    copy_new(realm, seat);
     realm_post(realm, id_shard(seat.instance, realm->shards),
                (struct mail){.type = MAIL_OPEN, .seat = seat});
+    return copy_new(realm, seat);
 }
 
-static bool has_runs(const struct group *group, uint64_t owner)
+bool copies_have_runs(const struct group *group, uint64_t owner)
 {
     if (!group) return false;
     return owner ? group->kind == MAP_PRIVATE && !group->keep : group->kind == MAP_TOWN;
 }
 
-static void restore(struct realm *realm, const struct record *record)
+void copies_restore(struct realm *realm, const struct record *record)
 {
     const struct run_record *run = &record->run;
     const struct group *group = world_group(realm->world, run->group);
@@ -39,12 +34,13 @@ static void restore(struct realm *realm, const struct record *record)
         return;
     }
     /* A run that this world has no place for is left for one that has. */
-    if (!has_runs(group, run->owner) || table_get(&realm->directory.copies, run->instance)) return;
+    if (!copies_have_runs(group, run->owner) || table_get(&realm->directory.copies, run->instance))
+        return;
 
     /* An owner's runs come oldest first. The store missed the end of any but the last. */
     struct venue *venue = venue_find(realm, group, run->owner);
     if (venue && group->kind == MAP_PRIVATE)
-        copy_expire_at(realm, oldest(venue), realm->now.wall_ms);
+        copy_expire_at(realm, venue_oldest(venue), realm->now.wall_ms);
 
     struct copy *copy = copy_new(realm, (struct seat){.group = group,
                                                       .owner = run->owner,
@@ -53,6 +49,11 @@ static void restore(struct realm *realm, const struct record *record)
     copy->stored_version = record->version;
     copy->stored_expires_wall_ms = run->expires_wall_ms;
     int64_t latest = realm->now.wall_ms + (int64_t)group->expiry_s * 1000;
+    if (claims_needed(realm)) {
+        /* A new version before any seat stops a sweep that its last server may have begun. */
+        if (occupied) copy->stored_expires_wall_ms = -1;
+        latest = MAX(latest, realm->now.wall_ms + RUN_HANDOVER_MS);
+    }
     copy_expire_at(realm, copy, occupied ? latest : MIN(run->expires_wall_ms, latest));
 }
 
@@ -61,14 +62,22 @@ void copies_init(struct realm *realm, const struct record *runs, uint32_t run_co
     const struct world *world = realm->world;
     realm->directory.venues = memory_new(world->group_count, sizeof(struct table));
     list_init(&realm->directory.ending);
+    list_init(&realm->directory.resets);
+    if (realm->role == ROLE_LOGIN) return;
+    if (realm->pooled) {
+        realm->directory.claims = memory_new(world->group_count, sizeof(struct table));
+        patrol_init(realm);
+        heirs_review(realm);
+        return;
+    }
 
     for (const struct group *group = world->groups; group < world->groups + world->group_count;
          group++)
         if (group->standing && copies_home(realm, group->label, 0) == realm->shard)
-            open_standing(realm, group);
+            copies_open_standing(realm, group);
     for (uint32_t i = 0; i < run_count; i++)
         if (copies_home(realm, runs[i].run.group, runs[i].run.owner) == realm->shard)
-            restore(realm, &runs[i]);
+            copies_restore(realm, &runs[i]);
 }
 
 void copies_free(struct realm *realm)
@@ -85,23 +94,43 @@ void copies_free(struct realm *realm)
         table_free(&directory->venues[i]);
     }
     free(directory->venues);
+    claims_free(realm);
+    resets_free(realm);
 }
 
-/* The oldest, among equals. NULL if all are full. */
-static struct copy *least_populated(const struct venue *venue, uint32_t max_players)
+void copies_stop(struct realm *realm)
+{
+    if (claims_needed(realm)) claims_stop(realm);
+}
+
+/* Where most of the party is, or else the least populated; the oldest among equals. NULL if all are
+ * full. */
+static struct copy *choose(const struct venue *venue, uint32_t max_players, uint64_t party)
 {
     struct copy *best = NULL;
+    int32_t most = 0;
     LIST_EACH (link, &venue->copies) {
         struct copy *copy = CONTAINER_OF(link, struct copy, link);
-        if (copy->seats_taken < (best ? best->seats_taken : max_players)) best = copy;
+        if (copy->seats_taken >= max_players) continue;
+        int32_t members = party ? MAX(copy_party_seats(copy, party), 0) : 0;
+        if (best && (members != most ? members < most : copy->seats_taken >= best->seats_taken))
+            continue;
+        best = copy;
+        most = members;
     }
     return best;
 }
 
-static struct copy *make_copy(struct realm *realm, const struct group *group, uint64_t owner)
+bool copies_have_room(const struct realm *realm)
 {
     const struct directory *directory = &realm->directory;
-    if (directory->copies.count + directory->sweep_count >= realm->settings->instances_per_core) {
+    return directory->copies.count + directory->sweep_count + directory->claims_sought <
+           realm->settings->instances_per_core;
+}
+
+static struct copy *make_copy(struct realm *realm, const struct group *group, uint64_t owner)
+{
+    if (!copies_have_room(realm)) {
         realm->stats.copies_refused++;
         return NULL;
     }
@@ -112,12 +141,12 @@ static struct copy *make_copy(struct realm *realm, const struct group *group, ui
                                          .blank = !group->keep});
 }
 
-void copies_reserve(struct realm *realm, const struct mail *mail)
+void copies_seat(struct realm *realm, const struct mail *mail)
 {
     const struct group *group = mail->seat.group;
     const struct venue *venue = venue_find(realm, group, mail->seat.owner);
     uint32_t seats = MIN(group->max_players, realm->settings->instance_entities);
-    struct copy *copy = venue ? least_populated(venue, seats) : NULL;
+    struct copy *copy = venue ? choose(venue, seats, mail->seat.party) : NULL;
     if (!copy && (!venue || group->kind == MAP_TOWN))
         copy = make_copy(realm, group, mail->seat.owner);
     else if (!copy)
@@ -129,7 +158,38 @@ void copies_reserve(struct realm *realm, const struct mail *mail)
         return;
     }
     balance_expect_player(realm, copy->seat.instance);
-    copy_take_seat(realm, copy, mail->session);
+    copy_take_seat(realm, copy, mail);
+}
+
+void copies_reserve(struct realm *realm, const struct mail *mail)
+{
+    if (!claims_needed(realm) || !claims_detain(realm, mail)) copies_seat(realm, mail);
+}
+
+void seat_set_party(struct realm *realm, struct seat *seat, uint64_t party)
+{
+    if (!seat->group || seat->group->kind != MAP_TOWN || seat->party == party) return;
+    realm_post(realm, copies_home(realm, seat->group->label, seat->owner),
+               (struct mail){.type = MAIL_REPARTY, .account = party, .seat = *seat});
+    seat->party = party;
+}
+
+void copies_reparty(struct realm *realm, const struct mail *mail)
+{
+    struct copy *copy = table_get(&realm->directory.copies, mail->seat.instance);
+    if (!copy) return;
+    copy_count_party(copy, mail->seat.party, -1);
+    copy_count_party(copy, mail->account, 1);
+}
+
+/* A claim waits for this, since the same run may come back here and must find its id free. */
+void copies_close(struct realm *realm, const struct mail *mail)
+{
+    const struct seat *seat = &mail->seat;
+    sites_close(realm, seat->instance);
+    if (mail->server)
+        realm_post(realm, copies_home(realm, seat->group->label, seat->owner),
+                   (struct mail){.type = MAIL_CLOSED, .seat = *seat});
 }
 
 void seat_vacate(struct realm *realm, struct seat *seat)
@@ -144,6 +204,7 @@ void copies_vacate(struct realm *realm, const struct mail *mail)
 {
     struct copy *copy = table_get(&realm->directory.copies, mail->seat.instance);
     CHECK(copy);
+    copy_count_party(copy, mail->seat.party, -1);
     copy_give_seats(realm, copy, 1);
 }
 
@@ -152,7 +213,11 @@ void copies_reset(struct realm *realm, const struct mail *mail)
     struct mail answer = *mail;
     answer.type = MAIL_RESET_DONE;
     const struct venue *venue = venue_find(realm, mail->reset.group, mail->reset.owner);
-    struct copy *copy = venue ? oldest(venue) : NULL;
+    struct copy *copy = venue ? venue_oldest(venue) : NULL;
+    if (!copy && claims_needed(realm)) {
+        resets_begin(realm, &answer);
+        return;
+    }
     if (copy && copy->seats_taken == 0 && !copy->reset.session.id) {
         copy_reset(realm, copy, &answer);
         return;

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "core/directory/claim.h"
+
 static void sync_run(struct realm *realm, struct copy *copy);
 static void retire(struct realm *realm, struct copy *copy);
 
@@ -35,6 +37,7 @@ void copy_free(struct copy *copy)
 {
     list_remove(&copy->link);
     free(copy->waiters.items);
+    free(copy->parties.items);
     free(copy);
 }
 
@@ -51,14 +54,38 @@ static struct record run_record(const struct copy *copy)
     return record;
 }
 
+static struct party_seats *find_party(const struct copy *copy, uint64_t party)
+{
+    for (uint32_t i = 0; i < copy->parties.count; i++)
+        if (copy->parties.items[i].party == party) return &copy->parties.items[i];
+    return NULL;
+}
+
+void copy_count_party(struct copy *copy, uint64_t party, int32_t seats)
+{
+    if (!party || copy->seat.group->kind != MAP_TOWN) return;
+    struct party_seats *found = find_party(copy, party);
+    if (!found)
+        *ARRAY_PUSH(&copy->parties) = (struct party_seats){party, seats};
+    else if ((found->seats += seats) == 0)
+        *found = copy->parties.items[--copy->parties.count];
+}
+
+int32_t copy_party_seats(const struct copy *copy, uint64_t party)
+{
+    const struct party_seats *found = find_party(copy, party);
+    return found ? found->seats : 0;
+}
+
 static void answer_waiters(struct realm *realm, struct copy *copy, enum result result)
 {
     for (uint32_t i = 0; i < copy->waiters.count; i++) {
-        struct session_ref session = copy->waiters.items[i];
-        realm_post(
-            realm, session.shard,
-            (struct mail){
-                .type = MAIL_RESERVED, .session = session, .result = result, .seat = copy->seat});
+        const struct mail *asked = &copy->waiters.items[i];
+        struct mail answer = {
+            .type = MAIL_RESERVED, .session = asked->session, .result = result, .seat = copy->seat};
+        answer.seat.party = asked->seat.party;
+        if (result != RESULT_OK) copy_count_party(copy, asked->seat.party, -1);
+        realm_post(realm, answer.session.shard, answer);
     }
     copy->waiters.count = 0;
 }
@@ -77,7 +104,26 @@ static void bury(struct realm *realm, struct copy *copy)
         struct record run = run_record(copy);
         sweeps_add(realm, &run);
     }
+    if (copy->claim) claim_loosen(realm, copy->claim);
     copy_free(copy);
+}
+
+/* Leaves the run as it is stored. */
+static void forget(struct realm *realm, struct copy *copy)
+{
+    if (!copy->ended) retire(realm, copy);
+    copy->stored_version = VERSION_ABSENT;
+    bury(realm, copy);
+}
+
+/* Another server has reset the run. Those who were about to enter ask again. */
+static void overtaken(struct realm *realm, struct copy *copy)
+{
+    for (uint32_t i = 0; i < copy->waiters.count; i++)
+        realm_post(realm, realm->shard, copy->waiters.items[i]);
+    copy->seats_taken = 0;
+    answer_reset(realm, copy, RESULT_OK);
+    forget(realm, copy);
 }
 
 static void run_stored(struct realm *realm, struct store_request *request)
@@ -89,6 +135,11 @@ static void run_stored(struct realm *realm, struct store_request *request)
         copy->stored_version = run->version;
         copy->stored_expires_wall_ms = run->run.expires_wall_ms;
         sync_run(realm, copy);
+        return;
+    }
+    if (request->status == STORE_CONFLICT && copy->claim &&
+        copy->seats_taken == copy->waiters.count) {
+        overtaken(realm, copy);
         return;
     }
 
@@ -123,6 +174,8 @@ static void sync_run(struct realm *realm, struct copy *copy)
         if (!copy->ended) retire(realm, copy);
         answer_reset(realm, copy, RESULT_OK);
         bury(realm, copy);
+    } else if (copy->let_go && copy->seats_taken == 0) {
+        forget(realm, copy);
     } else {
         answer_waiters(realm, copy, RESULT_OK);
     }
@@ -140,12 +193,15 @@ static void retire(struct realm *realm, struct copy *copy)
         free(table_remove(venues_of(realm, seat->group), seat->owner));
     list_append(&realm->directory.ending, &copy->link);
     copy->ended = true;
+    if (copy->claim) claim_close(copy->claim);
 
     realm->stats.copies_ended++;
     realm_log(realm, LOG_DEBUG, "instance %" PRIu64 " of \"%s\" is freed", seat->instance,
               seat->group->label);
     realm_post(realm, id_shard(seat->instance, realm->shards),
-               (struct mail){.type = MAIL_CLOSE, .seat = *seat});
+               (struct mail){.type = MAIL_CLOSE,
+                             .server = copy->claim ? realm->incarnation : 0,
+                             .seat = *seat});
 }
 
 static void end(struct realm *realm, struct copy *copy)
@@ -170,21 +226,28 @@ void copy_expire_at(struct realm *realm, struct copy *copy, int64_t wall_ms)
     sync_run(realm, copy);
 }
 
-void copy_reset(struct realm *realm, struct copy *copy, const struct mail *answer)
+void copy_let_go(struct realm *realm, struct copy *copy)
 {
-    copy->reset = *answer;
-    copy->expires_wall_ms = realm->now.wall_ms;
+    copy->let_go = true;
     sync_run(realm, copy);
 }
 
-void copy_take_seat(struct realm *realm, struct copy *copy, struct session_ref session)
+void copy_reset(struct realm *realm, struct copy *copy, const struct mail *answer)
+{
+    copy->reset = *answer;
+    copy->expires_wall_ms = RUN_RESET_WALL_MS;
+    sync_run(realm, copy);
+}
+
+void copy_take_seat(struct realm *realm, struct copy *copy, const struct mail *reservation)
 {
     CHECK(copy->seats_taken < copy->seat.group->max_players);
     copy->seats_taken++;
+    copy_count_party(copy, reservation->seat.party, 1);
     answer_reset(realm, copy, RESULT_BUSY);
     timer_cancel(&copy->expiry);
     copy->expires_wall_ms = 0;
-    *ARRAY_PUSH(&copy->waiters) = session;
+    *ARRAY_PUSH(&copy->waiters) = *reservation;
     sync_run(realm, copy);
 }
 
@@ -192,9 +255,13 @@ void copy_give_seats(struct realm *realm, struct copy *copy, uint32_t seats)
 {
     CHECK(copy->seats_taken >= seats);
     copy->seats_taken -= seats;
-    if (copy->seats_taken > 0 || copy->seat.ground == PLACE_MAP) return;
-
+    if (copy->seats_taken > 0) return;
+    if (copy->seat.ground == PLACE_MAP) {
+        sync_run(realm, copy);
+        return;
+    }
     bool never_stored = copy->seat.ground == PLACE_RUN && copy->stored_version == VERSION_ABSENT;
-    int64_t life_ms = never_stored ? 0 : (int64_t)copy->seat.group->expiry_s * 1000;
-    copy_expire_at(realm, copy, realm->now.wall_ms + life_ms);
+    int64_t life_ms =
+        MAX((int64_t)copy->seat.group->expiry_s * 1000, copy->let_go ? RUN_HANDOVER_MS : 0);
+    copy_expire_at(realm, copy, realm->now.wall_ms + (never_stored ? 0 : life_ms));
 }

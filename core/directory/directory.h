@@ -5,7 +5,9 @@
 
 #include "core/base/timer.h"
 #include "core/mail.h"
+#include "core/store/key.h"
 
+struct bulletin;
 struct realm;
 
 enum { QUEUE_SHARD = 0, PACE_PER_S_MAX = 1000 };
@@ -33,6 +35,13 @@ struct overload {
     uint64_t players[2], counted_ms; /* At the last two counts, the older first. */
 };
 
+struct patrol {
+    struct timer timer;
+    struct key after;
+    bool at_runs;        /* The claims come first. */
+    bool resting, again; /* Between rounds; and whether another is due at once. */
+};
+
 struct directory {
     struct table accounts; /* By id. */
     uint32_t unseated;     /* Those of them that seek a seat. */
@@ -47,6 +56,12 @@ struct directory {
     struct table *venues; /* For each group of the world, by owner. */
     struct table copies;  /* By instance id. */
     struct list ending;   /* Copies that have ended, until the store knows. */
+
+    struct table *claims; /* As `venues`. NULL for a server on its own. */
+    uint32_t claims_sought;
+    uint64_t pool_fingerprint;
+    struct patrol patrol;
+    struct list resets;
 
     struct list sweeps_waiting, sweeps_running;
     uint32_t sweep_count, sweeps_running_count;
@@ -101,9 +116,39 @@ uint32_t copies_home(const struct realm *realm, const char *group, uint64_t owne
 void copies_reserve(struct realm *realm, const struct mail *mail);
 void copies_vacate(struct realm *realm, const struct mail *mail);
 void copies_reset(struct realm *realm, const struct mail *mail);
+void copies_reparty(struct realm *realm, const struct mail *mail);
+void copies_close(struct realm *realm, const struct mail *mail); /* On the copy's own shard. */
+
+/* From now on each copy that is empty is left to other servers. */
+void copies_stop(struct realm *realm);
 
 /* Gives a seat back, from any shard, and clears it. Does nothing to one that is clear. */
 void seat_vacate(struct realm *realm, struct seat *seat);
+
+/* From any shard, so that the rest of a party can follow its player into a town. */
+void seat_set_party(struct realm *realm, struct seat *seat, uint64_t party);
+
+/* claims.c: which server of a pool has a copy. */
+void claims_free(struct realm *realm);
+void claims_adopt(struct realm *realm, const struct mail *mail);
+void claims_closed(struct realm *realm, const struct mail *mail);
+void claims_heard(struct realm *realm, const struct bulletin *bulletin);
+
+/* heirs.c: which server takes what nobody is asking for. */
+struct share {
+    uint32_t rank, heirs; /* This server's turn, out of so many. */
+};
+
+struct share heirs_share(const struct realm *realm);
+void heirs_review(struct realm *realm); /* With each look at the pool. */
+
+/* patrol.c: finds what servers that are gone have left. */
+void patrol_init(struct realm *realm);
+void patrol_begin(struct realm *realm);
+
+/* resets.c: resets a run that is not on this server, and then posts `answer`. */
+void resets_begin(struct realm *realm, const struct mail *answer);
+void resets_free(struct realm *realm);
 
 /* sweeps.c: deletes an ended run's items, and last its record. */
 void sweeps_init(struct realm *realm);

@@ -44,7 +44,8 @@ static void pump(struct realm *realm)
 
 static void finish(struct realm *realm, struct sweep *sweep, enum store_status status)
 {
-    if (status != STORE_OK)
+    /* In a pool, a conflict means that another sweep or a new owner has got to the run. */
+    if (status != STORE_OK && !(status == STORE_CONFLICT && realm->pooled))
         realm_log(realm, LOG_WARNING, "the items of instance %" PRIu64 " stay until a restart: %s",
                   sweep->run.run.instance, store_status_name(status));
     list_remove(&sweep->link);

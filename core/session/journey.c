@@ -237,9 +237,10 @@ void journey_advance(struct realm *realm, struct session *session)
     } else {
         uint64_t owner = journey_owner(session, group);
         session->awaited++;
-        realm_post(realm, copies_home(realm, group->label, owner),
-                   (struct mail){.type = MAIL_RESERVE,
-                                 .session = session_ref(realm, session),
-                                 .seat = {.group = group, .owner = owner}});
+        realm_post(
+            realm, copies_home(realm, group->label, owner),
+            (struct mail){.type = MAIL_RESERVE,
+                          .session = session_ref(realm, session),
+                          .seat = {.group = group, .owner = owner, .party = session->party}});
     }
 }
