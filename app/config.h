@@ -30,7 +30,7 @@ struct pool_config {
     struct endpoint advertise;     /* With no host for `listen`, and no port for its port. */
     uint32_t game_servers_max;
     uint32_t players_per_server; /* 0 leaves it to `game.players`. */
-    uint32_t query_timeout_ms, lease_ms, drain_s;
+    uint32_t query_timeout_ms, lease_ms, beat_ms, drain_s;
 };
 
 struct config {

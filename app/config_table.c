@@ -106,6 +106,8 @@ const struct setting config_table[] = {
      .min = 500, .max = HOUR_S * 1000},
     {"pool", "lease_seconds", SETTING_SECONDS, OFFSET(pool.lease_ms, uint32_t), .min = 1000,
      .max = HOUR_S * 1000},
+    {"pool", "beat_seconds", SETTING_SECONDS, OFFSET(pool.beat_ms, uint32_t), .min = 20,
+     .max = 60 * 1000},
     {"pool", "drain_seconds", NUMBER(pool.drain_s, 0, HOUR_S)},
 
     {"postgres", "url", SETTING_KEY, TEXT(postgres.url, 1),
@@ -145,6 +147,7 @@ void config_defaults(struct config *config)
         .pool = {.game_servers_max = 10,
                  .query_timeout_ms = 10000,
                  .lease_ms = 8000,
+                 .beat_ms = 1000,
                  .drain_s = 60},
         .nats_prefix = "worldring",
         .game = settings_default(),

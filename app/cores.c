@@ -14,7 +14,16 @@
 
 enum { RING_ENVELOPES_FEW_SHARDS = 512, RING_ENVELOPES_MANY_SHARDS = 32, FEW_SHARDS = 16 };
 
-enum order { ORDER_NONE, ORDER_REPORT, ORDER_REPORT_SECTORS, ORDER_RELOAD, ORDER_STOP };
+/* Bits. */
+enum order {
+    ORDER_POOL = 1,
+    ORDER_REPORT = 2,
+    ORDER_REPORT_SECTORS = 4,
+    ORDER_RELOAD = 8,
+    ORDER_DRAIN = 16,
+    ORDER_STOP = 32,
+    ORDER_END = 64,
+};
 
 struct core {
     struct cores *cores;
@@ -24,7 +33,9 @@ struct core {
     sem_t proceed; /* Posted to run the shard, and again to end the thread. */
     bool runs, reloaded;
     struct shard_options options;
-    _Atomic enum order order;
+    atomic_uint orders;
+    atomic_bool serving;
+    _Atomic uint32_t population;
     char error[256];
 };
 
@@ -36,7 +47,9 @@ struct cores {
     const struct sources *sources; /* During a reload. */
     struct post *post;
     struct timespec origin;
-    sem_t done; /* Posted by each thread when it has opened its ring, obeyed, or stopped. */
+    sem_t done; /* Posted by each thread when it has opened its ring, obeyed, or ended. */
+    pthread_mutex_t pool_lock;
+    struct server_pool pool;
 };
 
 static void await(sem_t *semaphore, uint32_t times)
@@ -63,29 +76,42 @@ static void pin(uint32_t index)
     sched_setaffinity(0, sizeof cpus, &cpus);
 }
 
-static void obey(struct core *core, struct shard *shard)
+static void take_pool(struct cores *cores, struct shard *shard)
 {
-    if (atomic_load_explicit(&core->order, memory_order_relaxed) == ORDER_NONE) return;
-    enum order order = atomic_exchange(&core->order, ORDER_NONE);
-    if (order == ORDER_STOP) {
-        shard_stop(shard);
-        return;
-    }
-    if (order == ORDER_RELOAD)
-        core->reloaded = shard_reload(shard, core->cores->sources);
-    else
-        report_take(&core->cores->reports[core->index], shard, order == ORDER_REPORT_SECTORS);
-    sem_post(&core->cores->done);
+    pthread_mutex_lock(&cores->pool_lock);
+    struct server_pool pool = cores->pool;
+    pthread_mutex_unlock(&cores->pool_lock);
+    shard_set_pool(shard, &pool);
+}
+
+/* Returns whether to go on. */
+static bool obey(struct core *core, struct shard *shard)
+{
+    if (atomic_load_explicit(&core->orders, memory_order_relaxed) == 0) return true;
+    struct cores *cores = core->cores;
+    unsigned orders = atomic_exchange(&core->orders, 0);
+    if (orders & ORDER_POOL) take_pool(cores, shard);
+    if (orders & ORDER_DRAIN) shard_drain(shard);
+    if (orders & ORDER_STOP) shard_stop(shard);
+    if (orders & ORDER_RELOAD) core->reloaded = shard_reload(shard, cores->sources);
+    if (orders & (ORDER_REPORT | ORDER_REPORT_SECTORS))
+        report_take(&cores->reports[core->index], shard, orders & ORDER_REPORT_SECTORS);
+    if (orders & (ORDER_RELOAD | ORDER_REPORT | ORDER_REPORT_SECTORS)) sem_post(&cores->done);
+    return !(orders & ORDER_END);
 }
 
 static struct shard *serve(struct core *core, struct io *io)
 {
     core->options.io = io;
     struct shard *shard = shard_new(&core->options);
-    while (!post_quiet(core->cores->post)) {
-        obey(core, shard);
-        shard_charge_kernel(shard, uring_wait(io, shard_run(shard)));
+    core->serving = true;
+    while (obey(core, shard)) {
+        struct shard_wait wait = shard_run(shard);
+        atomic_store_explicit(&core->population, realm_population(shard_realm(shard)),
+                              memory_order_relaxed);
+        shard_charge_kernel(shard, uring_wait(io, wait));
     }
+    core->serving = false;
     return shard;
 }
 
@@ -146,6 +172,7 @@ struct cores *cores_open(uint32_t count, const int *listeners, char *error, size
                                                       : RING_ENVELOPES_MANY_SHARDS);
     clock_gettime(CLOCK_MONOTONIC, &cores->origin);
     sem_init(&cores->done, 0, 0);
+    pthread_mutex_init(&cores->pool_lock, NULL);
 
     int cause = 0;
     while (!cause && cores->started < count) cause = start_thread(cores, listeners[cores->started]);
@@ -187,16 +214,38 @@ void cores_wake(void *context, uint32_t shard)
 static void give_order(struct cores *cores, enum order order)
 {
     for (uint32_t i = 0; i < cores->count; i++) {
-        atomic_store(&cores->each[i].order, order);
+        atomic_fetch_or(&cores->each[i].orders, (unsigned)order);
         cores_wake(cores, i);
     }
 }
 
-void cores_report(struct cores *cores, FILE *out, bool with_sectors, struct store *store)
+void cores_set_pool(struct cores *cores, const struct server_pool *pool)
+{
+    pthread_mutex_lock(&cores->pool_lock);
+    cores->pool = *pool;
+    pthread_mutex_unlock(&cores->pool_lock);
+    give_order(cores, ORDER_POOL);
+}
+
+bool cores_have_pool(const struct cores *cores)
+{
+    for (const struct core *core = cores->each; core < cores->each + cores->count; core++)
+        if (core->serving && core->orders & ORDER_POOL) return false;
+    return true;
+}
+
+uint32_t cores_population(const struct cores *cores)
+{
+    uint32_t population = 0;
+    for (uint32_t i = 0; i < cores->count; i++) population += cores->each[i].population;
+    return population;
+}
+
+struct report *cores_report(struct cores *cores, bool with_sectors)
 {
     give_order(cores, with_sectors ? ORDER_REPORT_SECTORS : ORDER_REPORT);
     await(&cores->done, cores->count);
-    report_print(out, cores->reports, cores->count, store);
+    return cores->reports;
 }
 
 uint32_t cores_reload(struct cores *cores, const struct sources *sources)
@@ -209,19 +258,25 @@ uint32_t cores_reload(struct cores *cores, const struct sources *sources)
     return reloaded;
 }
 
-bool cores_stop(struct cores *cores, uint32_t timeout_s)
+void cores_drain(struct cores *cores)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += timeout_s;
+    give_order(cores, ORDER_DRAIN);
+}
+
+void cores_stop(struct cores *cores)
+{
     give_order(cores, ORDER_STOP);
-    for (uint32_t stopped = 0; stopped < cores->count;) {
-        if (sem_timedwait(&cores->done, &deadline) == 0)
-            stopped++;
-        else if (errno != EINTR)
-            return false;
-    }
-    return true;
+}
+
+bool cores_quiet(struct cores *cores)
+{
+    return post_quiet(cores->post);
+}
+
+void cores_end(struct cores *cores)
+{
+    give_order(cores, ORDER_END);
+    await(&cores->done, cores->count);
 }
 
 void cores_close(struct cores *cores)
@@ -235,6 +290,7 @@ void cores_close(struct cores *cores)
     }
     post_free(cores->post, shard_discard);
     sem_destroy(&cores->done);
+    pthread_mutex_destroy(&cores->pool_lock);
     free(cores->reports);
     free(cores->addresses);
     free(cores->each);

@@ -24,13 +24,25 @@ void cores_start(struct cores *cores, const struct shard_options *common, struct
 /* From any thread. `context` is the cores. */
 void cores_wake(void *context, uint32_t shard);
 
-void cores_report(struct cores *cores, FILE *out, bool with_sectors, struct store *store);
+/* From any thread, even before the start: gives every shard this pool; says whether all that run
+ * have taken the last one; and counts the accounts that have a seat or wait for one. */
+void cores_set_pool(struct cores *cores, const struct server_pool *pool);
+bool cores_have_pool(const struct cores *cores);
+uint32_t cores_population(const struct cores *cores);
+
+/* One for each shard, good until the next call. */
+struct report *cores_report(struct cores *cores, bool with_sectors);
 
 /* Has every shard load these scripts, and returns how many could. */
 uint32_t cores_reload(struct cores *cores, const struct sources *sources);
 
-/* Has every shard save and close its sessions. False if they are not done in time. */
-bool cores_stop(struct cores *cores, uint32_t timeout_s);
+/* As shard_drain() and shard_stop(). They return at once, and the shards are done when quiet. */
+void cores_drain(struct cores *cores);
+void cores_stop(struct cores *cores);
+bool cores_quiet(struct cores *cores);
 
-/* After cores_stop(), or without cores_start(). Nothing may wake them any more. */
+/* Once they are quiet. From its return, the shards use none of their ports. */
+void cores_end(struct cores *cores);
+
+/* After cores_end(), or without cores_start(). Nothing may wake them any more. */
 void cores_close(struct cores *cores);

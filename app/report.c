@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "app/allocator.h"
+#include "app/membership.h"
 #include "storage/rocks.h"
 
 static void add_sector(void *context, const struct sector_stats *sector)
@@ -103,11 +104,70 @@ static json_t *phases_of(const struct report *reports, uint32_t count)
     return phases;
 }
 
-void report_print(FILE *out, struct report *reports, uint32_t shards, struct store *store)
+static void set_count(json_t *object, const char *name, uint64_t value)
+{
+    json_object_set_new(object, name, json_integer((json_int_t)value));
+}
+
+static void add_rocks(json_t *line, struct store *store)
 {
     static const char *const healths[] = {
         [DISK_OK] = "ok", [DISK_LOW] = "disk_low", [DISK_FULL] = "disk_full"};
     struct disk_health health = rocks_health(store);
+    json_object_set_new(line, "health", json_string(healths[health.state]));
+    set_count(line, "disk_free_bytes", health.free_bytes);
+    set_count(line, "store_bytes", rocks_memory_bytes(store));
+}
+
+static void add_postgres(json_t *line, struct store *store)
+{
+    struct postgres_stats stats = postgres_stats(store);
+    json_object_set_new(line, "health", json_string(stats.connected ? "ok" : "database_down"));
+    json_t *figures = json_object();
+    set_count(figures, "commits", stats.commits);
+    set_count(figures, "groups", stats.groups);
+    set_count(figures, "regroups", stats.regroups);
+    set_count(figures, "lost_replies", stats.lost_replies);
+    set_count(figures, "outages", stats.outages);
+    set_count(figures, "given_up", stats.given_up);
+    json_object_set_new(line, "postgres", figures);
+}
+
+static json_t *bus_json(const struct hub *hub)
+{
+    struct hub_stats stats = hub_stats(hub);
+    json_t *figures = json_pack("{sb}", "linked", hub_linked(hub));
+#define X(name) set_count(figures, #name, stats.name);
+    HUB_COUNTERS(X)
+#undef X
+    return figures;
+}
+
+static json_t *pool_json(struct membership *membership)
+{
+    static const char *const statuses[] = {
+        [MEMBER_STARTING] = "starting", [MEMBER_OPEN] = "open", [MEMBER_DRAINING] = "draining"};
+    struct membership_view view;
+    membership_view(membership, &view);
+    json_t *members = json_array();
+    for (const struct pool_member *member = view.pool.members;
+         member < view.pool.members + view.pool.count; member++)
+        json_array_append_new(
+            members, json_pack("{ss si ss si ss sb si si}", "name", member->name, "incarnation",
+                               member->incarnation, "host", member->host, "port", member->port,
+                               "status", statuses[member->status], "healthy", member->healthy,
+                               "players", member->players, "capacity", member->capacity));
+    json_t *pool = json_pack("{ss ss si ss so}", "role", view.is_login ? "login" : "game", "name",
+                             view.name, "incarnation", view.incarnation, "status",
+                             statuses[view.status], "members", members);
+#define X(name) set_count(pool, #name, view.name);
+    MEMBERSHIP_COUNTERS(X)
+#undef X
+    return pool;
+}
+
+void report_print(FILE *out, struct report *reports, uint32_t shards, struct report_sources sources)
+{
     json_t *each = json_array();
     for (uint32_t shard = 0; shard < shards; shard++) {
         struct report *report = &reports[shard];
@@ -118,11 +178,18 @@ void report_print(FILE *out, struct report *reports, uint32_t shards, struct sto
         json_object_set_new(figures, "phases", phases_of(report, 1));
         json_array_append_new(each, figures);
     }
-    print_line(
-        out, json_pack("{ss ss sI sI sI so so so}", "event", "stats", "health",
-                       healths[health.state], "disk_free_bytes", (json_int_t)health.free_bytes,
-                       "heap_bytes", (json_int_t)allocator_live_bytes(), "store_bytes",
-                       (json_int_t)rocks_memory_bytes(store), "total", figures_of(reports, shards),
-                       "phases", phases_of(reports, shards), "shards", each));
+    json_t *line = json_pack("{ss}", "event", "stats");
+    if (sources.membership) {
+        add_postgres(line, sources.store);
+        json_object_set_new(line, "pool", pool_json(sources.membership));
+    } else {
+        add_rocks(line, sources.store);
+    }
+    set_count(line, "heap_bytes", allocator_live_bytes());
+    json_object_set_new(line, "bus", bus_json(sources.hub));
+    json_object_set_new(line, "total", figures_of(reports, shards));
+    json_object_set_new(line, "phases", phases_of(reports, shards));
+    json_object_set_new(line, "shards", each);
+    print_line(out, line);
     fflush(out);
 }

@@ -6,6 +6,8 @@
 #include "net/shard.h"
 #include "storage/store.h"
 
+struct membership;
+
 /* One shard's figures at one moment. */
 struct report {
     struct realm_stats game;
@@ -17,5 +19,13 @@ struct report {
 /* On the shard's thread. */
 void report_take(struct report *report, const struct shard *shard, bool with_sectors);
 
+/* Where the figures that are no shard's come from. */
+struct report_sources {
+    struct store *store;
+    struct hub *hub;
+    struct membership *membership; /* NULL for a server on its own, whose store is RocksDB. */
+};
+
 /* Prints a line for each sector, if they were taken, then one for the server. Frees the sectors. */
-void report_print(FILE *out, struct report *reports, uint32_t shards, struct store *store);
+void report_print(FILE *out, struct report *reports, uint32_t shards,
+                  struct report_sources sources);

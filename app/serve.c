@@ -1,175 +1,23 @@
-/* worldring serve. Whatever can be refused is tried before the data folder is opened. */
-#include <errno.h>
+/* worldring serve and worldring login: a server's life, from its configuration to its last signal.
+ */
 #include <signal.h>
 #include <sodium.h>
-#include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "app/clock.h"
 #include "app/commands.h"
-#include "app/config.h"
-#include "app/cores.h"
-#include "app/courier.h"
-#include "app/log.h"
+#include "app/server.h"
 #include "core/base/id.h"
 #include "core/script/scripts.h"
-#include "net/listener.h"
-#include "storage/boot.h"
-#include "storage/rocks.h"
-#include "storage/rocks/lender.h"
 #include "storage/sources_reader.h"
 #include "storage/world_reader.h"
 
-enum {
-    DESCRIPTORS_SPARE = 32,
-    DESCRIPTORS_PER_SHARD = 3 + ACCEPTS_MAX, /* A listener, a ring, a bell, and the overshoot. */
-    DESCRIPTORS_TO_REFUSE = 16,              /* For telling newcomers that the server is full. */
-    DESCRIPTORS_MAX = 1 << 22,
-};
-
-struct server {
-    struct config config;
-    struct log log;
-    struct world *world;
-    struct admission admission;
-    struct listener_options listening;
-    int *listeners;
-    struct cores *cores;
-    struct hasher *hasher;
-    struct courier *courier;
-    struct store *store;
-    struct lender *lender;
-    struct boot boot;
-    char error[PATH_MAX + 512];
-};
+enum { QUIET_LOOK_NS = 5 * 1000 * 1000 };
 
 static void print_problem(void *context, const char *problem)
 {
     (void)context;
     fprintf(stderr, "%s\n", problem);
-}
-
-static bool budget_descriptors(struct server *server)
-{
-    struct rlimit limit;
-    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
-    struct rlimit raised = {MIN(limit.rlim_max, DESCRIPTORS_MAX), limit.rlim_max};
-    if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
-
-    uint32_t cores = server->config.cores;
-    uint32_t have = (uint32_t)MIN(limit.rlim_cur, DESCRIPTORS_MAX);
-    uint32_t reserved = DESCRIPTORS_SPARE + ROCKS_OPEN_FILES_MAX + cores * DESCRIPTORS_PER_SHARD;
-    if (have <= reserved + DESCRIPTORS_TO_REFUSE) {
-        snprintf(server->error, sizeof server->error,
-                 "the limit on open files is %u, and %u cores need more than %u: raise it with "
-                 "ulimit -n",
-                 have, cores, reserved + DESCRIPTORS_TO_REFUSE);
-        return false;
-    }
-    struct admission *admission = &server->admission;
-    admission->sockets_max = have - reserved;
-    admission->connections_max =
-        MIN(server->config.net.connections, admission->sockets_max - DESCRIPTORS_TO_REFUSE);
-    admission->backlog = listener_backlog(cores);
-    admission->addresses =
-        addresses_new(admission->connections_max, server->config.net.connections_per_address);
-    return true;
-}
-
-static bool open_listeners(struct server *server)
-{
-    const struct config *config = &server->config;
-    server->listening = (struct listener_options){config->listen, config->listen_size,
-                                                  config->cores, config->net.kernel_send_bytes};
-    int *listeners = memory_new(config->cores, sizeof *listeners);
-    if (!listener_open(&server->listening, listeners, server->error, sizeof server->error)) {
-        free(listeners);
-        return false;
-    }
-    server->listeners = listeners;
-    return true;
-}
-
-static bool open_threads(struct server *server)
-{
-    const struct config *config = &server->config;
-    server->cores =
-        cores_open(config->cores, server->listeners, server->error, sizeof server->error);
-    if (!server->cores) return false;
-
-    server->hasher = hasher_open(&(struct hasher_options){
-        .shards = config->cores,
-        .jobs_per_shard = config->game.hashes_per_core,
-        .threads = config->hash_threads,
-        .memory_kib = config->hash_memory_kib,
-        .passes = config->hash_passes,
-        .context = server->cores,
-        .wake = cores_wake,
-    });
-    if (!server->hasher)
-        snprintf(server->error, sizeof server->error, "cannot start the hashing threads: %s",
-                 strerror(errno));
-    return server->hasher != NULL;
-}
-
-/* Nothing that is not on disk has been confirmed, so stopping dead loses nothing promised. */
-static void store_failed(void *context, const char *cause)
-{
-    (void)context;
-    fprintf(stderr, "worldring: stopping, since the store cannot write: %s\n", cause);
-    _exit(EXIT_FAILURE);
-}
-
-static bool open_bus(struct server *server)
-{
-    server->courier = courier_open(NULL, server->error, sizeof server->error);
-    return server->courier != NULL;
-}
-
-static bool open_store(struct server *server)
-{
-    const struct config *config = &server->config;
-    struct rocks_options options = {
-        .folder = config->data,
-        .shards = config->cores,
-        .reserve_mib = config->reserve_mib,
-        .cache_mib = config->cache_mib,
-        .log = &server->log.port,
-        .context = server->cores,
-        .wake = cores_wake,
-        .fail = store_failed,
-    };
-    server->store = rocks_open(&options, server->error, sizeof server->error);
-    return server->store &&
-           boot_store(server->store, &server->boot, server->error, sizeof server->error);
-}
-
-static void start(struct server *server)
-{
-    const struct config *config = &server->config;
-    struct shard_options common = {
-        .realm = {.world = server->world,
-                  .settings = &config->game,
-                  .incarnation = server->boot.incarnation,
-                  .runs = server->boot.runs.items,
-                  .run_count = server->boot.runs.count},
-        .settings = &config->net,
-        .log = &server->log.port,
-        .admission = &server->admission,
-        .hub = courier_start(server->courier, config->cores, server->boot.incarnation, cores_wake,
-                             server->cores),
-    };
-    server->lender = lender_open(server->store, config->data);
-    cores_start(server->cores, &common, server->store, server->hasher);
-
-    log_format(&server->log, LOG_INFO, "serving \"%s\": data in %s, cores %u, connections up to %u",
-               server->world->title, config->data, config->cores,
-               server->admission.connections_max);
-    log_format(&server->log, LOG_INFO, "this start is incarnation %u", server->boot.incarnation);
-    char address[ADDRESS_TEXT_BYTES];
-    listener_name(&server->listening, address);
-    printf("listening on %s\n", address);
-    fflush(stdout);
 }
 
 static void log_problem(void *context, const char *problem)
@@ -195,39 +43,56 @@ static void reload(struct server *server)
     sources_free(&sources);
 }
 
-static void run_until_stopped(struct server *server, const sigset_t *signals)
+/* Returns whether the signal asks the server to stop. */
+static bool take_signal(struct server *server, int signal)
 {
-    for (;;) {
-        int signal;
-        CHECK(sigwait(signals, &signal) == 0);
-        if (signal == SIGTERM || signal == SIGINT) break;
-        if (signal == SIGHUP)
-            reload(server);
-        else
-            cores_report(server->cores, stdout, signal == SIGUSR2, server->store);
+    if (signal == SIGHUP && server->role != ROLE_LOGIN) reload(server);
+    if (signal == SIGUSR1 || signal == SIGUSR2)
+        report_print(stdout, cores_report(server->cores, signal == SIGUSR2), server->config.cores,
+                     (struct report_sources){server->store, server->hub, server->membership});
+    return signal == SIGTERM || signal == SIGINT;
+}
+
+enum outcome { OUTCOME_QUIET, OUTCOME_TIME_UP, OUTCOME_TOLD_TO_STOP };
+
+static enum outcome run_until(struct server *server, const sigset_t *signals, uint64_t deadline_ms)
+{
+    while (!cores_quiet(server->cores)) {
+        if (clock_ms() >= deadline_ms) return OUTCOME_TIME_UP;
+        int signal = sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = QUIET_LOOK_NS});
+        if (take_signal(server, signal)) return OUTCOME_TOLD_TO_STOP;
     }
+    return OUTCOME_QUIET;
+}
+
+/* The door stays open until the others know, so that nobody is sent to a server that has shut. */
+static void drain(struct server *server, const sigset_t *signals)
+{
+    uint64_t began_ms = clock_ms(), allowed_ms = server->config.pool.drain_s * UINT64_C(1000);
+    uint32_t notice_ms = membership_drain(server->membership);
+    if (allowed_ms == 0) return;
+    log_format(&server->log, LOG_INFO, "draining %u players", cores_population(server->cores));
+    if (run_until(server, signals, began_ms + notice_ms) != OUTCOME_TIME_UP) return;
+    cores_drain(server->cores);
+    if (run_until(server, signals, clock_ms() + allowed_ms) == OUTCOME_TIME_UP)
+        log_format(&server->log, LOG_WARNING, "not drained after %u s",
+                   server->config.pool.drain_s);
+}
+
+static void stop(struct server *server, const sigset_t *signals)
+{
     log_format(&server->log, LOG_INFO, "stopping");
-    if (!cores_stop(server->cores, server->config.shutdown_s)) {
+    cores_stop(server->cores);
+    uint64_t deadline_ms = clock_ms() + server->config.shutdown_s * UINT64_C(1000);
+    for (enum outcome outcome;
+         (outcome = run_until(server, signals, deadline_ms)) != OUTCOME_QUIET;) {
+        if (outcome != OUTCOME_TIME_UP) continue;
         log_format(&server->log, LOG_ERROR, "not done saving after %u s; stopping regardless",
                    server->config.shutdown_s);
         _exit(EXIT_FAILURE);
     }
+    cores_end(server->cores);
     log_format(&server->log, LOG_INFO, "stopped");
-}
-
-static void close_server(struct server *server)
-{
-    if (server->lender) lender_close(server->lender);
-    if (server->store) server->store->close(server->store);
-    if (server->hasher) hasher_close(server->hasher);
-    if (server->courier) courier_close(server->courier);
-    if (server->cores) cores_close(server->cores);
-    for (uint32_t i = 0; server->listeners && i < server->config.cores; i++)
-        close(server->listeners[i]);
-    free(server->listeners);
-    free(server->admission.addresses);
-    free(server->boot.runs.items);
-    world_free(server->world);
 }
 
 /* Before any thread starts, so that all inherit the mask and only sigwait() sees them. A signal
@@ -242,31 +107,56 @@ static void take_signals(sigset_t *signals)
     signal(SIGPIPE, SIG_IGN);
 }
 
-int command_serve(int argc, char **argv)
+static int run(struct server *server)
 {
-    struct server server = {0};
-    int status = config_load(&server.config, argc, argv);
-    if (status != CONFIG_READY) return status;
-    if (server.config.cores == 0) server.config.cores = MIN(cores_available(), SHARDS_MAX);
-    server.log = log_make(server.config.log_level);
-    server.world = world_read(server.config.world, print_problem, NULL);
-    if (!server.world || !scripts_check(server.world, &server.config.game, &server.world->scripts,
-                                        print_problem, NULL)) {
-        world_free(server.world);
-        return EXIT_BAD_INPUT;
-    }
-
     CHECK(sodium_init() >= 0);
     sigset_t signals;
     take_signals(&signals);
-    bool ready = budget_descriptors(&server) && open_listeners(&server) && open_threads(&server) &&
-                 open_bus(&server) && open_store(&server);
+    bool ready = server_open(server);
     if (ready) {
-        start(&server);
-        run_until_stopped(&server, &signals);
+        server_start(server);
+        while (!take_signal(server, sigwaitinfo(&signals, NULL))) {
+        }
+        if (server->role == ROLE_GAME) drain(server, &signals);
+        stop(server, &signals);
     } else {
-        fprintf(stderr, "worldring: %s\n", server.error);
+        fprintf(stderr, "worldring: %s\n", server->error);
     }
-    close_server(&server);
+    server_close(server);
     return ready ? EXIT_SUCCESS : EXIT_BAD_INPUT;
+}
+
+static int serve(enum server_role role_in_pool, int argc, char **argv)
+{
+    struct server server = {0};
+    struct config *config = &server.config;
+    int status = config_load(config, argc, argv);
+    if (status != CONFIG_READY) return status;
+    server.role = config->postgres.url[0] || role_in_pool == ROLE_LOGIN ? role_in_pool : ROLE_WHOLE;
+    if (server.role != ROLE_WHOLE && !config->nats.url[0]) {
+        fputs("worldring: a server in a pool needs both postgres.url and nats.url; see "
+              "docs/cluster.md\n",
+              stderr);
+        return EXIT_BAD_INPUT;
+    }
+    if (config->cores == 0) config->cores = MIN(cores_available(), SHARDS_MAX);
+    if (server.role == ROLE_GAME && config->pool.players_per_server > 0)
+        config->game.players = config->pool.players_per_server;
+    server.log = log_make(config->log_level);
+
+    struct world *world = server.world = world_read(config->world, print_problem, NULL);
+    bool sound = world && scripts_check(world, &config->game, &world->scripts, print_problem, NULL);
+    status = sound ? run(&server) : EXIT_BAD_INPUT;
+    world_free(world);
+    return status;
+}
+
+int command_serve(int argc, char **argv)
+{
+    return serve(ROLE_GAME, argc, argv);
+}
+
+int command_login(int argc, char **argv)
+{
+    return serve(ROLE_LOGIN, argc, argv);
 }

@@ -218,6 +218,12 @@ static void add_sector(void *context, const struct sector_stats *sector)
     stats->sector_entities_max = MAX(stats->sector_entities_max, entities);
 }
 
+uint32_t realm_population(const struct realm *realm)
+{
+    const struct directory *directory = &realm->directory;
+    return directory->accounts.count - directory->unseated + directory->queue.by_account.count;
+}
+
 struct realm_stats realm_stats(const struct realm *realm)
 {
     struct realm_stats stats = realm->stats;

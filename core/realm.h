@@ -66,6 +66,9 @@ void realm_stop(struct realm *realm);
 void realm_drain(struct realm *realm);
 bool realm_drained(const struct realm *realm);
 
+/* The accounts whose home it is that have a seat or wait for one. */
+uint32_t realm_population(const struct realm *realm);
+
 /* Both walk every sector. */
 struct realm_stats realm_stats(const struct realm *realm);
 void realm_each_sector(const struct realm *realm,

@@ -1,0 +1,253 @@
+#include "app/server.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "app/database.h"
+#include "storage/rocks.h"
+#include "storage/rocks/lender.h"
+
+enum {
+    DESCRIPTORS_SPARE = 32,
+    DESCRIPTORS_PER_SHARD = 3 + ACCEPTS_MAX, /* A listener, a ring, a bell, and the overshoot. */
+    DESCRIPTORS_TO_REFUSE = 16,              /* For telling newcomers that the server is full. */
+    DESCRIPTORS_MAX = 1 << 22,
+};
+
+static bool budget_descriptors(struct server *server)
+{
+    struct rlimit limit;
+    CHECK(getrlimit(RLIMIT_NOFILE, &limit) == 0);
+    struct rlimit raised = {MIN(limit.rlim_max, DESCRIPTORS_MAX), limit.rlim_max};
+    if (raised.rlim_cur > limit.rlim_cur && setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
+
+    uint32_t cores = server->config.cores;
+    uint32_t have = (uint32_t)MIN(limit.rlim_cur, DESCRIPTORS_MAX);
+    uint32_t reserved = DESCRIPTORS_SPARE + ROCKS_OPEN_FILES_MAX + cores * DESCRIPTORS_PER_SHARD;
+    if (have <= reserved + DESCRIPTORS_TO_REFUSE) {
+        snprintf(server->error, sizeof server->error,
+                 "the limit on open files is %u, and %u cores need more than %u: raise it with "
+                 "ulimit -n",
+                 have, cores, reserved + DESCRIPTORS_TO_REFUSE);
+        return false;
+    }
+    struct admission *admission = &server->admission;
+    admission->sockets_max = have - reserved;
+    admission->connections_max =
+        MIN(server->config.net.connections, admission->sockets_max - DESCRIPTORS_TO_REFUSE);
+    admission->backlog = listener_backlog(cores);
+    admission->addresses =
+        addresses_new(admission->connections_max, server->config.net.connections_per_address);
+    return true;
+}
+
+static bool open_listeners(struct server *server)
+{
+    const struct config *config = &server->config;
+    server->listening = (struct listener_options){config->listen, config->listen_size,
+                                                  config->cores, config->net.kernel_send_bytes};
+    int *listeners = memory_new(config->cores, sizeof *listeners);
+    if (!listener_open(&server->listening, listeners, server->error, sizeof server->error)) {
+        free(listeners);
+        return false;
+    }
+    server->listeners = listeners;
+    return true;
+}
+
+static bool open_threads(struct server *server)
+{
+    const struct config *config = &server->config;
+    server->cores =
+        cores_open(config->cores, server->listeners, server->error, sizeof server->error);
+    if (!server->cores) return false;
+
+    server->hasher = hasher_open(&(struct hasher_options){
+        .shards = config->cores,
+        .jobs_per_shard = config->game.hashes_per_core,
+        .threads = config->hash_threads,
+        .memory_kib = config->hash_memory_kib,
+        .passes = config->hash_passes,
+        .context = server->cores,
+        .wake = cores_wake,
+    });
+    if (!server->hasher)
+        snprintf(server->error, sizeof server->error, "cannot start the hashing threads: %s",
+                 strerror(errno));
+    return server->hasher != NULL;
+}
+
+/* Nothing that is not stored has been confirmed, so stopping dead loses nothing promised. */
+static void stop_dead(void *context, const char *cause)
+{
+    (void)context;
+    fprintf(stderr, "worldring: stopping, since the store cannot write: %s\n", cause);
+    _exit(EXIT_FAILURE);
+}
+
+static struct refusal refusal_of(struct server *server)
+{
+    return (struct refusal){server->error, sizeof server->error};
+}
+
+/* Completes the name and the address by which the pool knows this server. */
+static bool find_identity(struct server *server)
+{
+    struct pool_config *pool = &server->config.pool;
+    const struct listener_options *listening = &server->listening;
+    struct endpoint *at = &pool->advertise;
+    char host[HOST_BYTES_MAX + 1], port[sizeof "65535"];
+    CHECK(getnameinfo((const struct sockaddr *)&listening->address, listening->address_size, host,
+                      sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV) == 0);
+    if (!at->host[0]) TEXT_COPY(at->host, host);
+    if (!at->port) at->port = (uint16_t)strtoul(port, NULL, 10);
+    if (!pool->name[0])
+        snprintf(pool->name, sizeof pool->name, "%.*s-%u",
+                 (int)(sizeof pool->name - sizeof "-65535"), at->host, at->port);
+
+    bool is_any = strcmp(at->host, "0.0.0.0") == 0 || strcmp(at->host, "::") == 0;
+    return server->role != ROLE_GAME || !is_any ||
+           refuse(refusal_of(server), "clients cannot be sent to %s: give --advertise", at->host);
+}
+
+static bool open_bus(struct server *server)
+{
+    const struct config *config = &server->config;
+    struct nats_options nats = {
+        .url = config->nats.url,
+        .prefix = config->nats_prefix,
+        .name = config->pool.name,
+        .user = config->nats.user,
+        .password = config->nats.password,
+        .token = config->nats_token,
+        .ca_file = config->nats.tls_ca_file,
+        .certificate_file = config->nats.tls_cert_file,
+        .key_file = config->nats.tls_key_file,
+        .log = &server->log.port,
+    };
+    server->courier = courier_open(server->role == ROLE_WHOLE ? NULL : &nats, server->error,
+                                   sizeof server->error);
+    return server->courier != NULL;
+}
+
+static bool join_pool(struct server *server)
+{
+    const struct config *config = &server->config;
+    struct membership_options options = {
+        .registry = {.address = database_address(config),
+                     .is_login = server->role == ROLE_LOGIN,
+                     .name = config->pool.name,
+                     .host = config->pool.advertise.host,
+                     .port = config->pool.advertise.port,
+                     .capacity = config->game.players,
+                     .servers_max = config->pool.game_servers_max,
+                     .protocol = PROTOCOL_VERSION,
+                     .lease_ms = config->pool.lease_ms,
+                     .log = &server->log.port},
+        .beat_ms = config->pool.beat_ms,
+        .query_timeout_ms = config->pool.query_timeout_ms,
+        .cores = server->cores,
+        .log = &server->log,
+        .fenced = stop_dead,
+    };
+    server->membership = membership_join(&options, server->error, sizeof server->error);
+    if (server->membership) membership_view(server->membership, &server->joined);
+    return server->membership != NULL;
+}
+
+static bool open_postgres(struct server *server)
+{
+    struct postgres_options options = {
+        .address = database_address(&server->config),
+        .incarnation = server->joined.incarnation,
+        .shards = server->config.cores,
+        .log = &server->log.port,
+        .context = server->cores,
+        .wake = cores_wake,
+        .fail = stop_dead,
+    };
+    server->store = postgres_open(&options, server->error, sizeof server->error);
+    return server->store && boot_joined(server->store, options.incarnation, &server->boot,
+                                        server->error, sizeof server->error);
+}
+
+static bool open_rocks(struct server *server)
+{
+    const struct config *config = &server->config;
+    struct rocks_options options = {
+        .folder = config->data,
+        .shards = config->cores,
+        .reserve_mib = config->reserve_mib,
+        .cache_mib = config->cache_mib,
+        .log = &server->log.port,
+        .context = server->cores,
+        .wake = cores_wake,
+        .fail = stop_dead,
+    };
+    server->store = rocks_open(&options, server->error, sizeof server->error);
+    return server->store &&
+           boot_store(server->store, &server->boot, server->error, sizeof server->error);
+}
+
+bool server_open(struct server *server)
+{
+    if (!budget_descriptors(server) || !open_listeners(server) || !open_threads(server))
+        return false;
+    if (server->role == ROLE_WHOLE) return open_bus(server) && open_rocks(server);
+    return find_identity(server) && open_bus(server) && join_pool(server) && open_postgres(server);
+}
+
+static void announce(struct server *server)
+{
+    const struct config *config = &server->config;
+    log_format(&server->log, LOG_INFO, "serving \"%s\": data in %s, cores %u, connections up to %u",
+               server->world->title, server->membership ? "PostgreSQL" : config->data,
+               config->cores, server->admission.connections_max);
+    log_format(&server->log, LOG_INFO, "this start is incarnation %u", server->boot.incarnation);
+    char address[ADDRESS_TEXT_BYTES];
+    listener_name(&server->listening, address);
+    printf("listening on %s\n", address);
+    fflush(stdout);
+}
+
+void server_start(struct server *server)
+{
+    const struct config *config = &server->config;
+    server->hub = courier_start(server->courier, config->cores, server->boot.incarnation,
+                                cores_wake, server->cores);
+    struct shard_options common = {
+        .realm = {.world = server->world,
+                  .settings = &config->game,
+                  .incarnation = server->boot.incarnation,
+                  .runs = server->boot.runs.items,
+                  .run_count = server->boot.runs.count,
+                  .role = server->role,
+                  .pool = server->membership ? &server->joined.pool : NULL},
+        .settings = &config->net,
+        .log = &server->log.port,
+        .admission = &server->admission,
+        .hub = server->hub,
+    };
+    if (!server->membership) server->lender = lender_open(server->store, config->data);
+    cores_start(server->cores, &common, server->store, server->hasher);
+    if (server->membership) membership_open(server->membership, server->hub);
+    announce(server);
+}
+
+void server_close(struct server *server)
+{
+    if (server->lender) lender_close(server->lender);
+    if (server->store) server->store->close(server->store);
+    if (server->membership) membership_leave(server->membership);
+    if (server->hasher) hasher_close(server->hasher);
+    if (server->courier) courier_close(server->courier);
+    if (server->cores) cores_close(server->cores);
+    for (uint32_t i = 0; server->listeners && i < server->config.cores; i++)
+        close(server->listeners[i]);
+    free(server->listeners);
+    free(server->admission.addresses);
+    free(server->boot.runs.items);
+}
