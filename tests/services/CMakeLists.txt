@@ -2,3 +2,9 @@
 add_library(services STATIC service.c)
 target_link_libraries(services PUBLIC worldring_core)
 target_compile_definitions(services PRIVATE SERVICE_SCRIPT="${PROJECT_SOURCE_DIR}/scripts/service")
+
+# Those two, and the servers of a pool.
+add_library(fleet STATIC fleet.c)
+target_link_libraries(fleet PUBLIC services worldring_bench)
+target_compile_definitions(fleet PRIVATE WORLDRING_PROGRAM="$<TARGET_FILE:worldring>")
+add_dependencies(fleet worldring)

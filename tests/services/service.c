@@ -38,15 +38,21 @@ static bool try_port(uint16_t port, __typeof__(bind) *call)
     return done;
 }
 
+uint16_t service_free_port(void)
+{
+    for (;;) {
+        uint32_t random;
+        CHECK(getrandom(&random, sizeof random, 0) == sizeof random);
+        uint16_t port = (uint16_t)(PORT_MIN + random % PORT_SPREAD);
+        if (try_port(port, bind)) return port;
+    }
+}
+
 void service_init(struct service *service, enum service_kind kind)
 {
     *service = (struct service){.kind = kind, .folder = "/tmp/worldring-service-XXXXXX"};
     CHECK(mkdtemp(service->folder));
-    do {
-        uint32_t random;
-        CHECK(getrandom(&random, sizeof random, 0) == sizeof random);
-        service->port = (uint16_t)(PORT_MIN + random % PORT_SPREAD);
-    } while (!try_port(service->port, bind));
+    service->port = service_free_port();
 }
 
 /* Empty if there is no such file. */

@@ -18,6 +18,9 @@ struct service {
     char password[SERVICE_TEXT_BYTES]; /* PostgreSQL's, for the user worldring. It is in `url`. */
 };
 
+/* One that no outgoing connection will take while its server restarts. */
+uint16_t service_free_port(void);
+
 /* Picks a folder and a free port. */
 void service_init(struct service *service, enum service_kind kind);
 
