@@ -67,7 +67,8 @@ enum mail_type {
     MAIL_CLAIMED,
     MAIL_QUEUED, /* Before MAIL_CLAIMED, any number of times. */
     MAIL_EVICT,
-    MAIL_NOTED, /* Answers MAIL_MOVED. */
+    MAIL_WANTED, /* Another server waits for its account. */
+    MAIL_NOTED,  /* Answers MAIL_MOVED. */
     MAIL_ATTEMPTED,
     MAIL_RESERVED,
     MAIL_RESET_DONE,
@@ -111,6 +112,7 @@ struct mail {
             uint32_t shard, per_s;
         } pace;
         uint32_t place, seats;
+        uint64_t hold_version;
     };
 };
 

@@ -25,7 +25,8 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     bus_init(realm);
     sites_init(&realm->sites);
     routes_init(&realm->routes, realm->settings);
-    if (realm->world->scripts.files.count > 0) scripts_load(realm, &realm->world->scripts);
+    if (realm->role != ROLE_LOGIN && realm->world->scripts.files.count > 0)
+        scripts_load(realm, &realm->world->scripts);
 
     accounts_init(realm);
     queue_init(realm);
@@ -56,6 +57,7 @@ void realm_free(struct realm *realm)
     overload_free(realm);
     queue_free(realm);
     accounts_free(realm);
+    free(realm->departures.choosers.items);
     free(realm);
 }
 
@@ -71,6 +73,7 @@ void realm_set_pool(struct realm *realm, const struct server_pool *pool)
     realm->pooled = true;
     realm->pool = *pool;
     heirs_review(realm);
+    departures_pool_changed(realm);
 }
 
 bool realm_run_timer(struct realm *realm)
@@ -132,6 +135,7 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_CLAIMED: login_claimed(realm, asker(realm, mail), mail); break;
     case MAIL_QUEUED: login_queued(realm, asker(realm, mail), mail); break;
     case MAIL_EVICT: evict(realm, mail); break;
+    case MAIL_WANTED: hold_wanted(realm, mail); break;
     case MAIL_NOTED: session_answered(realm, asker(realm, mail)); break;
     case MAIL_ATTEMPTED: login_attempted(realm, asker(realm, mail), mail); break;
     case MAIL_RESERVED: journey_reserved(realm, asker(realm, mail), mail); break;
@@ -166,13 +170,15 @@ void realm_hashed(struct realm *realm, struct hash_job *job)
 
 bool realm_reload(struct realm *realm, const struct sources *sources)
 {
-    return scripts_load(realm, sources);
+    return realm->role == ROLE_LOGIN || scripts_load(realm, sources);
 }
 
 void realm_stop(struct realm *realm)
 {
     realm->stopping = true;
     copies_stop(realm);
+    realm->draining = false;
+    timer_cancel(&realm->departures.drain_beat);
 
     /* Ending a session may take it out of the table. */
     struct session **sessions = memory_new(realm->sessions.count, sizeof(struct session *));
@@ -181,11 +187,6 @@ void realm_stop(struct realm *realm)
     TABLE_EACH (session, &realm->sessions) sessions[count++] = session;
     for (uint32_t i = 0; i < count; i++) session_end(realm, sessions[i], CLOSE_SHUTDOWN);
     free(sessions);
-}
-
-void realm_drain(struct realm *realm)
-{
-    realm_stop(realm);
 }
 
 bool realm_drained(const struct realm *realm)

@@ -10,6 +10,7 @@
 #include "core/instance/routes.h"
 #include "core/instance/sites.h"
 #include "core/realm.h"
+#include "core/session/departures.h"
 
 struct realm {
     const struct world *world;
@@ -17,10 +18,12 @@ struct realm {
     uint32_t shard, shards, incarnation;
     struct moment now;
     bool stopping; /* Also while draining. */
+    bool draining; /* Its players are being handed to other servers. */
 
     enum server_role role;
     bool pooled;             /* It has been given a pool. Until then every other server is gone. */
     struct server_pool pool; /* It need not have this server in it. */
+    struct departures departures;
 
     struct effects *effects;
     struct id_source ids;

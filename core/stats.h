@@ -18,6 +18,8 @@
     X(logins_queued) X(logins_abandoned) X(overloads) X(characters_full) X(maps_full)              \
     X(sector_entities_full) X(instance_entities_full) X(containers_full) X(variables_full)         \
     X(deals_oversized) X(paths_cut) X(path_waits) X(sector_read_waits) X(commits_disk_full)        \
+    X(handoffs) X(handoffs_failed) X(tokens_redeemed) X(tokens_refused) X(tokens_swept)            \
+    X(no_server) X(evictions) X(holds_timed_out)                                                   \
     X(script_overruns) X(script_events_skipped) X(script_delays)                                   \
     X(claims_taken) X(claim_waits) X(claim_waits_expired) X(maps_elsewhere)
 /* clang-format on */

@@ -32,6 +32,15 @@ static struct secret draw_secret(struct shard *shard)
     return secret;
 }
 
+/* The store has only a token's digest, and so holds nothing to log in with. */
+static struct token token_of(struct secret secret)
+{
+    struct token token = {.secret = secret};
+    crypto_generichash(token.digest, sizeof token.digest, secret.bytes, sizeof secret.bytes, NULL,
+                       0);
+    return token;
+}
+
 static void greet(struct shard *shard, struct conn *conn, const struct request *hello)
 {
     if (hello->hello.version_min > PROTOCOL_VERSION ||
@@ -44,6 +53,7 @@ static void greet(struct shard *shard, struct conn *conn, const struct request *
                        (game->passwords && game->registration ? METHOD_REGISTER : 0U) |
                        (shard->settings->ticket_key[0] ? METHOD_TICKET : 0U) |
                        (game->guests ? METHOD_GUEST : 0U);
+    if (shard->role == ROLE_GAME) methods = 0;
     struct message message = {
         .type = MESSAGE_WELCOME,
         .welcome = {.version = PROTOCOL_VERSION,
@@ -56,7 +66,8 @@ static void greet(struct shard *shard, struct conn *conn, const struct request *
     TEXT_COPY(message.welcome.world, shard->world->title);
     conn_send(shard, conn, &message);
     conn->greeted = true;
-    conn->session = session_open(shard->realm, conn, draw_secret(shard), conn->address);
+    struct token token = token_of(draw_secret(shard));
+    conn->session = session_open(shard->realm, conn, draw_secret(shard), token, conn->address);
 }
 
 static void pong(struct shard *shard, struct conn *conn, uint32_t ping)
@@ -99,6 +110,8 @@ static bool dispatch(struct shard *shard, struct conn *conn, const struct reques
     case REQUEST_PING: pong(shard, conn, request->ping); return true;
     case REQUEST_LOGIN_TICKET: return vouch_ticket(shard, conn, request->ticket);
     case REQUEST_LOGIN_GUEST: return vouch_guest(shard, conn, &request->guest);
+    case REQUEST_LOGIN_TOKEN:
+        return session_redeem(shard->realm, conn->session, token_of(request->token).digest);
     case REQUEST_CHECK_VIEW:
         if (shard->settings->view_checks && session_in_epoch(conn->session, request->epoch)) {
             conn->truth_wanted = true;

@@ -14,6 +14,7 @@ struct shard *shard_new(const struct shard_options *options)
     shard->settings = options->settings;
     shard->game = options->realm.settings;
     shard->world = options->realm.world;
+    shard->role = options->realm.role;
     shard->index = options->realm.shard;
     shard->ticks_per_send =
         shard->settings->send_hz ? shard->game->tick_hz / shard->settings->send_hz : 1;

@@ -20,6 +20,7 @@ struct shard {
     const struct net_settings *settings;
     const struct settings *game;
     const struct world *world;
+    enum server_role role;
     uint32_t index;
     uint32_t ticks_per_send;
 

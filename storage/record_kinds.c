@@ -335,7 +335,7 @@ static struct links hold_links(const struct record *record)
 static const struct field token_fields[] = {
     VERSION,
     NUMBER("incarnation", token.incarnation, 1, INCARNATION_MAX),
-    NUMBER("issuer", token.issuer, 1, INCARNATION_MAX),
+    NUMBER("leaver", token.leaver, 0, INCARNATION_MAX),
     BYTES("digest", token.digest),
     ID("account", token.account, REQUIRED),
     ID("character", token.character, REQUIRED),

@@ -23,6 +23,7 @@ enum bulletin_kind {
     BULLETIN_OUTAGE = 2,    /* The link to other servers is down if values[0] is 1, or back if 0. */
     BULLETIN_LINE = 3,      /* Of chat. Its audience is a character, a party, a guild or 0. */
     BULLETIN_MUTE = 4,      /* The mute of an account, its audience, has changed. */
+    BULLETIN_WANTED = 13,   /* The hold of an account, its audience, by incarnation and version. */
     BULLETIN_RELEASED = 15, /* The claim to the group `text`, for its audience, is free. */
 };
 

@@ -8,6 +8,7 @@ void bulletin_deliver(struct realm *realm, const struct bulletin *bulletin)
     case BULLETIN_GAP: mutes_changed(realm); break;
     case BULLETIN_OUTAGE: realm->bus.cut_off = bulletin->values[0] != 0; break;
     case BULLETIN_LINE: hearing_deliver(realm, bulletin); break;
+    case BULLETIN_WANTED: accounts_wanted(realm, bulletin); break;
     case BULLETIN_MUTE: mutes_changed(realm); break;
     case BULLETIN_RELEASED: claims_heard(realm, bulletin); break;
     default: break;

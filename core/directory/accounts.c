@@ -215,6 +215,21 @@ void accounts_moved(struct realm *realm, const struct mail *mail)
     if (account->claim.session.id) evict(realm, account->holder);
 }
 
+void accounts_wanted(struct realm *realm, const struct bulletin *bulletin)
+{
+    uint64_t id = bulletin->audience, hold_version = bulletin->values[1];
+    if (bulletin->values[0] != realm->incarnation || id_shard(id, realm->shards) != realm->shard)
+        return;
+    const struct account *account = table_get(&realm->directory.accounts, id);
+    if (account && account->holder.id)
+        realm_post(realm, account->holder.shard,
+                   (struct mail){.type = MAIL_WANTED,
+                                 .session = account->holder,
+                                 .hold_version = hold_version});
+    else
+        hold_release_stale(realm, id, hold_version);
+}
+
 void accounts_release(struct realm *realm, const struct mail *mail)
 {
     struct account *account = table_get(&realm->directory.accounts, mail->account);

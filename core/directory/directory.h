@@ -77,6 +77,7 @@ void accounts_tell(struct realm *realm, struct mail mail);
 void accounts_claim(struct realm *realm, const struct mail *mail);
 void accounts_moved(struct realm *realm, const struct mail *mail);
 void accounts_release(struct realm *realm, const struct mail *mail);
+void accounts_wanted(struct realm *realm, const struct bulletin *bulletin);
 void accounts_borrow(struct realm *realm, const struct mail *mail);
 void accounts_lent(struct realm *realm, const struct mail *mail);
 void accounts_place(struct realm *realm, const struct mail *mail);

@@ -18,11 +18,20 @@ enum stage {
     STAGE_WORLD,     /* With no connection, it only keeps its seat. */
 };
 
+enum { TOKEN_LIFE_MS = 10000, BOUNCES_MAX = 3 };
+
+/* An account's hold_record, as last read or written. */
+struct hold {
+    uint64_t version;
+    uint32_t incarnation;
+};
+
 /* Reserve a seat, store the move, and only then make it. */
 struct journey {
-    enum { JOURNEY_NONE, JOURNEY_PLANNED, JOURNEY_SEATED, JOURNEY_STORED } stage;
-    struct whereabouts to;
-    struct seat seat; /* None if the session's own seat serves. */
+    enum { JOURNEY_NONE, JOURNEY_PLANNED, JOURNEY_SEATED, JOURNEY_STORED, JOURNEY_ELSEWHERE } stage;
+    struct whereabouts to; /* A login server leaves it to the game server. */
+    uint32_t server;       /* With JOURNEY_ELSEWHERE. */
+    struct seat seat;      /* None if the session's own seat serves. */
     bool revives;
     uint32_t delays; /* Deals that it has waited for. */
 };
@@ -46,6 +55,13 @@ struct session {
     struct login *login; /* In STAGE_LOGGING_IN. */
     bool resuming;
     uint64_t account, party; /* `account` is set while the directory has it as the holder. */
+
+    struct token token;        /* What its client is given if it is handed off. */
+    struct token_record *pass; /* The token that it came with, until it arrives. */
+    int64_t shown_wall_ms;     /* When it showed that. */
+    struct hold hold;
+    struct timer pause; /* Awaited, between two tries at what another server has. */
+    uint32_t paused_ms; /* In all, for this entry or this journey. */
 
     struct character_record character; /* As stored. Creation keeps its draft here. */
     uint64_t character_version;
@@ -81,12 +97,23 @@ void session_withdraw(struct realm *realm, struct session *session);
 void session_arm_timer(struct realm *realm, struct session *session);
 void session_free(struct session *session);
 
+/* Calls `fire`, which must call session_answered(), a little later. False if the session has waited
+ * long enough. */
+bool session_pause(struct realm *realm, struct session *session,
+                   void (*fire)(void *realm, struct timer *timer));
+
+/* As session_end(), for a caller that will have it settle. */
+void session_mark_end(struct realm *realm, struct session *session, enum close_reason reason);
+
 /* Each of these three may free or move the session, so it is the last thing that a caller does. */
 void session_settle(struct realm *realm, struct session *session);
 void session_answered(struct realm *realm, struct session *session);
 void session_end(struct realm *realm, struct session *session, enum close_reason reason);
 
 /* login.c */
+struct login *login_begin(struct session *session);
+void login_refuse(struct realm *realm, struct session *session, enum result result);
+void login_claim_as(struct realm *realm, struct session *session, uint64_t account);
 void login_by_password(struct realm *realm, struct session *session, const struct request *request);
 void login_vouched(struct realm *realm, struct session *session, enum result verdict,
                    enum account_kind kind, const char *name);
@@ -102,11 +129,15 @@ void login_free(struct login *login);
 void lobby_list(struct realm *realm, struct session *session);
 void lobby_create(struct realm *realm, struct session *session, const char *name);
 void lobby_select(struct realm *realm, struct session *session, uint64_t character);
+void lobby_read_character(struct realm *realm, struct session *session);
 void lobby_refuse_entry(struct realm *realm, struct session *session, enum result result);
 void lobby_announce_entry(struct realm *realm, struct session *session);
 
 /* save.c */
 enum save_kind { SAVE_PROGRESS, SAVE_JOURNEY, SAVE_LAST };
+struct location location_of(struct whereabouts whereabouts);
+struct record save_record(const struct realm *realm, const struct session *session,
+                          enum save_kind kind);
 void save_character(struct realm *realm, struct session *session, enum save_kind kind);
 struct whereabouts save_placement(struct realm *realm, const struct character_record *character);
 
@@ -119,8 +150,32 @@ enum result journey_revive(struct realm *realm, struct player *player,
 void journey_advance(struct realm *realm, struct session *session);
 void journey_reserved(struct realm *realm, struct session *session, const struct mail *mail);
 void journey_stored(struct realm *realm, struct session *session, enum result result);
+void journey_refuse(struct realm *realm, struct session *session, enum result result);
 void journey_abandon(struct realm *realm, struct session *session);
 void journey_land(struct realm *realm, struct session *session);
+
+/* hold.c. The first two lead to lobby_read_character() or lobby_refuse_entry(). */
+void hold_read(struct realm *realm, struct session *session);
+void hold_await(struct realm *realm, struct session *session);
+void hold_put(struct store_request *batch, uint64_t account, struct hold was, uint32_t incarnation);
+void hold_wanted(struct realm *realm, const struct mail *mail);
+
+/* handoff.c */
+bool handoff_may_go_to(const struct pool_member *member);
+bool handoff_may_bounce(const struct session *session);
+void handoff_plan(struct realm *realm, struct session *session, const struct pool_member *member);
+void handoff_advance(struct realm *realm, struct session *session);
+
+/* token.c. The first two set the journey's destination, if the session's token gives one: where it
+ * leads, and after that where the character came from. */
+bool token_lead(struct realm *realm, struct session *session);
+bool token_turn_back(struct realm *realm, struct session *session);
+void token_forget(struct session *session);
+void tokens_sweep(struct realm *realm);
+
+/* usher.c and drain.c. Each finds another server for the session, or else turns it away. */
+void usher_in(struct realm *realm, struct session *session);
+void drain_divert(struct realm *realm, struct session *session);
 
 /* action.c */
 void action_request(struct realm *realm, struct session *session, const struct request *request);

@@ -38,10 +38,11 @@ static enum result find_portal(const struct player *player, const struct map *to
     return entity->vitals.level > to->level_max ? RESULT_LEVEL_TOO_HIGH : RESULT_OK;
 }
 
-static void refuse(struct realm *realm, struct session *session, enum result result)
+void journey_refuse(struct realm *realm, struct session *session, enum result result)
 {
     seat_vacate(realm, &session->journey.seat);
     session->journey.stage = JOURNEY_NONE;
+    session->paused_ms = 0;
     realm->stats.transitions_refused++;
     if (session->stage == STAGE_ENTERING)
         lobby_refuse_entry(realm, session, result);
@@ -61,7 +62,7 @@ void journey_request(struct realm *realm, struct session *session, const char *m
         result = scripts_allow(realm, player, HOOK_PORTAL, portal->to->label, 0);
     if (session->journey.stage) return; /* A script has sent it elsewhere. */
     if (result != RESULT_OK) {
-        refuse(realm, session, result);
+        journey_refuse(realm, session, result);
         return;
     }
     struct position at =
@@ -82,19 +83,47 @@ enum result journey_revive(struct realm *realm, struct player *player,
     return RESULT_OK;
 }
 
+/* One who is logging in has nowhere to stay, and so tries other maps. */
+static void turn_away(struct realm *realm, struct session *session, enum result result)
+{
+    const struct map *fallback = realm->world->default_map;
+    if (session->stage != STAGE_ENTERING || session->journey.to.map == fallback)
+        journey_refuse(realm, session, result);
+    else if (!token_turn_back(realm, session))
+        session->journey.to =
+            (struct whereabouts){.map = fallback, .at = map_spawn(fallback, &realm->random)};
+}
+
+static void reserve_again(void *context, struct timer *timer)
+{
+    session_answered(context, CONTAINER_OF(timer, struct session, pause));
+}
+
+/* A server that takes no players now will soon either take them or lose the map. */
+static void go_elsewhere(struct realm *realm, struct session *session, uint32_t server)
+{
+    const struct pool_member *member = pool_find(&realm->pool, server);
+    if (handoff_may_bounce(session) && handoff_may_go_to(member)) {
+        handoff_plan(realm, session, member);
+    } else if (!handoff_may_bounce(session) || !session_pause(realm, session, reserve_again)) {
+        realm->stats.no_server++;
+        turn_away(realm, session, RESULT_NO_SERVER);
+    }
+}
+
 void journey_reserved(struct realm *realm, struct session *session, const struct mail *mail)
 {
-    struct journey *journey = &session->journey;
-    const struct map *map = journey->to.map, *fallback = realm->world->default_map;
-    bool logging_in = session->stage == STAGE_ENTERING;
     if (mail->result == RESULT_OK) {
-        journey->seat = mail->seat;
-        journey->stage = JOURNEY_SEATED;
-    } else if (logging_in && mail->result == RESULT_FULL && map != fallback) {
-        journey->to =
-            (struct whereabouts){.map = fallback, .at = map_spawn(fallback, &realm->random)};
+        session->journey.seat = mail->seat;
+        session->journey.stage = JOURNEY_SEATED;
+    } else if (realm->draining) {
+        drain_divert(realm, session);
+    } else if (mail->server) {
+        go_elsewhere(realm, session, mail->server);
+    } else if (mail->result == RESULT_FULL || mail->result == RESULT_BUSY) {
+        turn_away(realm, session, mail->result);
     } else {
-        refuse(realm, session, mail->result);
+        journey_refuse(realm, session, mail->result);
     }
     session_answered(realm, session);
 }
@@ -102,7 +131,7 @@ void journey_reserved(struct realm *realm, struct session *session, const struct
 void journey_stored(struct realm *realm, struct session *session, enum result result)
 {
     if (result != RESULT_OK) {
-        refuse(realm, session, result);
+        journey_refuse(realm, session, result);
         return;
     }
     session->journey.stage = JOURNEY_STORED;
@@ -167,6 +196,8 @@ static void arrive(struct realm *realm, struct session *session)
     bool logging_in = session->stage == STAGE_ENTERING;
     session->stage = STAGE_WORLD;
     session->epoch++;
+    session->paused_ms = 0;
+    token_forget(session);
     realm->stats.transitions++;
     session_arm_timer(realm, session);
     if (!session->conn) return;
@@ -219,7 +250,7 @@ void journey_land(struct realm *realm, struct session *session)
                                        .account = session->account,
                                        .session = session_ref(realm, session)});
     session->awaited++;
-    if (realm->stopping)
+    if (realm->stopping && !realm->draining)
         session_end(realm, session, CLOSE_SHUTDOWN);
     else
         arrive(realm, session);
@@ -228,9 +259,15 @@ void journey_land(struct realm *realm, struct session *session)
 void journey_advance(struct realm *realm, struct session *session)
 {
     struct journey *journey = &session->journey;
+    if (journey->stage == JOURNEY_ELSEWHERE) {
+        handoff_advance(realm, session);
+        return;
+    }
     const struct group *group = journey->to.map->group;
     if (journey->stage == JOURNEY_STORED) {
         travel(realm, session);
+    } else if (journey->stage == JOURNEY_PLANNED && realm->draining) {
+        drain_divert(realm, session);
     } else if (journey->stage == JOURNEY_SEATED || group == session->seat.group) {
         journey->stage = JOURNEY_SEATED;
         save_character(realm, session, SAVE_JOURNEY);
@@ -241,6 +278,7 @@ void journey_advance(struct realm *realm, struct session *session)
             realm, copies_home(realm, group->label, owner),
             (struct mail){.type = MAIL_RESERVE,
                           .session = session_ref(realm, session),
+                          .server = session->pass ? session->pass->leaver : 0,
                           .seat = {.group = group, .owner = owner, .party = session->party}});
     }
 }

@@ -153,6 +153,7 @@ void lobby_refuse_entry(struct realm *realm, struct session *session, enum resul
 {
     seat_vacate(realm, &session->seat);
     inventory_free(&session->player.inventory);
+    token_forget(session);
     answer(realm, session, MESSAGE_SELECTED, result);
 }
 
@@ -175,7 +176,10 @@ static void set_out(struct realm *realm, struct session *session)
                         .name = character->name};
     health_load_player(realm, player, character->experience);
     /* Only a resumed session has a seat already. */
-    journey_plan(session, session->seat.group ? session->last : save_placement(realm, character));
+    if (session->seat.group)
+        journey_plan(session, session->last);
+    else if (!token_lead(realm, session))
+        journey_plan(session, save_placement(realm, character));
 }
 
 /* The character's rows, and then the account's. Rows that the world has no use for take no slot, so
@@ -202,6 +206,15 @@ static void belongings_read(struct realm *realm, struct store_request *request)
     session_answered(realm, session);
 }
 
+static void read_belongings(struct realm *realm, struct session *session)
+{
+    inventory_init(&session->player.inventory, session->character.id, session->account);
+    session_store(
+        realm, session,
+        store_scan(key_places_of(PLACE_CHARACTER, session->character.id), STORE_SCAN_ROWS_MAX),
+        belongings_read);
+}
+
 static void character_read(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
@@ -210,19 +223,24 @@ static void character_read(struct realm *realm, struct store_request *request)
     } else {
         session->character = request->rows.items[0].character;
         session->character_version = request->rows.items[0].version;
-        inventory_init(&session->player.inventory, session->character.id, session->account);
-        session_store(
-            realm, session,
-            store_scan(key_places_of(PLACE_CHARACTER, session->character.id), STORE_SCAN_ROWS_MAX),
-            belongings_read);
+        if (realm->role == ROLE_LOGIN)
+            usher_in(realm, session);
+        else
+            read_belongings(realm, session);
     }
     session_answered(realm, session);
+}
+
+void lobby_read_character(struct realm *realm, struct session *session)
+{
+    session_store(realm, session, store_get(key_character(session->account, session->character.id)),
+                  character_read);
 }
 
 void lobby_select(struct realm *realm, struct session *session, uint64_t character)
 {
     session->stage = STAGE_ENTERING;
     session->character.id = character;
-    session_store(realm, session, store_get(key_character(session->account, character)),
-                  character_read);
+    session->paused_ms = 0;
+    hold_read(realm, session);
 }

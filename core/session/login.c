@@ -4,6 +4,7 @@
  *   REGISTER  address throttle, get, hash the password, put, claim
  *   vouched   get, put if absent, claim
  *   RESUME    claim
+ *   a token   token.c, claim
  *
  * A claim is answered when the account has a seat, which may be after a wait in the login queue.
  * A throttle is charged beforehand and refunded on success, so attempts made in parallel count too,
@@ -43,7 +44,7 @@ void login_free(struct login *login)
     free(login);
 }
 
-static struct login *begin(struct session *session)
+struct login *login_begin(struct session *session)
 {
     session->stage = STAGE_LOGGING_IN;
     session->login = NEW(struct login);
@@ -67,11 +68,12 @@ static void conclude(struct realm *realm, struct session *session, enum stage st
     session->stage = stage;
 }
 
-static void refuse(struct realm *realm, struct session *session, enum result result)
+void login_refuse(struct realm *realm, struct session *session, enum result result)
 {
     realm->stats.logins_refused++;
     realm_log(realm, LOG_DEBUG, "a login was refused: %s", result_name(result));
     if (!session->ending) session_reply(realm, session, MESSAGE_LOGGED_IN, result);
+    token_forget(session);
     conclude(realm, session, STAGE_GREETED);
 }
 
@@ -101,7 +103,7 @@ static void refund(struct realm *realm, struct session *session)
 static void give_up(struct realm *realm, struct session *session, enum result result)
 {
     if (!session->ending) refund(realm, session);
-    refuse(realm, session, result);
+    login_refuse(realm, session, result);
 }
 
 static void claim(struct realm *realm, struct session *session, struct secret secret)
@@ -140,12 +142,13 @@ void login_queued(struct realm *realm, struct session *session, const struct mai
 void login_claimed(struct realm *realm, struct session *session, const struct mail *mail)
 {
     if (mail->result != RESULT_OK) {
-        refuse(realm, session, mail->result);
+        login_refuse(realm, session, mail->result);
         session_answered(realm, session);
         return;
     }
     const struct bequest *bequest = &mail->bequest;
     uint64_t character = bequest->seat.group ? bequest->character : 0;
+    if (session->pass) character = session->pass->character;
     session->account = session->login->account.id;
     session->secret = session->login->secret;
     realm->stats.logins++;
@@ -154,13 +157,13 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
     session_send(realm, session,
                  &(struct message){.type = MESSAGE_LOGGED_IN,
                                    .logged_in = {session->account, session->secret, character}});
-    if (character) {
+    if (bequest->seat.group) {
         realm->stats.resumes++;
         session->seat = bequest->seat;
         session->hearer.position = bequest->unheard;
         session->last = (struct whereabouts){bequest->map, bequest->at, bequest->heading};
-        lobby_select(realm, session, character);
     }
+    if (character) lobby_select(realm, session, character);
     session_answered(realm, session);
 }
 
@@ -192,7 +195,7 @@ void login_hashed(struct realm *realm, struct hash_job *job)
     struct login *login = CONTAINER_OF(job, struct login, job);
     struct session *session = login->session;
     if (job->result == RESULT_BAD_CREDENTIALS) {
-        refuse(realm, session, job->result);
+        login_refuse(realm, session, job->result);
     } else if (job->result != RESULT_OK || session->ending) {
         give_up(realm, session, job->result);
     } else if (login->registers) {
@@ -223,7 +226,7 @@ static void account_got(struct realm *realm, struct store_request *request)
     if (session->ending || (!exists && request->status != STORE_NOT_FOUND))
         give_up(realm, session, result_of(request->status));
     else if (exists && login->registers)
-        refuse(realm, session, RESULT_NAME_TAKEN);
+        login_refuse(realm, session, RESULT_NAME_TAKEN);
     else if (login->by_password)
         hash_password(realm, session);
     else if (exists)
@@ -244,7 +247,7 @@ void login_attempted(struct realm *realm, struct session *session, const struct 
 {
     struct login *login = session->login;
     if (mail->result != RESULT_OK) {
-        refuse(realm, session, mail->result);
+        login_refuse(realm, session, mail->result);
     } else if (login->registers || login->name_charged) {
         get_account(realm, session);
     } else {
@@ -258,7 +261,8 @@ static enum result check_password_login(struct realm *realm, struct login *login
                                         const struct request *request)
 {
     const struct settings *settings = realm->settings;
-    if (!settings->passwords || (login->registers && !settings->registration))
+    if (realm->role == ROLE_GAME || !settings->passwords ||
+        (login->registers && !settings->registration))
         return RESULT_NOT_ALLOWED;
     if (!name_fold(NAME_OF_ACCOUNT, request->login.name, login->account.name))
         return login->registers ? RESULT_BAD_NAME : RESULT_BAD_CREDENTIALS;
@@ -273,12 +277,12 @@ static enum result check_password_login(struct realm *realm, struct login *login
 
 void login_by_password(struct realm *realm, struct session *session, const struct request *request)
 {
-    struct login *login = begin(session);
+    struct login *login = login_begin(session);
     login->account.kind = ACCOUNT_PASSWORD;
     login->registers = request->type == REQUEST_REGISTER;
     enum result result = check_password_login(realm, login, request);
     if (result != RESULT_OK) {
-        refuse(realm, session, result);
+        login_refuse(realm, session, result);
         return;
     }
     login->by_password = true;
@@ -290,12 +294,13 @@ void login_by_password(struct realm *realm, struct session *session, const struc
 void login_vouched(struct realm *realm, struct session *session, enum result verdict,
                    enum account_kind kind, const char *name)
 {
-    if (kind == ACCOUNT_GUEST && !realm->settings->guests) verdict = RESULT_NOT_ALLOWED;
+    if (realm->role == ROLE_GAME || (kind == ACCOUNT_GUEST && !realm->settings->guests))
+        verdict = RESULT_NOT_ALLOWED;
     if (verdict != RESULT_OK) {
-        refuse(realm, session, verdict);
+        login_refuse(realm, session, verdict);
         return;
     }
-    struct login *login = begin(session);
+    struct login *login = login_begin(session);
     login->account.kind = kind;
     TEXT_COPY(login->account.name, name);
     get_account(realm, session);
@@ -303,7 +308,13 @@ void login_vouched(struct realm *realm, struct session *session, enum result ver
 
 void login_resume(struct realm *realm, struct session *session, const struct request *request)
 {
-    begin(session)->account.id = request->resume.account;
+    login_begin(session)->account.id = request->resume.account;
     session->resuming = true;
     claim(realm, session, request->resume.secret);
+}
+
+void login_claim_as(struct realm *realm, struct session *session, uint64_t account)
+{
+    session->login->account.id = account;
+    claim(realm, session, session->secret);
 }

@@ -10,7 +10,7 @@ static bool is_returnable(const struct map *map)
     return map && (map->login == LOGIN_AT_LAST || map->login == LOGIN_AT_START);
 }
 
-static struct location location_of(struct whereabouts whereabouts)
+struct location location_of(struct whereabouts whereabouts)
 {
     struct location location = {.at = whereabouts.at, .heading = whereabouts.heading};
     TEXT_COPY(location.map, whereabouts.map->label);
@@ -67,7 +67,17 @@ static void saved(struct realm *realm, struct store_request *request)
     if (request->status == STORE_OK) {
         session->character = request->ops.items[0].record.character;
         session->character_version = request->ops.items[0].record.version;
+        if (request->ops.count > 1) {
+            const struct record *hold = &request->ops.items[1].record;
+            session->hold = (struct hold){hold->version, hold->hold.incarnation};
+        }
         realm->stats.saves++;
+    } else if (request->status == STORE_CONFLICT && session->stage == STAGE_ENTERING &&
+               session->journey.stage == JOURNEY_SEATED) {
+        /* Another server has had the account since its rows were read. */
+        journey_abandon(realm, session);
+        inventory_free(&session->player.inventory);
+        hold_await(realm, session);
     } else {
         realm_log(realm, LOG_WARNING, "cannot save character %" PRIu64 ": %s",
                   session->character.id, store_status_name(request->status));
@@ -77,10 +87,9 @@ static void saved(struct realm *realm, struct store_request *request)
     session_answered(realm, session);
 }
 
-void save_character(struct realm *realm, struct session *session, enum save_kind kind)
+struct record save_record(const struct realm *realm, const struct session *session,
+                          enum save_kind kind)
 {
-    CHECK(!session->saving);
-    session->save_due = false;
     struct record record = {.kind = RECORD_CHARACTER,
                             .version = session->character_version + 1,
                             .character = session->character};
@@ -99,15 +108,25 @@ void save_character(struct realm *realm, struct session *session, enum save_kind
     character->health =
         kind == SAVE_JOURNEY && session->journey.revives ? vitals.health_max : vitals.health;
     character->experience = session->player.experience - session->player.rewards;
-    if (kind == SAVE_PROGRESS && progress_equal(character, &session->character)) return;
-
-    /* The last save is tried once: whatever its outcome, the session then lets go. */
-    if (kind == SAVE_LAST) session->owns_character = false;
     character->owner_incarnation = kind == SAVE_LAST ? 0 : realm->incarnation;
+    return record;
+}
+
+void save_character(struct realm *realm, struct session *session, enum save_kind kind)
+{
+    CHECK(!session->saving);
+    session->save_due = false;
+    struct record record = save_record(realm, session, kind);
+    if (kind == SAVE_PROGRESS && progress_equal(&record.character, &session->character)) return;
 
     struct store_request *batch = realm_batch(realm);
     batch->uses_reserve = kind == SAVE_LAST;
     store_put(batch, &record, session->character_version);
+    if (kind == SAVE_LAST || !session->owns_character)
+        hold_put(batch, session->account, session->hold, record.character.owner_incarnation);
+
+    /* The last save is tried once. If it fails, the hold is released when it is next wanted. */
+    if (kind == SAVE_LAST) session->owns_character = false;
     session->saving = true;
     session_store(realm, session, batch, saved);
 }

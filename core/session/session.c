@@ -3,16 +3,25 @@
 #include "core/item/trade.h"
 #include "core/session/flow.h"
 
-enum { EMOTE_INTERVAL_MS = 1000, AUTOSAVE_BEAT_MS = 500 };
+enum {
+    EMOTE_INTERVAL_MS = 1000,
+    AUTOSAVE_BEAT_MS = 500,
+    PAUSE_MS_MIN = 20,
+    PAUSE_MS_MAX = 250,
+    /* Longer than a dead server's lease lasts. One who is in the world can do nothing meanwhile. */
+    PATIENCE_ENTERING_MS = 12000,
+    PATIENCE_IN_WORLD_MS = 2000,
+};
 
 struct session *session_open(struct realm *realm, struct conn *conn, struct secret secret,
-                             uint64_t address)
+                             struct token token, uint64_t address)
 {
     CHECK(!realm->stopping);
     struct session *session = NEW(struct session);
     session->id = realm_serial(realm);
     session->conn = conn;
     session->secret = secret;
+    session->token = token;
     session->address = address;
     session->player.light = LIGHT_NONE;
     table_put(&realm->sessions, session->id, session);
@@ -22,6 +31,7 @@ struct session *session_open(struct realm *realm, struct conn *conn, struct secr
 void session_free(struct session *session)
 {
     login_free(session->login);
+    token_forget(session);
     inventory_free(&session->player.inventory);
     trade_free(&session->player);
     free(session->player.unit.entity.fields.items);
@@ -61,6 +71,20 @@ void session_store(struct realm *realm, struct session *session, struct store_re
 {
     session->awaited++;
     realm_store(realm, request, done, session);
+}
+
+bool session_pause(struct realm *realm, struct session *session,
+                   void (*fire)(void *realm, struct timer *timer))
+{
+    if (session->paused_ms >=
+        (session->stage == STAGE_ENTERING ? PATIENCE_ENTERING_MS : PATIENCE_IN_WORLD_MS))
+        return false;
+    uint32_t pause_ms =
+        MIN(MAX(session->paused_ms, (uint32_t)PAUSE_MS_MIN), (uint32_t)PAUSE_MS_MAX);
+    session->paused_ms += pause_ms;
+    session->awaited++;
+    realm_arm(realm, &session->pause, pause_ms, fire);
+    return true;
 }
 
 struct whereabouts session_whereabouts(const struct session *session)
@@ -174,7 +198,7 @@ void session_answered(struct realm *realm, struct session *session)
     session_settle(realm, session);
 }
 
-void session_end(struct realm *realm, struct session *session, enum close_reason reason)
+void session_mark_end(struct realm *realm, struct session *session, enum close_reason reason)
 {
     if (session->ending) return;
     session->ending = true;
@@ -182,6 +206,12 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
     hearing_pause(realm, session);
     if (session->login) login_abandon(realm, session);
     timer_cancel(&session->timer);
+}
+
+void session_end(struct realm *realm, struct session *session, enum close_reason reason)
+{
+    if (session->ending) return;
+    session_mark_end(realm, session, reason);
     session_settle(realm, session);
 }
 

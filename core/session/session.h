@@ -6,18 +6,28 @@
 
 struct session;
 
-/* `secret` is fresh from a secure generator. `address` stands for the peer, in throttles. */
-struct session *session_open(struct realm *realm, struct conn *conn, struct secret secret,
-                             uint64_t address);
+/* The core has no cryptography, so each session is given the one token that it may ever issue. */
+struct token {
+    struct secret secret;
+    uint8_t digest[TOKEN_DIGEST_BYTES];
+};
 
-/* Takes LOGOUT and every later request but LOGIN_TICKET and LOGIN_GUEST. CHECK_VIEW is only
- * checked for order. Returns false, having done nothing, if the request is out of order. */
+/* Both secrets are fresh from a secure generator. `address` stands for the peer, in throttles. */
+struct session *session_open(struct realm *realm, struct conn *conn, struct secret secret,
+                             struct token token, uint64_t address);
+
+/* Takes LOGOUT and every later request but LOGIN_TICKET, LOGIN_GUEST and LOGIN_TOKEN. CHECK_VIEW is
+ * only checked for order. Returns false, having done nothing, if the request is out of order. */
 bool session_request(struct realm *realm, struct session *session, const struct request *request);
 
 /* A ticket or a guest's key, which the caller has checked: its verdict, and with RESULT_OK the
  * account's name. Returns as session_request() does. */
 bool session_vouch(struct realm *realm, struct session *session, enum result verdict,
                    enum account_kind kind, const char *name);
+
+/* LOGIN_TOKEN, by the digest of its token. Returns as session_request() does. */
+bool session_redeem(struct realm *realm, struct session *session,
+                    const uint8_t digest[TOKEN_DIGEST_BYTES]);
 
 /* The connection is gone. Unless `resumable`, so is the chance to resume. */
 void session_disconnect(struct realm *realm, struct session *session, bool resumable);

@@ -180,7 +180,8 @@ enum { TOKEN_DIGEST_BYTES = 16, TOKEN_BOOKMARK_BYTES_MAX = 256 };
 
 /* Lets one character into one incarnation of a server, once. */
 struct token_record {
-    uint32_t incarnation, issuer;
+    uint32_t incarnation;
+    uint32_t leaver; /* The draining server that the character comes from, or 0. */
     uint16_t digest_size;
     uint8_t digest[TOKEN_DIGEST_BYTES]; /* The token's hash. */
     uint64_t account, character;

@@ -17,12 +17,12 @@ static struct {
 static void record(void *context, struct wr_client *client, const struct wr_event *event)
 {
     static const char *const names[] = {
-        "welcome",   "closed", "pong",      "probe",    "queued",     "logged_in",
-        "character", "listed", "created",   "selected", "transition", "portal",
-        "frame",     "item",   "item_gone", "outcome",  "emoted",     "checked",
-        "door",      "region", "light",     "casting",  "cast_ended", "hit",
-        "progress",  "gold",   "bank",      "trade",    "menu",       "notice",
-        "game",      "spawn",  "change",    "despawn",  "vitals",     "field",
+        "welcome",   "closed",    "pong",       "probe",    "queued",     "handoff", "logged_in",
+        "character", "listed",    "created",    "selected", "transition", "portal",  "frame",
+        "item",      "item_gone", "outcome",    "emoted",   "checked",    "door",    "region",
+        "light",     "casting",   "cast_ended", "hit",      "progress",   "gold",    "bank",
+        "trade",     "menu",      "notice",     "game",     "spawn",      "change",  "despawn",
+        "vitals",    "field",
     };
     (void)context;
     assert_ptr_equal(client, stage.client);

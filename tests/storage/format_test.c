@@ -70,7 +70,7 @@ TEST(a_hold_and_a_token_have_their_format_1_bytes)
     assert_golden((struct record){RECORD_HOLD, 1, .hold = {0x11, 3}}, "48 0000000000000011",
                   "01 0d 0100000000000000 1100000000000000 03000000 d85e607ecc22ba8f");
     struct token_record token = {.incarnation = 3,
-                                 .issuer = 2,
+                                 .leaver = 2,
                                  .digest_size = TOKEN_DIGEST_BYTES,
                                  .digest = "0123456789abcde",
                                  .account = 0x11,
@@ -354,6 +354,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_server_record_has_its_format_1_bytes),
         cmocka_unit_test(an_account_has_its_format_1_bytes),
+        cmocka_unit_test(a_hold_and_a_token_have_their_format_1_bytes),
         cmocka_unit_test(a_name_has_its_format_1_bytes),
         cmocka_unit_test(a_character_has_its_format_1_bytes),
         cmocka_unit_test(an_item_in_a_container_has_its_format_1_bytes),
