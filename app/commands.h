@@ -16,3 +16,4 @@ int command_verify(int argc, char **argv);
 int command_export(int argc, char **argv);
 int command_import(int argc, char **argv);
 int command_repair(int argc, char **argv);
+int command_migrate(int argc, char **argv);

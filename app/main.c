@@ -22,6 +22,7 @@ static const struct command {
     {"export", "Write a store as JSON Lines", command_export},
     {"import", "Make a data folder from JSON Lines", command_import},
     {"repair", "Copy what is sound in a damaged store", command_repair},
+    {"migrate", "Move a data folder into PostgreSQL", command_migrate},
 };
 
 static void usage(FILE *out)

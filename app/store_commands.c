@@ -1,4 +1,4 @@
-/* worldring backup, restore, verify, export, import and repair. */
+/* worldring backup, restore, verify, export, import, repair and migrate. */
 #include "app/commands.h"
 #include "app/tool.h"
 
@@ -7,9 +7,17 @@ static const char *file_of(const struct tool_arguments *arguments)
     return strcmp(arguments->operand, "-") == 0 ? NULL : arguments->operand;
 }
 
+/* Lest a folder that was left behind be taken for the world. */
+static bool works_on_folder(struct job *job, const struct tool_arguments *arguments)
+{
+    return !arguments->database ||
+           refuse(job->why, "this command reads a data folder, and the store is PostgreSQL: use "
+                            "worldring export or PostgreSQL's own tools, or give --postgres ''");
+}
+
 static bool backup(struct job *job, const struct tool_arguments *arguments)
 {
-    return job_backup(job, arguments->data, arguments->operand);
+    return works_on_folder(job, arguments) && job_backup(job, arguments->data, arguments->operand);
 }
 
 int command_backup(int argc, char **argv)
@@ -37,6 +45,8 @@ int command_restore(int argc, char **argv)
 
 static bool verify(struct job *job, const struct tool_arguments *arguments)
 {
+    if (arguments->database && !arguments->operand)
+        return job_verify_database(job, arguments->database);
     return job_verify(job, arguments->operand ? arguments->operand : arguments->data);
 }
 
@@ -45,13 +55,16 @@ int command_verify(int argc, char **argv)
     static const char usage[] =
         "Usage: worldring verify [DIR] [OPTION]...\n\n"
         "Lists every damaged record, repeated id and broken reference in a store, serving or\n"
-        "stopped, or in a backup. DIR is the data folder unless it is given. Changes nothing.\n\n";
+        "stopped, or in a backup. Without DIR, the store is PostgreSQL if that is configured, and\n"
+        "otherwise the data folder. Changes nothing.\n\n";
     unsigned traits = TOOL_OPERAND_OPTIONAL | TOOL_LISTS_PROBLEMS;
     return tool_main(&(struct tool){usage, traits, "verified", verify}, argc, argv);
 }
 
 static bool export_file(struct job *job, const struct tool_arguments *arguments)
 {
+    if (arguments->database)
+        return job_export_database(job, arguments->database, file_of(arguments));
     return job_export(job, arguments->data, file_of(arguments));
 }
 
@@ -59,8 +72,9 @@ int command_export(int argc, char **argv)
 {
     static const char usage[] =
         "Usage: worldring export NEW_FILE [OPTION]...\n\n"
-        "Writes the store in the data folder as JSON Lines; to standard output if NEW_FILE is -.\n"
-        "The folder may be serving, stopped or a backup. The export holds password hashes.\n\n";
+        "Writes the store as JSON Lines; to standard output if NEW_FILE is -. It is PostgreSQL if\n"
+        "that is configured, and otherwise the data folder, which may be serving, stopped or a\n"
+        "backup. The export holds password hashes.\n\n";
     return tool_main(&(struct tool){usage, TOOL_WRITES_OPERAND, "exported", export_file}, argc,
                      argv);
 }
@@ -84,7 +98,8 @@ int command_import(int argc, char **argv)
 
 static bool repair(struct job *job, const struct tool_arguments *arguments)
 {
-    return job_repair(job, arguments->data, arguments->operand, arguments->options.after);
+    return works_on_folder(job, arguments) &&
+           job_repair(job, arguments->data, arguments->operand, arguments->options.after);
 }
 
 int command_repair(int argc, char **argv)
@@ -95,4 +110,22 @@ int command_repair(int argc, char **argv)
         "drops. Confirmed changes may be among that. The damaged folder is left as it is.\n\n";
     unsigned traits = TOOL_TAKES_AFTER | TOOL_LISTS_PROBLEMS;
     return tool_main(&(struct tool){usage, traits, "kept", repair}, argc, argv);
+}
+
+static bool migrate_folder(struct job *job, const struct tool_arguments *arguments)
+{
+    if (!arguments->database) return refuse(job->why, "name the database, with --postgres URL");
+    return job_migrate(job, arguments->operand ? arguments->operand : arguments->data,
+                       arguments->database);
+}
+
+int command_migrate(int argc, char **argv)
+{
+    static const char usage[] =
+        "Usage: worldring migrate [DIR] --postgres URL [OPTION]...\n\n"
+        "Copies a stopped store into a database that no server has used, and verifies the copy.\n"
+        "The database gets all of it or nothing. DIR is the data folder unless it is given. It is\n"
+        "left as it is, and must not be served again.\n\n";
+    return tool_main(&(struct tool){usage, TOOL_OPERAND_OPTIONAL, "migrated", migrate_folder}, argc,
+                     argv);
 }

@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include "app/commands.h"
+#include "app/database.h"
 #include "core/base/id.h"
 
 static const char common_usage[] =
     "  --json          Print each problem, and then the result, as a line of JSON\n"
-    "  --data DIR, --config FILE, --set SECTION.KEY=VALUE\n"
+    "  --data DIR, --postgres URL, --config FILE, --set SECTION.KEY=VALUE\n"
     "                  As for worldring serve\n"
     "\n"
     "Exits with 1 if it fails or finds a problem. docs/backup.md has more.\n";
@@ -164,6 +165,9 @@ static int perform(struct run *run, const struct config *config)
     bool piped = traits & TOOL_WRITES_OPERAND && operand && strcmp(operand, "-") == 0;
     run->results = piped ? stderr : stdout;
     run->findings = traits & TOOL_LISTS_PROBLEMS ? stdout : stderr;
+
+    struct postgres_address database = database_address(config);
+    if (database.url[0]) run->arguments.database = &database;
 
     char error[2 * PATH_MAX + 512];
     struct problems problems = {.report = print_finding, .context = run, .lists_all = true};

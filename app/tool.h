@@ -14,6 +14,7 @@ enum tool_trait {
 
 struct tool_arguments {
     const char *operand, *data;
+    const struct postgres_address *database; /* NULL unless one is configured. */
     struct import_options options;
     bool json;
 };

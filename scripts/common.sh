@@ -25,6 +25,7 @@ declare -A needs=(
         liblua5.4-dev       has_lua
         librocksdb-dev      has_header rocksdb/c.h
         libpq-dev           pkg-config libpq
+        libnats-dev         pkg-config libnats
         libjemalloc-dev     pkg-config jemalloc'
     [test]='
         libcmocka-dev       pkg-config cmocka

@@ -12,6 +12,7 @@
 #include "storage/rocks/source.h"
 #include "storage/rocks/target.h"
 #include "storage/rocks/view.h"
+#include "storage/snapshot.h"
 
 /* Closes the view, which may be NULL. */
 static bool verify_view(struct job *job, struct store *view)
@@ -147,14 +148,14 @@ static bool check_written(struct job *job, bool written, const char *file)
            refuse(job->why, "cannot write %s: %s", file ? file : "the export", strerror(errno));
 }
 
-static bool export_view(struct job *job, const struct source *source, struct store *view,
-                        const char *file)
+/* `vouch` says afterwards whether what was read from `origin` can be trusted. */
+static bool export_view(struct job *job, struct store *view, const char *file,
+                        bool (*vouch)(struct job *job, const void *origin), const void *origin)
 {
     FILE *out = file ? create_file(file) : stdout;
     if (!out) return refuse(job->why, "cannot create %s: %s", file, strerror(errno));
     job->census = export_store(view, out, job->problems);
-    bool done = check_written(job, fflush(out) == 0 && !ferror(out), file) &&
-                source_held(source, job->why) && matches_label(job, source);
+    bool done = check_written(job, fflush(out) == 0 && !ferror(out), file) && vouch(job, origin);
     if (done) {
         export_finish(out, &job->census);
         bool flushed = fflush(out) == 0 && !ferror(out);
@@ -166,12 +167,17 @@ static bool export_view(struct job *job, const struct source *source, struct sto
     return done;
 }
 
+static bool vouch_for_source(struct job *job, const void *source)
+{
+    return source_held(source, job->why) && matches_label(job, source);
+}
+
 bool job_export(struct job *job, const char *from, const char *file)
 {
     struct source source;
     if (!source_open(&source, from, job->why)) return false;
     struct store *view = source_view(&source, job->why);
-    bool done = view && export_view(job, &source, view, file);
+    bool done = view && export_view(job, view, file, vouch_for_source, &source);
     if (view) view->close(view);
     source_close(&source);
     return done;
@@ -191,5 +197,81 @@ bool job_import(struct job *job, const char *file, const char *to, struct import
         done = target_end(&target, done, MARKER_STORE, "", job->why);
     }
     if (file) fclose(in);
+    return done;
+}
+
+bool job_verify_database(struct job *job, const struct postgres_address *from)
+{
+    struct snapshot *snapshot = snapshot_open(from, job->why);
+    if (!snapshot) return false;
+    job->census = verify_store(snapshot_store(snapshot), job->problems, NULL);
+    bool done = snapshot_held(snapshot, job->why);
+    snapshot_close(snapshot);
+    return done;
+}
+
+static bool vouch_for_snapshot(struct job *job, const void *snapshot)
+{
+    return snapshot_held(snapshot, job->why);
+}
+
+bool job_export_database(struct job *job, const struct postgres_address *from, const char *file)
+{
+    struct snapshot *snapshot = snapshot_open(from, job->why);
+    if (!snapshot) return false;
+    bool done = export_view(job, snapshot_store(snapshot), file, vouch_for_snapshot, snapshot);
+    snapshot_close(snapshot);
+    return done;
+}
+
+/* Each record that is read back has passed its checksum, so equal digests mean equal bytes. */
+static bool verify_filled(struct job *job, struct snapshot *snapshot)
+{
+    struct census copy = verify_store(snapshot_store(snapshot), job->problems, NULL);
+    if (!snapshot_held(snapshot, job->why)) return false;
+    if (job->problems->count == 0 && copy.records == job->census.records &&
+        copy.digest == job->census.digest)
+        return true;
+    return refuse(job->why,
+                  "the database gave back %" PRIu64 " sound records, which are not the %" PRIu64
+                  " that it was given: none was kept",
+                  copy.records, job->census.records);
+}
+
+static bool migrate_view(struct job *job, struct store *view, const struct postgres_address *to)
+{
+    job->census = verify_store(view, job->problems, NULL);
+    if (job->problems->count > 0)
+        return refuse(job->why, "the data folder has problems, which must be mended first: see "
+                                "docs/backup.md");
+    struct snapshot *snapshot = snapshot_begin(to, job->why);
+    if (!snapshot) return false;
+    bool done = snapshot_fill(snapshot, view, job->why) && verify_filled(job, snapshot) &&
+                snapshot_keep(snapshot, job->census.incarnation, job->why);
+    snapshot_close(snapshot);
+    return done;
+}
+
+static bool is_last_word(struct job *job, const struct source *source)
+{
+    if (source->kind == SOURCE_SERVING)
+        return refuse(job->why,
+                      "%s is being served: stop its server, or what it confirms from "
+                      "now on would be left behind",
+                      source->path);
+    if (source->kind == SOURCE_BACKUP)
+        return refuse(job->why, "%s is a backup: restore it first, so that no id is made twice",
+                      source->path);
+    return true;
+}
+
+bool job_migrate(struct job *job, const char *from, const struct postgres_address *to)
+{
+    struct source source;
+    if (!source_open(&source, from, job->why)) return false;
+    struct store *view = is_last_word(job, &source) ? source_view(&source, job->why) : NULL;
+    bool done = view && migrate_view(job, view, to);
+    if (view) view->close(view);
+    source_close(&source);
     return done;
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "storage/export.h"
+#include "storage/postgres.h"
 #include "storage/rocks.h"
 
 struct job {
@@ -28,3 +29,10 @@ bool job_verify(struct job *job, const char *from);
 /* A `file` of NULL is standard output or input. */
 bool job_export(struct job *job, const char *from, const char *file);
 bool job_import(struct job *job, const char *file, const char *to, struct import_options options);
+
+/* The same two, of one moment of a store in PostgreSQL. */
+bool job_verify_database(struct job *job, const struct postgres_address *from);
+bool job_export_database(struct job *job, const struct postgres_address *from, const char *file);
+
+/* Fills an unused database from a stopped data folder that has no problems. */
+bool job_migrate(struct job *job, const char *from, const struct postgres_address *to);

@@ -47,8 +47,8 @@ struct postgres_stats {
     uint64_t groups;       /* Transactions that were applied. */
     uint64_t regroups;     /* Transactions judged again, since a record was not as expected. */
     uint64_t lost_replies; /* Times that a transaction's outcome had to be asked for. */
-    uint64_t outages;      /* Connections lost. */
-    uint64_t given_up;     /* Requests failed because patience ran out. */
+    uint64_t outages;      /* Times that a thread began to wait for the database. */
+    uint64_t given_up;     /* Requests failed for want of patience, or of rounds. */
 };
 
 /* For any thread. */

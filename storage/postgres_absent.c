@@ -1,5 +1,6 @@
 /* Stands in for storage/postgres/ in a build without libpq. */
 #include "storage/registry.h"
+#include "storage/snapshot.h"
 
 static void *refuse_absent(struct refusal why)
 {
@@ -19,6 +20,18 @@ struct registry *registry_join(const struct registry_options *options, char *err
 {
     (void)options;
     return refuse_absent((struct refusal){error, error_size});
+}
+
+struct snapshot *snapshot_open(const struct postgres_address *address, struct refusal why)
+{
+    (void)address;
+    return refuse_absent(why);
+}
+
+struct snapshot *snapshot_begin(const struct postgres_address *address, struct refusal why)
+{
+    (void)address;
+    return refuse_absent(why);
 }
 
 /* The rest take what could not be opened. */
@@ -51,5 +64,35 @@ enum registry_result registry_poll(struct registry *registry, struct server_pool
 bool registry_leave(struct registry *registry)
 {
     (void)registry;
+    abort();
+}
+
+struct store *snapshot_store(struct snapshot *snapshot)
+{
+    (void)snapshot;
+    abort();
+}
+
+bool snapshot_held(const struct snapshot *snapshot, struct refusal why)
+{
+    (void)snapshot, (void)why;
+    abort();
+}
+
+bool snapshot_fill(struct snapshot *snapshot, struct store *from, struct refusal why)
+{
+    (void)snapshot, (void)from, (void)why;
+    abort();
+}
+
+bool snapshot_keep(struct snapshot *snapshot, uint32_t incarnation, struct refusal why)
+{
+    (void)snapshot, (void)incarnation, (void)why;
+    abort();
+}
+
+void snapshot_close(struct snapshot *snapshot)
+{
+    (void)snapshot;
     abort();
 }

@@ -230,6 +230,17 @@ static struct links npc_links(const struct record *record)
     return (struct links){{is(ROLE_CREATURE, record->npc.id), needs_owner(&record->npc.place)}};
 }
 
+static const struct field mute_fields[] = {
+    VERSION,
+    ID("account", mute.account, REQUIRED),
+    WALL_MS("until_ms", mute.until_wall_ms),
+};
+
+static struct links mute_links(const struct record *record)
+{
+    return (struct links){{needs(ROLE_ACCOUNT, record->mute.account)}};
+}
+
 static const char *const band_kinds[] = {[BAND_PARTY] = "party", [BAND_GUILD] = "guild"};
 static const char *const ranks[] = {[RANK_MEMBER] = "member", [RANK_OFFICER] = "officer"};
 
@@ -377,6 +388,7 @@ static const struct record_type types[RECORD_KIND_LAST + 1] = {
     [RECORD_RUN] = {"run", FIELDS(run_fields), NULL, run_links},
     [RECORD_VARIABLE] = {"variable", FIELDS(variable_fields), variable_rule, variable_links},
     [RECORD_NPC] = {"creature", FIELDS(npc_fields), npc_rule, npc_links},
+    [RECORD_MUTE] = {"mute", FIELDS(mute_fields), NULL, mute_links},
     [RECORD_BAND] = {"band", FIELDS(band_fields), band_rule, band_links},
     [RECORD_MEMBERSHIP] = {"membership", FIELDS(membership_fields), NULL, membership_links},
     [RECORD_GUILD_NAME] = {"guild_name", FIELDS(guild_name_fields), NULL, guild_name_links},

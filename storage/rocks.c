@@ -1,9 +1,5 @@
 #include "storage/rocks.h"
 
-#include <signal.h>
-#include <string.h>
-
-#include "core/base/id.h"
 #include "storage/migration.h"
 #include "storage/rocks/state.h"
 #include "storage/rocks/view.h"
@@ -13,90 +9,14 @@ static struct rocks *rocks_of(struct store *store)
     return CONTAINER_OF(store, struct rocks, store);
 }
 
-static struct rocks_port *port_of(struct store_port *port)
-{
-    return CONTAINER_OF(port, struct rocks_port, port);
-}
-
-static void port_submit(struct store_port *base, struct store_request *request)
-{
-    struct rocks_port *port = port_of(base);
-    if (request->call == STORE_COMMIT) atomic_fetch_add(&port->commits_out, 1);
-    bool in_commit_order = atomic_load(&port->commits_out) > 0;
-    store_queue_push(in_commit_order ? &port->for_writer : &port->for_reader, request);
-}
-
-static void port_flush(struct store_port *base)
-{
-    struct rocks_port *port = port_of(base);
-    if (handoff_give(&port->to_writer, &port->for_writer)) bell_ring(&port->rocks->writer.bell);
-    if (handoff_give(&port->to_reader, &port->for_reader)) bell_ring(&port->rocks->reader.bell);
-}
-
-static struct store_request *port_poll(struct store_port *base)
-{
-    struct rocks_port *port = port_of(base);
-    if (!port->unpolled.first) handoff_take(&port->to_shard, &port->unpolled);
-    return store_queue_pop(&port->unpolled);
-}
-
-static void open_ports(struct rocks *rocks)
-{
-    rocks->port_count = rocks->options.shards + 1;
-    rocks->ports = aligned_alloc(CACHE_LINE_BYTES, rocks->port_count * sizeof *rocks->ports);
-    CHECK(rocks->ports);
-    for (uint32_t shard = 0; shard < rocks->port_count; shard++)
-        rocks->ports[shard] = (struct rocks_port){
-            .port = {port_submit, port_flush, port_poll},
-            .rocks = rocks,
-            .shard = shard,
-        };
-}
-
-static void drop_requests(struct rocks_port *port)
-{
-    handoff_take(&port->to_writer, &port->ungrouped);
-    handoff_take(&port->to_reader, &port->unread);
-    handoff_take(&port->to_shard, &port->unpolled);
-    store_queue_free(&port->for_writer);
-    store_queue_free(&port->for_reader);
-    store_queue_free(&port->ungrouped);
-    store_queue_free(&port->unread);
-    store_queue_free(&port->unpolled);
-}
-
-static bool thread_start(struct rocks *rocks, struct rocks_thread *thread, void *(*run)(void *),
-                         const char *name, struct refusal why)
-{
-    int error = pthread_create(&thread->id, NULL, run, rocks);
-    if (error) return refuse(why, "cannot start the store's threads: %s", strerror(error));
-    pthread_setname_np(thread->id, name);
-    thread->started = true;
-    return true;
-}
-
-static void thread_join(struct rocks_thread *thread)
-{
-    bell_ring(&thread->bell);
-    if (thread->started) pthread_join(thread->id, NULL);
-}
-
 static struct store_port *rocks_port(struct store *store, uint32_t shard)
 {
-    struct rocks *rocks = rocks_of(store);
-    CHECK(shard < rocks->options.shards);
-    return &rocks->ports[shard].port;
+    return ports_of_shard(&rocks_of(store)->ports, shard);
 }
 
 static void rocks_call(struct store *store, struct store_request *request)
 {
-    struct rocks *rocks = rocks_of(store);
-    struct store_port *port = &rocks->ports[rocks->options.shards].port;
-    pthread_mutex_lock(&rocks->call_lock);
-    port_submit(port, request);
-    port_flush(port);
-    while (!port_poll(port)) bell_wait(&rocks->call_bell);
-    pthread_mutex_unlock(&rocks->call_lock);
+    ports_call(&rocks_of(store)->ports, request);
 }
 
 static bool rocks_peek(struct store *store, struct key key, struct buffer *value)
@@ -111,18 +31,9 @@ static bool rocks_peek(struct store *store, struct key key, struct buffer *value
 static void rocks_close(struct store *store)
 {
     struct rocks *rocks = rocks_of(store);
-    atomic_store(&rocks->closing, true);
-    thread_join(&rocks->writer);
-    thread_join(&rocks->reader);
+    ports_close(&rocks->ports);
     if (rocks->db) rocksdb_close(rocks->db);
     folder_close(&rocks->folder);
-
-    for (uint32_t i = 0; i < rocks->port_count; i++) drop_requests(&rocks->ports[i]);
-    free(rocks->ports);
-    bell_free(&rocks->writer.bell);
-    bell_free(&rocks->reader.bell);
-    bell_free(&rocks->call_bell);
-    pthread_mutex_destroy(&rocks->call_lock);
     free(rocks);
 }
 
@@ -133,40 +44,22 @@ static struct rocks *rocks_new(const struct rocks_options *options, struct folde
     rocks->options = *options;
     rocks->options.folder = NULL;
     rocks->folder = folder;
-    open_ports(rocks);
-    bell_init(&rocks->writer.bell);
-    bell_init(&rocks->reader.bell);
-    bell_init(&rocks->call_bell);
-    pthread_mutex_init(&rocks->call_lock, NULL);
+    ports_init(&rocks->ports, options->shards, options->wake, options->context);
     return rocks;
-}
-
-/* New threads, RocksDB's among them, inherit the mask. Returns the one to put back. */
-static sigset_t signals_leave_to_caller(void)
-{
-    sigset_t stops, callers;
-    sigemptyset(&stops);
-    sigaddset(&stops, SIGINT);
-    sigaddset(&stops, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stops, &callers);
-    return callers;
 }
 
 static bool start(struct rocks *rocks, const struct rocks_options *options, struct refusal why)
 {
     sigset_t callers = signals_leave_to_caller();
     rocks->db = database_open(options, rocks->folder.is_new, why);
-    bool started = rocks->db && folder_establish(&rocks->folder, options->folder, why) &&
-                   thread_start(rocks, &rocks->writer, rocks_run_writer, "store-writer", why) &&
-                   thread_start(rocks, &rocks->reader, rocks_run_reader, "store-reader", why);
     pthread_sigmask(SIG_SETMASK, &callers, NULL);
-    return started;
+    return rocks->db && folder_establish(&rocks->folder, options->folder, why) &&
+           ports_start(&rocks->ports, rocks_run_writer, rocks_run_reader, rocks, why);
 }
 
 struct store *rocks_open_in(const struct rocks_options *options, struct folder folder,
                             struct refusal why)
 {
-    CHECK(options->shards >= 1 && options->shards <= SHARDS_MAX);
     struct rocks *rocks = rocks_new(options, folder);
     if (start(rocks, options, why)) return &rocks->store;
     rocks_close(&rocks->store);

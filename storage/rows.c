@@ -13,7 +13,7 @@ void rows_report(struct rows *rows, const struct key *key, const char *trouble)
     rows->log->write(rows->log, LOG_ERROR, line);
 }
 
-static bool accept_record(struct rows *rows, const struct key *key, enum record_health health)
+bool rows_accept(struct rows *rows, const struct key *key, enum record_health health)
 {
     if (health == RECORD_DAMAGED)
         rows_report(rows, key, "the record is damaged, and is left as it is; run worldring verify");
@@ -28,7 +28,7 @@ static enum store_status load(struct rows *rows, const struct key *key, struct r
     enum store_status status = rows->read(rows, key, &value);
     if (status != STORE_OK) return status;
     enum record_health health = record_decode(raw_key(key), value, record);
-    return accept_record(rows, key, health) ? STORE_OK : STORE_DAMAGED;
+    return rows_accept(rows, key, health) ? STORE_OK : STORE_DAMAGED;
 }
 
 bool rows_peek(struct rows *rows, const struct key *key, struct buffer *value)
@@ -58,7 +58,7 @@ bool rows_visit(struct rows *rows, struct store_request *scan, struct raw key, s
     if (scan->more) return false;
 
     struct record record;
-    if (accept_record(rows, &known, record_decode(key, value, &record)))
+    if (rows_accept(rows, &known, record_decode(key, value, &record)))
         *ARRAY_PUSH(&scan->rows) = record;
     else
         *ARRAY_PUSH(&scan->damaged) = known;
@@ -72,13 +72,17 @@ static enum store_status answer_scan(struct rows *rows, struct store_request *sc
     return rows->walk(rows, resumed ? &scan->after : &scan->key, scan);
 }
 
+/* Once written it would read as damaged, and could never be replaced. */
+bool rows_accept_op(struct rows *rows, const struct store_op *op)
+{
+    if (op->kind != STORE_PUT || record_valid(&op->record)) return true;
+    rows_report(rows, &op->key, "refused to write a record with a field out of range");
+    return false;
+}
+
 static enum store_status check_op(struct rows *rows, const struct store_op *op)
 {
-    /* Once written it would read as damaged, and could never be replaced. */
-    if (op->kind == STORE_PUT && !record_valid(&op->record)) {
-        rows_report(rows, &op->key, "refused to write a record with a field out of range");
-        return STORE_FAILED;
-    }
+    if (!rows_accept_op(rows, op)) return STORE_FAILED;
     struct record stored;
     enum store_status status = load(rows, &op->key, &stored);
     if (status != STORE_OK && status != STORE_NOT_FOUND) return status;

@@ -29,5 +29,10 @@ bool rows_visit(struct rows *rows, struct store_request *scan, struct raw key, s
 
 bool rows_peek(struct rows *rows, const struct key *key, struct buffer *value);
 
+/* Whether a record that was read is sound, and whether one that is to be put is valid. These log
+ * the reason if not, and use no other member of `rows`. */
+bool rows_accept(struct rows *rows, const struct key *key, enum record_health health);
+bool rows_accept_op(struct rows *rows, const struct store_op *op);
+
 /* Logs an error about one row, with its key in hex. */
 void rows_report(struct rows *rows, const struct key *key, const char *trouble);

@@ -42,6 +42,19 @@ target_link_libraries(server_handing_test PRIVATE crash_disk)
 worldring_tests(net worldring_net Threads::Threads)
 target_link_libraries(core_motion_test PRIVATE m)
 
+if(with_postgres)
+  worldring_tests(postgres storage_helpers services)
+  target_link_libraries(postgres_commands_test PRIVATE server_helpers)
+  foreach(name contract_test model_test)
+    add_executable(postgres_${name} storage/${name}.c)
+    target_compile_definitions(postgres_${name} PRIVATE RIG_ON_POSTGRES)
+    target_link_libraries(postgres_${name} PRIVATE postgres_helpers)
+    set_target_properties(postgres_${name} PROPERTIES
+      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    add_test(NAME postgres_${name} COMMAND postgres_${name})
+  endforeach()
+endif()
+
 # Sanitizers bring symbols and an allocator of their own.
 if(NOT WORLDRING_SANITIZE)
   set(checks ${CMAKE_CURRENT_SOURCE_DIR}/server)

@@ -15,9 +15,7 @@ struct nats_options {
     const char *prefix; /* Of the subject. Worlds that share a NATS server each need their own. */
     const char *name;   /* Of this connection, for NATS's monitoring. */
     const char *user, *password, *token;
-    const char *credentials_file; /* A JWT and its seed. */
-    bool tls;                     /* Implied by a tls:// URL, and by any of the files below. */
-    const char *ca_file, *certificate_file, *key_file;
+    const char *ca_file, *certificate_file, *key_file; /* Each requires TLS. */
 
     struct log_port *log;
     void *context;

@@ -3,7 +3,7 @@
 
 enum { READS_PER_TURN_MAX = 32 }; /* Then the next shard has its turn. */
 
-static bool serve_port(struct rocks_port *port, struct draft *draft)
+static bool serve_port(struct shard_port *port, struct draft *draft)
 {
     handoff_take(&port->to_reader, &port->unread);
     if (!port->unread.first) return false;
@@ -13,7 +13,7 @@ static bool serve_port(struct rocks_port *port, struct draft *draft)
         rows_answer(&draft->rows, read);
         store_queue_push(&answers, read);
     }
-    rocks_deliver(port, &answers);
+    port_deliver(port, &answers);
     return true;
 }
 
@@ -22,11 +22,11 @@ void *rocks_run_reader(void *store)
     struct rocks *rocks = store;
     struct draft draft;
     draft_init(&draft, rocks->db, rocks->options.log);
-    while (!atomic_load(&rocks->closing)) {
+    while (!atomic_load(&rocks->ports.closing)) {
         bool busy = false;
-        for (uint32_t i = 0; i < rocks->port_count; i++)
-            busy |= serve_port(&rocks->ports[i], &draft);
-        if (!busy) bell_wait(&rocks->reader.bell);
+        for (uint32_t i = 0; i < rocks->ports.count; i++)
+            busy |= serve_port(&rocks->ports.each[i], &draft);
+        if (!busy) bell_wait(&rocks->ports.reader.bell);
     }
     draft_free(&draft);
     return NULL;

@@ -123,7 +123,7 @@ RIG_TEST(random_requests_agree_with_the_model_across_restarts)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ON_BOTH(random_requests_agree_with_the_model_across_restarts),
+        ON_EACH(random_requests_agree_with_the_model_across_restarts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

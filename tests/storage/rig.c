@@ -40,13 +40,8 @@ int rig_on_fake(void **state)
     return 0;
 }
 
-int rig_on_rocks(void **state)
+void rig_init(struct rig *rig)
 {
-    struct rig *rig = *state = NEW(struct rig);
-    const char *temporary = getenv("TMPDIR");
-    snprintf(rig->root, sizeof rig->root, "%s/worldring-XXXXXX", temporary ? temporary : "/tmp");
-    assert_non_null(mkdtemp(rig->root));
-    snprintf(rig->folder, sizeof rig->folder, "%s/data", rig->root);
     pthread_mutex_init(&rig->lock, NULL);
     pthread_cond_init(&rig->woken, NULL);
     rig->log.write = note_line;
@@ -59,6 +54,16 @@ int rig_on_rocks(void **state)
         .wake = note_wake,
         .fail = stop,
     };
+}
+
+int rig_on_rocks(void **state)
+{
+    struct rig *rig = *state = NEW(struct rig);
+    const char *temporary = getenv("TMPDIR");
+    snprintf(rig->root, sizeof rig->root, "%s/worldring-XXXXXX", temporary ? temporary : "/tmp");
+    assert_non_null(mkdtemp(rig->root));
+    snprintf(rig->folder, sizeof rig->folder, "%s/data", rig->root);
+    rig_init(rig);
     rig_open(rig);
     return 0;
 }
@@ -80,6 +85,10 @@ int rig_remove(void **state)
 
 void rig_open(struct rig *rig)
 {
+    if (rig->database) {
+        rig->database->open(rig);
+        return;
+    }
     char error[RIG_LINE_BYTES];
     rig->store = rocks_open(&rig->options, error, sizeof error);
     if (!rig->store) fail_msg("%s", error);
@@ -104,6 +113,10 @@ void rig_restart(struct rig *rig)
 
 void rig_plant(struct rig *rig, struct raw key, struct raw value)
 {
+    if (rig->database) {
+        rig->database->plant(rig, key, value);
+        return;
+    }
     rig_close(rig);
     char *error = NULL;
     rocksdb_options_t *options = rocksdb_options_create();

@@ -1,4 +1,4 @@
-/* A store under test, the fake or RocksDB, behind the same few verbs. */
+/* A store under test, the fake, RocksDB or PostgreSQL, behind the same few verbs. */
 #pragma once
 
 #include <pthread.h>
@@ -11,10 +11,19 @@
 
 enum { RIG_SHARDS = 4, RIG_PATH_BYTES = 512, RIG_LINE_BYTES = 1024 };
 
+struct rig;
+
+/* What tests/postgres does its own way. */
+struct rig_database {
+    void (*open)(struct rig *rig);
+    void (*plant)(struct rig *rig, struct raw key, struct raw value);
+};
+
 struct rig {
     struct store *store;
     bool is_fake;
     uint64_t now_ms;
+    const struct rig_database *database; /* NULL unless it is PostgreSQL. */
 
     /* RocksDB's. The folder lies in `root`, which is temporary. */
     char root[RIG_PATH_BYTES / 2], folder[RIG_PATH_BYTES];
@@ -37,19 +46,34 @@ struct rig {
 #define ON_FAKE(name) ((struct CMUnitTest){"fake: " #name, name, rig_on_fake, rig_remove, NULL})
 #define ON_ROCKS(name) ((struct CMUnitTest){"rocks: " #name, name, rig_on_rocks, rig_remove, NULL})
 #define ON_BOTH(name) ON_FAKE(name), ON_ROCKS(name)
+#define ON_POSTGRES(name)                                                                          \
+    ((struct CMUnitTest){#name, name, rig_on_postgres, rig_off_postgres, NULL})
 
+/* A test of every store is built a second time, for PostgreSQL. */
+#ifdef RIG_ON_POSTGRES
+#define ON_EACH(name) ON_POSTGRES(name)
+#else
+#define ON_EACH(name) ON_BOTH(name)
+#endif
+
+/* Gives a zeroed rig its log, its `options` and its means of being woken. */
+void rig_init(struct rig *rig);
+
+int rig_on_postgres(void **state);
+int rig_off_postgres(void **state);
 int rig_on_fake(void **state);
 int rig_on_rocks(void **state);
 int rig_remove(void **state);
 
-/* RocksDB only. Closing a closed store does nothing. */
+/* Not for the fake. Closing a closed store does nothing. */
 void rig_open(struct rig *rig);
 void rig_close(struct rig *rig);
 
 /* As the next server would find the store. */
 void rig_restart(struct rig *rig);
 
-/* These two go behind the store's back, and restart RocksDB to do so. The second needs RocksDB. */
+/* These two go behind the store's back, and restart RocksDB to do so. The second is not for the
+ * fake. */
 void rig_damage(struct rig *rig, struct key key);
 void rig_plant(struct rig *rig, struct raw key, struct raw value);
 
