@@ -227,6 +227,9 @@ static json_t *play_fields(const struct wr_event *e)
                          "health", json_integer(e->hit.health));
     case WR_EVENT_TRADE: return trade_fields(e->trade);
     case WR_EVENT_MENU: return menu_fields(e->menu);
+    case WR_EVENT_CHAT:
+        return json_pack("{ss ss ss}", "channel", wr_channel_name(e->chat.channel), "name",
+                         e->chat.name, "text", e->chat.text);
     case WR_EVENT_NOTICE: return json_pack("{ss}", "text", e->notice);
     case WR_EVENT_GAME:
         return json_pack("{ss so}", "kind", e->game.kind, "data",

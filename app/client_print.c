@@ -109,6 +109,7 @@ static const struct {
     [WR_EVENT_TRADE] = {"trade", PLAIN},
     [WR_EVENT_MENU] = {"menu", PLAIN},
     [WR_EVENT_NOTICE] = {"notice", PLAIN},
+    [WR_EVENT_CHAT] = {"chat", PLAIN},
     [WR_EVENT_GAME] = {"game", PLAIN},
     [WR_EVENT_SPAWN] = {"spawn", NOISE},
     [WR_EVENT_CHANGE] = {"change", NOISE},

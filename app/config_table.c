@@ -60,6 +60,14 @@ const struct setting config_table[] = {
     {"sectors", "load_radius", NUMBER(game.load_radius, 0, RADIUS_SECTORS_MAX)},
     {"sectors", "evict_seconds", NUMBER(game.evict_s, 1, DAY_S)},
 
+    {"chat", "say_range_tiles", NUMBER(game.say_range_tiles, 1, 256)},
+    {"chat", "lines_per_minute", NUMBER(game.lines_per_minute, 1, 60000)},
+    {"chat", "global_lines_per_minute", NUMBER(game.global_lines_per_minute, 0, 60000)},
+    {"chat", "line_burst", NUMBER(game.line_burst, 1, 1000)},
+
+    {"groups", "party_members", NUMBER(game.party_members, 2, BAND_MEMBERS_MAX)},
+    {"groups", "guild_members", NUMBER(game.guild_members, 2, BAND_MEMBERS_MAX)},
+
     {"light", "world_start_utc", SETTING_MOMENT,
      .offset = OFFSET(game.light_start_wall_ms, int64_t)},
     {"light", "seconds_per_minute", SETTING_SECONDS, OFFSET(game.light_minute_ms, uint32_t),

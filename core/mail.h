@@ -6,6 +6,7 @@
  * place in the queue only falls, and an overload ends only after a second of rest. */
 #pragma once
 
+#include "core/band/petition.h"
 #include "core/protocol/request.h"
 #include "core/store/record.h"
 #include "core/world/world.h"
@@ -59,6 +60,9 @@ enum mail_type {
     MAIL_REPARTY, /* A seat's party is now `account`. */
     MAIL_ADOPT,   /* A run that may have no server. */
     MAIL_CLOSED,
+    /* To a band's home. */
+    MAIL_PETITION,
+    MAIL_PRESENCE,
     /* To an instance's shard. */
     MAIL_OPEN,
     MAIL_CLOSE, /* With a `server`, MAIL_CLOSED answers it. */
@@ -72,6 +76,7 @@ enum mail_type {
     MAIL_ATTEMPTED,
     MAIL_RESERVED,
     MAIL_RESET_DONE,
+    MAIL_RULING, /* Answers MAIL_PETITION. */
     /* To every shard. */
     MAIL_LOAD,
     MAIL_OVERLOAD, /* One has begun, with a pace of 0, or ended. */
@@ -104,6 +109,15 @@ struct mail {
             uint64_t owner;
             uint16_t sequence;
         } reset;
+        struct petition petition;
+        struct {
+            uint64_t revision;
+            struct band_record band;
+        } ruling;
+        struct {
+            uint64_t band, character;
+            int32_t sessions; /* To add. */
+        } presence;
         struct session *traveller; /* Owned by the mail. */
         struct {
             uint32_t shard, weight;

@@ -1,5 +1,6 @@
 #include "core/realm.h"
 
+#include "core/band/band.h"
 #include "core/instance/instance.h"
 #include "core/script/scripts.h"
 #include "core/session/flow.h"
@@ -23,6 +24,7 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     realm->random = (struct random){options->seed};
     wheel_init(&realm->wheel, now.ms);
     bus_init(realm);
+    mutes_init(realm);
     sites_init(&realm->sites);
     routes_init(&realm->routes, realm->settings);
     if (realm->role != ROLE_LOGIN && realm->world->scripts.files.count > 0)
@@ -45,8 +47,10 @@ void realm_free(struct realm *realm)
     sites_free(realm);
     TABLE_EACH (session, &realm->sessions) session_free(session);
     table_free(&realm->sessions);
+    bands_free(realm);
     hearing_free(realm);
     bus_free(realm);
+    mutes_free(realm);
     routes_free(&realm->routes);
     scripts_free(realm->scripts);
 
@@ -70,8 +74,10 @@ void realm_set_time(struct realm *realm, struct moment now)
 void realm_set_pool(struct realm *realm, const struct server_pool *pool)
 {
     CHECK(pool->count <= POOL_MEMBERS_MAX);
+    bool changed = pool->horizon != realm->pool.horizon || pool->count != realm->pool.count;
     realm->pooled = true;
     realm->pool = *pool;
+    if (changed) bands_pool_changed(realm);
     heirs_review(realm);
     departures_pool_changed(realm);
 }
@@ -127,6 +133,8 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_REPARTY: copies_reparty(realm, mail); break;
     case MAIL_ADOPT: claims_adopt(realm, mail); break;
     case MAIL_CLOSED: claims_closed(realm, mail); break;
+    case MAIL_PETITION: home_petition(realm, mail); break;
+    case MAIL_PRESENCE: presence_heard(realm, mail); break;
     case MAIL_OPEN:
         sites_open(realm, &mail->seat, world_map(realm->world, mail->seat.group->label));
         break;
@@ -140,6 +148,7 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_ATTEMPTED: login_attempted(realm, asker(realm, mail), mail); break;
     case MAIL_RESERVED: journey_reserved(realm, asker(realm, mail), mail); break;
     case MAIL_RESET_DONE: action_reset_done(realm, asker(realm, mail), mail); break;
+    case MAIL_RULING: asking_ruled(realm, asker(realm, mail), mail); break;
     case MAIL_LOAD: balance_heard(realm, mail); break;
     case MAIL_OVERLOAD: overload_heard(realm, mail); break;
     case MAIL_SHUT: accounts_shut(realm); break;
@@ -232,6 +241,7 @@ struct realm_stats realm_stats(const struct realm *realm)
     stats.accounts = realm->directory.accounts.count - realm->directory.unseated;
     stats.queued = realm->directory.queue.by_account.count;
     stats.script_bytes = scripts_bytes(realm->scripts);
+    stats.bands = realm->bands.count;
     stats.copies = realm->directory.copies.count;
     realm_each_sector(realm, add_sector, &stats);
     return stats;

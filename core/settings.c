@@ -30,6 +30,12 @@ struct settings settings_default(void)
         .deals_per_core = 16384,
         .path_nodes = 65536,
         .path_nodes_per_tick = 20000,
+        .say_range_tiles = 20,
+        .lines_per_minute = 60,
+        .line_burst = 5,
+        .global_lines_per_minute = 6,
+        .party_members = 6,
+        .guild_members = 200,
         .light_start_wall_ms = INT64_C(873072000000), /* 1997-09-01T00:00:00Z */
         .light_minute_ms = 5000,
         .script_instructions = 200000,

@@ -39,6 +39,12 @@ struct settings {
     uint32_t path_nodes;          /* The most that a player's search for a way visits. */
     uint32_t path_nodes_per_tick; /* For all of a core's searches. */
 
+    uint32_t say_range_tiles;
+    uint32_t lines_per_minute, line_burst; /* Of one session's chat. Each is at least 1. */
+    uint32_t global_lines_per_minute;      /* 0 closes that channel to players. */
+
+    uint32_t party_members, guild_members; /* At most BAND_MEMBERS_MAX. */
+
     int64_t light_start_wall_ms; /* A midnight of the game's clock. */
     uint32_t light_minute_ms;    /* At least 1. */
 

@@ -5,6 +5,7 @@
 #include "core/base/pool.h"
 #include "core/bus/bus.h"
 #include "core/chat/hearing.h"
+#include "core/chat/mutes.h"
 #include "core/chat/speech.h"
 #include "core/directory/directory.h"
 #include "core/instance/routes.h"
@@ -38,9 +39,10 @@ struct realm {
     struct scripts *scripts; /* NULL while the world has none. */
     uint64_t hooks;          /* A bit for each that has a handler. */
     struct directory directory;
+    struct table bands; /* By id. */
     struct bus bus;
     struct hearing hearing;
-    uint64_t mutes_revision;
+    struct mutes mutes;
     struct wheel wheel; /* Its timers are called with the realm. */
 };
 

@@ -7,7 +7,7 @@
 /* clang-format off */
 #define REALM_COUNTERS(X)                                                                          \
     X(bulletins_out) X(bulletins_in) X(bulletins_refused) X(catch_ups_short) X(lines_heard)        \
-    X(lines_caught_up) X(lines_said) X(lines_throttled) X(lines_muted) X(lines_busy)               \
+    X(lines_caught_up) X(lines_said) X(lines_throttled) X(lines_muted) X(lines_busy) X(mutes_busy) \
     X(logins) X(logins_refused) X(logins_throttled) X(logins_busy) X(logins_full) X(resumes)       \
     X(throttle_overflows) X(transitions) X(transitions_refused) X(stale_requests) X(actions_busy)  \
     X(item_moves) X(sectors_full) X(saves) X(commits_refused) X(damaged_rows) X(unknown_items)     \
@@ -21,7 +21,10 @@
     X(handoffs) X(handoffs_failed) X(tokens_redeemed) X(tokens_refused) X(tokens_swept)            \
     X(no_server) X(evictions) X(holds_timed_out)                                                   \
     X(script_overruns) X(script_events_skipped) X(script_delays)                                   \
-    X(claims_taken) X(claim_waits) X(claim_waits_expired) X(maps_elsewhere)
+    X(claims_taken) X(claim_waits) X(claim_waits_expired) X(maps_elsewhere)                      \
+    X(band_commits) X(band_conflicts) X(band_requests_busy) X(band_requests_throttled)             \
+    X(roster_reads) X(party_evictions) X(lines_withheld) X(bands_full)                            \
+    X(band_requests_outrun)
 /* clang-format on */
 
 /* As of now. */
@@ -29,7 +32,7 @@
 #define REALM_GAUGES(X)                                                                            \
     X(sessions) X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading)        \
     X(entities) X(sector_entities_max) X(store_requests) X(deals) X(creatures) X(creatures_awake)  \
-    X(script_bytes) X(queued) X(overloaded) X(load_permille) X(claims)
+    X(script_bytes) X(queued) X(overloaded) X(load_permille) X(claims) X(bands)
 /* clang-format on */
 
 struct realm_stats {

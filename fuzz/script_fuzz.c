@@ -58,8 +58,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char sound[] = "t = {'a'} on(function() assert(t[1]:rep(2) == 'aa') end)";
     int handler = LUA_NOREF;
-    struct sandbox *sandbox = sandbox_new(
-        &(struct sandbox_options){INSTRUCTIONS, CALL_BYTES, TOTAL_BYTES, &handler, check_line});
+    struct sandbox *sandbox = sandbox_new(&(struct sandbox_options){
+        INSTRUCTIONS, CALL_BYTES, TOTAL_BYTES, &handler, check_line, NULL});
     play(sandbox, &handler, data, size);
     play(sandbox, &handler, data, size);
     CHECK(play(sandbox, &handler, sound, strlen(sound)));

@@ -65,18 +65,18 @@ struct bookmark bookmark_read(struct reader *reader)
     return bookmark;
 }
 
-void progress_note(struct progress *progress, const struct bulletin *bulletin)
+void tracker_note(struct tracker *tracker, const struct bulletin *bulletin)
 {
-    struct bookmark *bookmark = &progress->bookmark;
+    struct bookmark *bookmark = &tracker->bookmark;
     uint8_t slot = find(bookmark, bulletin->stamp.origin);
     if (slot == BOOKMARK_ORIGINS) {
         slot = 0;
         for (uint8_t i = 1; i < bookmark->count; i++)
-            if (progress->wall_ms[i] < progress->wall_ms[slot]) slot = i;
-        bookmark->wall_ms = MAX(bookmark->wall_ms, progress->wall_ms[slot]);
+            if (tracker->wall_ms[i] < tracker->wall_ms[slot]) slot = i;
+        bookmark->wall_ms = MAX(bookmark->wall_ms, tracker->wall_ms[slot]);
     } else if (slot == bookmark->count) {
         bookmark->count++;
     }
     bookmark->read[slot] = bulletin->stamp;
-    progress->wall_ms[slot] = bulletin->wall_ms;
+    tracker->wall_ms[slot] = bulletin->wall_ms;
 }

@@ -31,9 +31,9 @@ void bookmark_write(struct writer *writer, const struct bookmark *bookmark);
 struct bookmark bookmark_read(struct reader *reader);
 
 /* A bookmark that follows a stream. When full, it drops the origin that has been silent longest. */
-struct progress {
+struct tracker {
     struct bookmark bookmark;
     int64_t wall_ms[BOOKMARK_ORIGINS];
 };
 
-void progress_note(struct progress *progress, const struct bulletin *bulletin);
+void tracker_note(struct tracker *tracker, const struct bulletin *bulletin);

@@ -19,16 +19,18 @@ enum {
 /* Servers of different builds exchange these: add to them, and never renumber. A kind that a
  * server does not know is passed over. */
 enum bulletin_kind {
-    BULLETIN_GAP = 1,       /* Some were lost: whatever they keep fresh must be read again. */
-    BULLETIN_OUTAGE = 2,    /* The link to other servers is down if values[0] is 1, or back if 0. */
-    BULLETIN_LINE = 3,      /* Of chat. Its audience is a character, a party, a guild or 0. */
-    BULLETIN_MUTE = 4,      /* The mute of an account, its audience, has changed. */
-    BULLETIN_WANTED = 13,   /* The hold of an account, its audience, by incarnation and version. */
-    BULLETIN_RELEASED = 15, /* The claim to the group `text`, for its audience, is free. */
+    BULLETIN_GAP = 1,    /* Some were lost: whatever they keep fresh must be read again. */
+    BULLETIN_OUTAGE = 2, /* The link to other servers is down if values[0] is 1, or back if 0. */
+    BULLETIN_LINE = 3,   /* Of chat. Its audience is a character, a party, a guild or 0. */
+    BULLETIN_MUTE = 4,   /* The mute of an account, its audience, has changed. */
+    BULLETIN_ROSTER = 5, /* A band, its audience, has a new revision. */
+    BULLETIN_INVITED = 6,
+    BULLETIN_DECLINED = 7,
+    BULLETIN_WANTED = 8,   /* The hold of an account, its audience, by incarnation and version. */
+    BULLETIN_RELEASED = 9, /* The claim to the group `text`, for its audience, is free. */
 };
 
-/* The nth bulletin of one incarnation. An origin of 0 is none, or news from the server's own hub.
- */
+/* The nth bulletin of an incarnation. An origin of 0 is none, or the server's own hub. */
 struct stamp {
     uint32_t origin;
     uint64_t sequence;

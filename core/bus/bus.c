@@ -15,7 +15,7 @@ struct past {
 void bus_init(struct realm *realm)
 {
     list_init(&realm->bus.history);
-    realm->bus.progress.bookmark.wall_ms = realm->now.wall_ms;
+    realm->bus.tracker.bookmark.wall_ms = realm->now.wall_ms;
 }
 
 void bus_free(struct realm *realm)
@@ -69,7 +69,7 @@ static void remember(struct realm *realm, const struct bulletin *bulletin)
     list_append(&bus->history, &past->in_history);
     bus->history_count++;
     bus->position = bulletin->position;
-    if (bulletin->stamp.origin) progress_note(&bus->progress, bulletin);
+    if (bulletin->stamp.origin) tracker_note(&bus->tracker, bulletin);
     forget(realm);
 }
 
@@ -119,7 +119,7 @@ void bus_catch_up(struct realm *realm, struct session *session, uint64_t positio
 struct bookmark bus_bookmark(const struct realm *realm, uint64_t position)
 {
     const struct bus *bus = &realm->bus;
-    struct bookmark bookmark = bus->progress.bookmark;
+    struct bookmark bookmark = bus->tracker.bookmark;
     for (struct list *link = bus->history.previous; link != &bus->history; link = link->previous) {
         const struct bulletin *bulletin = &CONTAINER_OF(link, struct past, in_history)->bulletin;
         if (bulletin->position < position) break;

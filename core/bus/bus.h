@@ -14,7 +14,7 @@ struct bus {
     bool owes_gap; /* One was refused. */
     bool cut_off;  /* The link to the other servers is down. */
     uint64_t position;
-    struct progress progress;
+    struct tracker tracker;
     struct list history; /* Oldest first. */
     uint32_t history_count;
     struct bulletin forgotten; /* The last to leave the history. */

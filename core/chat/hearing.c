@@ -141,12 +141,7 @@ static struct message message_of(const struct bulletin *line)
 
 static bool is_for_all(const struct bulletin *line)
 {
-    return line->channel == CHANNEL_GLOBAL || (line->channel == CHANNEL_SYSTEM && !line->audience);
-}
-
-static bool is_for_one(const struct bulletin *line)
-{
-    return line->channel == CHANNEL_WHISPER || (line->channel == CHANNEL_SYSTEM && line->audience);
+    return line->channel == CHANNEL_GLOBAL || line->channel == CHANNEL_SYSTEM;
 }
 
 struct fanout {
@@ -163,6 +158,7 @@ static void add_hearer(struct realm *realm, struct session *session, void *conte
         hearer->bookmark = NULL;
     }
     if (hearer->bookmark && bookmark_covers(hearer->bookmark, fanout->line)) return;
+    if (ties_withhold(realm, session, fanout->line)) return;
 
     if (!fanout->effect) {
         fanout->effect = realm_emit(realm, EFFECT_MULTICAST, NULL);
@@ -180,7 +176,7 @@ void hearing_deliver(struct realm *realm, const struct bulletin *line)
     struct session *session;
     if (is_for_all(line)) {
         TABLE_EACH (session, &realm->hearing.by_character) add_hearer(realm, session, &fanout);
-    } else if (is_for_one(line)) {
+    } else if (line->channel == CHANNEL_WHISPER) {
         session = hearing_find(realm, line->audience);
         if (session) add_hearer(realm, session, &fanout);
     } else if (is_tunable(line->channel)) {
@@ -190,10 +186,11 @@ void hearing_deliver(struct realm *realm, const struct bulletin *line)
 
 void hearing_replay(struct realm *realm, struct session *session, const struct bulletin *line)
 {
-    uint64_t own = is_for_one(line)            ? session->character.id
-                   : is_tunable(line->channel) ? hearing_tuned(session, line->channel)
-                                               : 0;
+    uint64_t own = line->channel == CHANNEL_WHISPER ? session->character.id
+                   : is_tunable(line->channel)      ? hearing_tuned(session, line->channel)
+                                                    : 0;
     if (!is_for_all(line) && (!own || own != line->audience)) return;
+    if (ties_withhold(realm, session, line)) return;
     struct message message = message_of(line);
     session_send(realm, session, &message);
     realm->stats.lines_heard++;

@@ -20,6 +20,9 @@ struct speaker {
 
 void speech_request(struct realm *realm, struct session *session, const struct request *request);
 
+/* A line of the system's, to everybody. False if the bus has no room. */
+bool speech_announce(struct realm *realm, const char *text);
+
 /* A line that a session here awaits. May free or move the session. */
 void speech_returned(struct realm *realm, const struct bulletin *line);
 
@@ -30,6 +33,3 @@ struct stamp speech_last(const struct realm *realm, const struct session *sessio
 void speech_inherit(const struct realm *realm, struct session *session, struct stamp last);
 
 void speech_free(struct speaker *speaker);
-
-/* Has every session read its mute again before it next speaks. */
-void mutes_changed(struct realm *realm);

@@ -12,7 +12,7 @@ enum claim_state {
 };
 
 /* A reservation that waits for a claim. */
-struct petition {
+struct applicant {
     struct mail mail;
     uint64_t since_ms;
     bool delayed; /* By another server. */
@@ -26,7 +26,7 @@ struct claim {
     uint64_t version; /* Of the record, while that names this server. */
     struct copy *copy;
     uint32_t loose_ends; /* While closing: the copy's last commit, and its instances. */
-    ARRAY(struct petition) petitions; /* A session has one at most. */
+    ARRAY(struct applicant) applicants; /* A session has one at most. */
     struct timer retry;
     bool troubled; /* A failure has been logged, and nothing has worked since. */
 

@@ -5,7 +5,7 @@
 #include "core/directory/claim.h"
 
 enum {
-    PETITION_MS_MAX = 20000,
+    APPLICANT_MS_MAX = 20000,
     SILENCE_MS_MAX = 10000, /* A server that is still there by then has only lost the bus. */
     LOOK_AGAIN_MS = 200,
     RELEASE_AGAIN_MS = 1000,
@@ -33,7 +33,7 @@ struct claim *claim_new(struct realm *realm, const struct group *group, uint64_t
 
 static void claim_free(struct claim *claim)
 {
-    free(claim->petitions.items);
+    free(claim->applicants.items);
     free(claim);
 }
 
@@ -74,9 +74,9 @@ static void dismiss(struct realm *realm, const struct mail *mail, enum result re
 
 static void dismiss_all(struct realm *realm, struct claim *claim, enum result result)
 {
-    for (uint32_t i = 0; i < claim->petitions.count; i++)
-        dismiss(realm, &claim->petitions.items[i].mail, result, 0);
-    claim->petitions.count = 0;
+    for (uint32_t i = 0; i < claim->applicants.count; i++)
+        dismiss(realm, &claim->applicants.items[i].mail, result, 0);
+    claim->applicants.count = 0;
 }
 
 static void look_again(void *context, struct timer *timer)
@@ -89,7 +89,7 @@ static void rest(struct realm *realm, struct claim *claim, uint64_t delay_ms)
 {
     realm->directory.claims_sought -= claim->state == CLAIM_SEEKING;
     claim->state = CLAIM_ABROAD;
-    if (claim->petitions.count > 0)
+    if (claim->applicants.count > 0)
         realm_arm(realm, &claim->retry, delay_ms, look_again);
     else if (!is_standing(claim))
         claim_free(table_remove(claims_of(realm, claim->group), claim->owner));
@@ -185,9 +185,9 @@ static void move_in(struct realm *realm, struct claim *claim)
     realm->directory.claims_sought--;
     struct copy *copy =
         is_standing(claim) && !realm->stopping ? copies_open_standing(realm, claim->group) : NULL;
-    for (uint32_t i = 0; i < claim->petitions.count; i++)
-        copies_seat(realm, &claim->petitions.items[i].mail);
-    claim->petitions.count = 0;
+    for (uint32_t i = 0; i < claim->applicants.count; i++)
+        copies_seat(realm, &claim->applicants.items[i].mail);
+    claim->applicants.count = 0;
 
     claim->copy = is_standing(claim) ? copy : find_copy(realm, claim);
     if (!claim->copy) {
@@ -252,36 +252,36 @@ static void take(struct realm *realm, struct claim *claim, uint64_t replaced)
 }
 
 /* Nobody is sent to a server that is leaving or may be dead, or back to where it came from. */
-static bool must_wait(const struct realm *realm, const struct petition *petition, uint32_t holder)
+static bool must_wait(const struct realm *realm, const struct applicant *applicant, uint32_t holder)
 {
     const struct pool_member *member = pool_find(&realm->pool, holder);
-    if (!group_is_claimed(petition->mail.seat.group)) return false;
-    return !member || member->status == MEMBER_DRAINING || holder == petition->mail.server ||
-           (!member->healthy && realm->now.ms < petition->since_ms + SILENCE_MS_MAX);
+    if (!group_is_claimed(applicant->mail.seat.group)) return false;
+    return !member || member->status == MEMBER_DRAINING || holder == applicant->mail.server ||
+           (!member->healthy && realm->now.ms < applicant->since_ms + SILENCE_MS_MAX);
 }
 
 static void refer(struct realm *realm, struct claim *claim)
 {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < claim->petitions.count; i++) {
-        struct petition petition = claim->petitions.items[i];
-        if (!must_wait(realm, &petition, claim->holder)) {
-            dismiss(realm, &petition.mail, RESULT_BUSY, claim->holder);
-        } else if (realm->now.ms >= petition.since_ms + PETITION_MS_MAX) {
+    for (uint32_t i = 0; i < claim->applicants.count; i++) {
+        struct applicant applicant = claim->applicants.items[i];
+        if (!must_wait(realm, &applicant, claim->holder)) {
+            dismiss(realm, &applicant.mail, RESULT_BUSY, claim->holder);
+        } else if (realm->now.ms >= applicant.since_ms + APPLICANT_MS_MAX) {
             realm->stats.claim_waits_expired++;
-            dismiss(realm, &petition.mail, RESULT_BUSY, 0);
+            dismiss(realm, &applicant.mail, RESULT_BUSY, 0);
         } else {
-            realm->stats.claim_waits += !petition.delayed;
-            petition.delayed = true;
-            claim->petitions.items[kept++] = petition;
+            realm->stats.claim_waits += !applicant.delayed;
+            applicant.delayed = true;
+            claim->applicants.items[kept++] = applicant;
         }
     }
-    claim->petitions.count = kept;
+    claim->applicants.count = kept;
 }
 
 static bool is_wanted(const struct realm *realm, const struct claim *claim)
 {
-    return !realm->stopping && (!is_standing(claim) || claim->heir || claim->petitions.count > 0 ||
+    return !realm->stopping && (!is_standing(claim) || claim->heir || claim->applicants.count > 0 ||
                                 claim->vacant_for > VACANT_READS_MAX);
 }
 
@@ -329,7 +329,7 @@ bool claims_detain(struct realm *realm, const struct mail *mail)
         return true;
     }
     if (!claim) claim = claim_new(realm, group, mail->seat.owner);
-    *ARRAY_PUSH(&claim->petitions) = (struct petition){.mail = *mail, .since_ms = realm->now.ms};
+    *ARRAY_PUSH(&claim->applicants) = (struct applicant){.mail = *mail, .since_ms = realm->now.ms};
     claim_seek(realm, claim);
     return true;
 }

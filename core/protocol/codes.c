@@ -16,3 +16,9 @@ const char *close_reason_name(unsigned reason)
 {
     return reason < COUNT_OF(close_reasons) ? close_reasons[reason] : "unknown";
 }
+
+const char *channel_name(unsigned channel)
+{
+    static const char *const names[] = {"say", "whisper", "party", "guild", "global", "system"};
+    return channel < COUNT_OF(names) ? names[channel] : "unknown";
+}

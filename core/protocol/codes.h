@@ -50,7 +50,9 @@ enum {
     X(NO_SERVER, 29, "no_server")                                                                  \
     X(IN_PLAY, 30, "in_play")                                                                      \
     X(MUTED, 31, "muted")                                                                          \
-    X(OFFLINE, 32, "offline")
+    X(OFFLINE, 32, "offline")                                                                      \
+    X(NOT_MEMBER, 33, "not_member")                                                                \
+    X(ALREADY_MEMBER, 34, "already_member")
 
 #define CLOSE_REASONS(X)                                                                           \
     X(LOGGED_OUT, 0, "logged_out")                                                                 \
@@ -105,3 +107,4 @@ enum channel {
 /* Each returns "unknown" for a code of a later version. */
 const char *result_name(unsigned result);
 const char *close_reason_name(unsigned reason);
+const char *channel_name(unsigned channel);

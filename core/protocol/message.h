@@ -43,6 +43,11 @@ enum message_type {
     MESSAGE_GAME = 0xb6,
 
     MESSAGE_HEARD = 0xc0,
+
+    MESSAGE_BAND = 0xc8,
+    MESSAGE_MEMBER = 0xc9,
+    MESSAGE_INVITED = 0xca,
+    MESSAGE_DECLINED = 0xcb,
 };
 
 /* Borrowed bytes. */
@@ -69,6 +74,15 @@ struct frame {
     bool reset, has_ack;
     uint16_t ack;
     struct span blocks;
+};
+
+/* BAND, MEMBER, INVITED and DECLINED each use some of these. */
+struct band_message {
+    uint8_t kind, rank;
+    bool online;
+    uint16_t member_count;
+    uint64_t id, character;
+    char name[NAME_BYTES_MAX + 1], character_name[NAME_BYTES_MAX + 1];
 };
 
 struct message {
@@ -197,5 +211,6 @@ struct message {
         char choice[TITLE_BYTES_MAX + 1];
         char notice[DESCRIPTION_BYTES_MAX + 1];
         struct game_message game;
+        struct band_message band;
     };
 };

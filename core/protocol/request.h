@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "core/base/text.h"
+#include "core/protocol/band.h"
 #include "core/protocol/codes.h"
 
 enum request_type {
@@ -47,6 +48,15 @@ enum request_type {
     REQUEST_GAME = 0x36,
 
     REQUEST_CHAT = 0x40,
+
+    REQUEST_FOUND = 0x48,
+    REQUEST_INVITE = 0x49,
+    REQUEST_ACCEPT = 0x4a,
+    REQUEST_DECLINE = 0x4b,
+    REQUEST_LEAVE = 0x4c,
+    REQUEST_KICK = 0x4d,
+    REQUEST_RANK = 0x4e,
+    REQUEST_DISBAND = 0x4f,
 };
 
 struct secret {
@@ -58,6 +68,12 @@ struct game_message {
     char kind[LABEL_BYTES_MAX + 1];
     uint16_t size;
     uint8_t bytes[GAME_BYTES_MAX];
+};
+
+struct band_request {
+    uint8_t kind, rank;
+    uint64_t id;                   /* ACCEPT, DECLINE: the band. KICK, RANK: the character. */
+    char name[NAME_BYTES_MAX + 1]; /* FOUND: the guild's. INVITE: the character's. */
 };
 
 struct request {
@@ -127,6 +143,7 @@ struct request {
         } chat;
         uint32_t revision; /* TRADE_ACCEPT. */
         struct game_message game;
+        struct band_request band;
     };
 };
 
@@ -134,4 +151,9 @@ struct request {
 static inline bool request_is_action(enum request_type type)
 {
     return type >= REQUEST_RESET_MAP && type != REQUEST_EMOTE && type != REQUEST_CHECK_VIEW;
+}
+
+static inline bool request_is_of_band(enum request_type type)
+{
+    return type >= REQUEST_FOUND && type <= REQUEST_DISBAND;
 }

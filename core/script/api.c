@@ -333,6 +333,8 @@ int api_install(lua_State *lua)
         {"on_outcome", on_outcome},
         {"time", unix_time},
         {"time_of_day", time_of_day},
+        {"announce", api_announce},
+        {"mute", api_mute},
         {NULL, NULL},
     };
     api_define_entity(lua);

@@ -90,5 +90,11 @@ int api_push_near(lua_State *lua, int index, struct position centre, const struc
 /* api_unit.c, api_player.c */
 extern const luaL_Reg api_unit_methods[], api_player_methods[];
 
+/* api_chat.c */
+int api_announce(lua_State *lua);
+int api_mute(lua_State *lua);
+void api_check_channel(lua_State *lua, const char *label);
+void api_take_rewrite(lua_State *lua);
+
 /* api_instance.c */
 void api_push_instance(lua_State *lua);

@@ -13,6 +13,7 @@ static int push_arguments(lua_State *lua)
         case 's': lua_pushstring(lua, notice->subject); break;
         case 'n': lua_pushinteger(lua, notice->numbers[0]); break;
         case 'm': lua_pushinteger(lua, notice->numbers[1]); break;
+        case 'l': lua_pushstring(lua, call->line); break;
         case 'd': lua_pushlstring(lua, (const char *)call->data.bytes, call->data.size); break;
         default:
             lua_pushboolean(lua, notice->numbers[0] == RESULT_OK);

@@ -92,6 +92,7 @@ static const char *check_subject(lua_State *lua, int index, enum subject subject
     case SUBJECT_SPELL: api_spell(lua, index); break;
     case SUBJECT_ITEM: api_item_type(lua, index); break;
     case SUBJECT_REGION: check_region(lua, label); break;
+    case SUBJECT_CHANNEL: api_check_channel(lua, label); break;
     case SUBJECT_ANY: break;
     }
     return label;

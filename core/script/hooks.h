@@ -11,7 +11,8 @@ enum subject {
     SUBJECT_SPELL,
     SUBJECT_ITEM,
     SUBJECT_REGION,
-    SUBJECT_ANY
+    SUBJECT_ANY,
+    SUBJECT_CHANNEL,
 };
 
 enum manner {
@@ -21,7 +22,7 @@ enum manner {
 };
 
 /* The last column lists a handler's arguments: the first entity (a), the second or nil (b), the
- * subject (s), the numbers (n, m) and bytes (d). */
+ * subject (s), the numbers (n, m), bytes (d) and a line of chat (l). */
 /* clang-format off */
 #define HOOKS(X)                                                                                   \
     X(INSTANCE_START,   "instance_start",   MAP,      NOTICE, "")                                  \
@@ -32,6 +33,7 @@ enum manner {
     X(PLAYER_REVIVE,    "player_revive",    MAP,      NOTICE, "a")                                 \
     X(PLAYER_LEVEL,     "player_level",     MAP,      NOTICE, "an")                                \
     X(PORTAL,           "portal",           MAP,      VETO,   "as")                                \
+    X(CHAT,             "chat",             CHANNEL,  VETO,   "asl")                               \
     X(MESSAGE,          "message",          ANY,      ACTION, "ad")                                \
     X(CREATURE_SPAWN,   "creature_spawn",   CREATURE, NOTICE, "a")                                 \
     X(CREATURE_THINK,   "creature_think",   CREATURE, NOTICE, "a")                                 \

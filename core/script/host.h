@@ -26,6 +26,7 @@ struct call {
     struct instance *instance; /* NULL between calls. */
     struct notice notice;
     struct span data;
+    char *line;    /* Of chat, which handlers may replace. */
     uint64_t item; /* That is being used. */
     struct player *actor;
     uint16_t sequence;

@@ -17,19 +17,29 @@ static bool catch_up(struct realm *realm, struct instance *instance)
            queue_has_allowance(realm, instance);
 }
 
+static enum result ask_veto(struct realm *realm, const struct player *player, struct call call)
+{
+    if (!scripts_listen(realm, call.notice.hook)) return RESULT_OK;
+    call.instance = player->unit.instance;
+    call.notice.first = player->unit.entity.id;
+    if (!catch_up(realm, call.instance)) return RESULT_BUSY;
+    enum result result = calls_veto(realm, &call);
+    instance_settle(realm, call.instance);
+    return result;
+}
+
 enum result scripts_allow(struct realm *realm, struct player *player, enum hook hook,
                           const char *subject, uint64_t target)
 {
-    struct instance *instance = player->unit.instance;
-    if (!scripts_listen(realm, hook)) return RESULT_OK;
-    if (!catch_up(realm, instance)) return RESULT_BUSY;
-    struct call call = {
-        .instance = instance,
-        .notice = {
-            .hook = hook, .subject = subject, .first = player->unit.entity.id, .second = target}};
-    enum result result = calls_veto(realm, &call);
-    instance_settle(realm, instance);
-    return result;
+    return ask_veto(realm, player,
+                    (struct call){.notice = {.hook = hook, .subject = subject, .second = target}});
+}
+
+enum result scripts_filter(struct realm *realm, struct player *player, enum channel channel,
+                           char line[CHAT_BYTES_MAX + 1])
+{
+    struct notice notice = {.hook = HOOK_CHAT, .subject = channel_name(channel)};
+    return ask_veto(realm, player, (struct call){.notice = notice, .line = line});
 }
 
 /* One at a time, so that a handler sees all that the last one did. */

@@ -22,6 +22,7 @@ struct sandbox_options {
     size_t total_bytes; /* What the state may hold. It can pass this by a quarter, briefly. */
     void *context;
     void (*print)(void *context, const char *line); /* Printable UTF-8, after "FILE:LINE: ". */
+    void (*returned)(lua_State *lua); /* Or NULL. Sees a call's result, on top, and may raise. */
 };
 
 struct sandbox *sandbox_new(const struct sandbox_options *options);

@@ -35,6 +35,7 @@ static struct scripts *scripts_new(const struct world *world, const struct setti
         .total_bytes = (size_t)settings->script_memory_mib << 20,
         .context = scripts,
         .print = print,
+        .returned = api_take_rewrite,
     });
     return scripts;
 }

@@ -64,6 +64,10 @@ static inline void scripts_notify(struct realm *realm, struct instance *instance
 enum result scripts_allow(struct realm *realm, struct player *player, enum hook hook,
                           const char *subject, uint64_t target);
 
+/* The same for a line of chat, which they may also replace. */
+enum result scripts_filter(struct realm *realm, struct player *player, enum channel channel,
+                           char line[CHAT_BYTES_MAX + 1]);
+
 /* Actions. For the last, scripts_handle() has said yes. */
 enum result scripts_interact(struct realm *realm, struct player *player,
                              const struct request *request);

@@ -5,6 +5,7 @@
  * takes it up when nothing is awaited. */
 #pragma once
 
+#include "core/band/ties.h"
 #include "core/instance/instance.h"
 #include "core/session/session.h"
 #include "core/state.h"
@@ -31,8 +32,10 @@ struct journey {
     enum { JOURNEY_NONE, JOURNEY_PLANNED, JOURNEY_SEATED, JOURNEY_STORED, JOURNEY_ELSEWHERE } stage;
     struct whereabouts to; /* A login server leaves it to the game server. */
     uint32_t server;       /* With JOURNEY_ELSEWHERE. */
+    uint64_t asked_ms;     /* For a seat, last. */
     struct seat seat;      /* None if the session's own seat serves. */
     bool revives;
+    bool vetted;     /* See passage_vet(). */
     uint32_t delays; /* Deals that it has waited for. */
 };
 
@@ -73,6 +76,7 @@ struct session {
 
     struct hearer hearer;
     struct speaker speaker;
+    struct ties ties;
 
     uint32_t action_count;
     struct timer nudge; /* Awaited, so that the rules can have it settle once they are done. */

@@ -103,6 +103,7 @@ static void reserve_again(void *context, struct timer *timer)
 static void go_elsewhere(struct realm *realm, struct session *session, uint32_t server)
 {
     const struct pool_member *member = pool_find(&realm->pool, server);
+    session->paused_ms += (uint32_t)(realm->now.ms - session->journey.asked_ms);
     if (handoff_may_bounce(session) && handoff_may_go_to(member)) {
         handoff_plan(realm, session, member);
     } else if (!handoff_may_bounce(session) || !session_pause(realm, session, reserve_again)) {
@@ -219,6 +220,7 @@ static void arrive(struct realm *realm, struct session *session)
     if (logging_in) lobby_announce_entry(realm, session);
     announce_map(realm, session);
     surroundings_announce(realm, player);
+    ties_attach(realm, session);
     hearing_begin(realm, session);
 }
 
@@ -237,6 +239,7 @@ static void travel(struct realm *realm, struct session *session)
         return;
     }
     hearing_pause(realm, session);
+    ties_detach(session);
     table_remove(&realm->sessions, session->id);
     struct effect *effect = realm_emit(realm, EFFECT_MAIL, session->conn);
     effect->shard = shard;
@@ -263,6 +266,8 @@ void journey_advance(struct realm *realm, struct session *session)
         handoff_advance(realm, session);
         return;
     }
+    if (journey->stage == JOURNEY_PLANNED && !realm->draining && !passage_vet(realm, session))
+        return;
     const struct group *group = journey->to.map->group;
     if (journey->stage == JOURNEY_STORED) {
         travel(realm, session);
@@ -273,6 +278,7 @@ void journey_advance(struct realm *realm, struct session *session)
         save_character(realm, session, SAVE_JOURNEY);
     } else {
         uint64_t owner = journey_owner(session, group);
+        journey->asked_ms = realm->now.ms;
         session->awaited++;
         realm_post(
             realm, copies_home(realm, group->label, owner),

@@ -36,13 +36,9 @@ void session_free(struct session *session)
     trade_free(&session->player);
     free(session->player.unit.entity.fields.items);
     free(session->hearer.bookmark);
+    speech_free(&session->speaker);
     free(session->player.menu);
     free(session);
-}
-
-void session_set_party(struct session *session, uint64_t party)
-{
-    session->party = party;
 }
 
 bool session_in_epoch(const struct session *session, uint16_t epoch)
@@ -204,6 +200,7 @@ void session_mark_end(struct realm *realm, struct session *session, enum close_r
     session->ending = true;
     session->end_reason = reason;
     hearing_pause(realm, session);
+    ties_end(realm, session);
     if (session->login) login_abandon(realm, session);
     timer_cancel(&session->timer);
 }
@@ -219,6 +216,7 @@ void session_disconnect(struct realm *realm, struct session *session, bool resum
 {
     session->conn = session->player.viewer.conn = NULL;
     hearing_pause(realm, session);
+    ties_end(realm, session);
     if (session->ending) return;
     if (!resumable || realm->settings->resume_s == 0 ||
         (session->stage < STAGE_ENTERING && !session->resuming)) {
@@ -291,7 +289,10 @@ bool session_request(struct realm *realm, struct session *session, const struct 
     case REQUEST_CHAT: speech_request(realm, session, request); break;
     default:
         CHECK(session->stage == STAGE_WORLD);
-        request_in_world(realm, session, request);
+        if (request_is_of_band(request->type))
+            asking_request(realm, session, request);
+        else
+            request_in_world(realm, session, request);
         break;
     }
     return true;

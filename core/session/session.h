@@ -32,8 +32,5 @@ bool session_redeem(struct realm *realm, struct session *session,
 /* The connection is gone. Unless `resumable`, so is the chance to resume. */
 void session_disconnect(struct realm *realm, struct session *session, bool resumable);
 
-/* From now on, the private maps that it enters are this party's. 0 is none. Houses stay its own. */
-void session_set_party(struct session *session, uint64_t party);
-
 /* Whether a request with this epoch is meant for where the player is. */
 bool session_in_epoch(const struct session *session, uint16_t epoch);

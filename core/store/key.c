@@ -145,6 +145,13 @@ struct key key_claim(const char *group, uint64_t owner)
     return key;
 }
 
+struct key key_mute(uint64_t account)
+{
+    struct key key = start('M');
+    add_number(&key, account, 8);
+    return key;
+}
+
 struct key key_band(uint64_t band)
 {
     struct key key = start('B');
@@ -211,6 +218,7 @@ struct key key_of(const struct record *record)
     case RECORD_RUN: return key_run(record->run.group, record->run.owner, record->run.instance);
     case RECORD_VARIABLE: return key_variable(&record->variable);
     case RECORD_NPC: return key_npc(&record->npc);
+    case RECORD_MUTE: return key_mute(record->mute.account);
     case RECORD_BAND: return key_band(record->band.id);
     case RECORD_MEMBER: return key_member(record->member.band, record->member.character);
     case RECORD_MEMBERSHIP:

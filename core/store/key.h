@@ -16,6 +16,7 @@ struct key key_server(void);
 struct key key_account(enum account_kind kind, const char *name);
 struct key key_name(const char *folded);
 struct key key_character(uint64_t account, uint64_t character);
+struct key key_mute(uint64_t account);
 struct key key_band(uint64_t band); /* Also the prefix of its roster. */
 struct key key_member(uint64_t band, uint64_t character);
 struct key key_membership(uint64_t character, enum band_kind kind);

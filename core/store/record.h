@@ -18,6 +18,7 @@ enum record_kind {
     RECORD_RUN = 6,
     RECORD_VARIABLE = 7,
     RECORD_NPC = 8,
+    RECORD_MUTE = 9,
     RECORD_BAND = 10,
     RECORD_MEMBERSHIP = 11,
     RECORD_GUILD_NAME = 12,
@@ -139,6 +140,11 @@ struct run_record {
     int64_t expires_wall_ms; /* 0 while players are inside. */
 };
 
+struct mute_record {
+    uint64_t account;
+    int64_t until_wall_ms; /* 0 once it has been lifted. */
+};
+
 /* A party or a guild. Every batch that touches its members raises its version, the *revision*. */
 struct band_record {
     uint64_t id;
@@ -214,6 +220,7 @@ struct record {
         struct run_record run;
         struct variable_record variable;
         struct npc_record npc;
+        struct mute_record mute;
         struct band_record band;
         struct member_record member;
         struct membership_record membership;

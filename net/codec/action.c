@@ -1,5 +1,7 @@
 #include "net/codec/action.h"
 
+#include "net/codec/band.h"
+
 static void read_offer(struct reader *r, struct request *request)
 {
     request->offer.gold = read_amount(r);
@@ -72,7 +74,7 @@ void action_read(struct reader *r, struct request *request)
     case REQUEST_CHAT: read_chat(r, request); return;
     case REQUEST_REVIVE:
     case REQUEST_TRADE_CANCEL: return;
-    default: r->failed = true;
+    default: band_request_read(r, request);
     }
 }
 
@@ -118,6 +120,6 @@ void action_write(struct writer *w, const struct request *request)
     case REQUEST_CHAT: write_chat(w, request); return;
     case REQUEST_REVIVE:
     case REQUEST_TRADE_CANCEL: return;
-    default: w->failed = true;
+    default: band_request_write(w, request);
     }
 }

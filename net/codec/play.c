@@ -1,5 +1,7 @@
 #include "net/codec/play.h"
 
+#include "net/codec/band.h"
+
 static void read_item(struct reader *r, struct message *m)
 {
     if (m->type == MESSAGE_TRADE_ITEM) m->item.theirs = read_flag(r);
@@ -159,7 +161,7 @@ bool play_read(struct reader *r, struct message *m)
     case MESSAGE_NOTICE: READ_TEXT(r, m->notice); return true;
     case MESSAGE_GAME: read_game(r, &m->game); return true;
     case MESSAGE_HEARD: read_heard(r, m); return true;
-    default: return false;
+    default: return band_message_read(r, m);
     }
 }
 
@@ -210,6 +212,6 @@ void play_write(struct writer *w, const struct message *m)
     case MESSAGE_NOTICE: write_text(w, m->notice); return;
     case MESSAGE_GAME: write_game(w, &m->game); return;
     case MESSAGE_HEARD: write_heard(w, m); return;
-    default: w->failed = true;
+    default: band_message_write(w, m);
     }
 }

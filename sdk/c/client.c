@@ -34,6 +34,7 @@ void wr_client_free(struct wr_client *client)
     free(client->items.items);
     free(client->purses.items);
     free(client->dealings);
+    wr_bands_forget(client);
     forget_handoff(client);
     memory_wipe(&client->session, sizeof client->session);
     free(client);
@@ -45,6 +46,7 @@ static void start_connection(struct wr_client *client)
     client->view.tick = 0;
     client->known = (struct wr_known){0};
     wr_play_leave_map(client);
+    wr_bands_forget(client);
     client->input.size = 0;
     client->waiting = false;
     client->state = WR_STATE_GREETED;

@@ -150,10 +150,18 @@ const char *wr_play_handle(struct wr_client *client, const struct message *m, ui
         RAISE(client, .type = WR_EVENT_HIT,
               .hit = {m->hit.source, m->hit.target, m->hit.change, m->hit.health, m->hit.spell});
         break;
+    case MESSAGE_HEARD:
+        RAISE(client, .type = WR_EVENT_CHAT,
+              .chat = {m->heard.channel, m->heard.speaker, m->heard.name, m->heard.text});
+        break;
     case MESSAGE_NOTICE: RAISE(client, .type = WR_EVENT_NOTICE, .notice = m->notice); break;
     case MESSAGE_GAME:
         RAISE(client, .type = WR_EVENT_GAME, .game = {m->game.kind, m->game.bytes, m->game.size});
         break;
+    case MESSAGE_BAND:
+    case MESSAGE_MEMBER:
+    case MESSAGE_INVITED:
+    case MESSAGE_DECLINED: return wr_bands_handle(client, m);
     default: return wr_dealings_handle(client, m);
     }
     return NULL;

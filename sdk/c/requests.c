@@ -255,6 +255,82 @@ int wr_game(struct wr_client *client, const char *kind, const void *bytes, size_
     return act(client, &request);
 }
 
+static int speak(struct wr_client *client, enum wr_channel channel, const char *to,
+                 const char *line)
+{
+    struct request request = {.type = REQUEST_CHAT, .chat.channel = (uint8_t)channel};
+    if (!SET_TEXT(request.chat.to, to) || !SET_TEXT(request.chat.text, line) || !line[0] ||
+        !text_is_line(to) || !text_is_line(line))
+        return WR_ERROR_ARGUMENT;
+    return act(client, &request);
+}
+
+int wr_chat(struct wr_client *client, enum wr_channel channel, const char *line)
+{
+    if (channel == WR_CHANNEL_WHISPER || channel > WR_CHANNEL_GLOBAL) return WR_ERROR_ARGUMENT;
+    return speak(client, channel, "", line);
+}
+
+int wr_whisper(struct wr_client *client, const char *name, const char *line)
+{
+    return speak(client, WR_CHANNEL_WHISPER, name, line);
+}
+
+static int act_in_band(struct wr_client *client, enum wr_band_kind kind, struct request *request)
+{
+    if (kind != WR_PARTY && kind != WR_GUILD) return WR_ERROR_ARGUMENT;
+    request->band.kind = (uint8_t)kind;
+    return act(client, request);
+}
+
+int wr_band_found(struct wr_client *client, enum wr_band_kind kind, const char *name)
+{
+    struct request request = {.type = REQUEST_FOUND};
+    if (!SET_TEXT(request.band.name, name)) return WR_ERROR_ARGUMENT;
+    return act_in_band(client, kind, &request);
+}
+
+int wr_band_invite(struct wr_client *client, enum wr_band_kind kind, const char *character_name)
+{
+    struct request request = {.type = REQUEST_INVITE};
+    if (!SET_TEXT(request.band.name, character_name)) return WR_ERROR_ARGUMENT;
+    return act_in_band(client, kind, &request);
+}
+
+int wr_band_accept(struct wr_client *client, enum wr_band_kind kind, uint64_t band)
+{
+    return act_in_band(client, kind, &(struct request){.type = REQUEST_ACCEPT, .band.id = band});
+}
+
+int wr_band_decline(struct wr_client *client, enum wr_band_kind kind, uint64_t band)
+{
+    return act_in_band(client, kind, &(struct request){.type = REQUEST_DECLINE, .band.id = band});
+}
+
+int wr_band_leave(struct wr_client *client, enum wr_band_kind kind)
+{
+    return act_in_band(client, kind, &(struct request){.type = REQUEST_LEAVE});
+}
+
+int wr_band_kick(struct wr_client *client, enum wr_band_kind kind, uint64_t character)
+{
+    return act_in_band(client, kind, &(struct request){.type = REQUEST_KICK, .band.id = character});
+}
+
+int wr_band_rank(struct wr_client *client, enum wr_band_kind kind, uint64_t character,
+                 enum wr_rank rank)
+{
+    if (rank < WR_RANK_MEMBER || rank > WR_RANK_LEADER) return WR_ERROR_ARGUMENT;
+    struct request request = {.type = REQUEST_RANK,
+                              .band = {.rank = (uint8_t)rank, .id = character}};
+    return act_in_band(client, kind, &request);
+}
+
+int wr_band_disband(struct wr_client *client, enum wr_band_kind kind)
+{
+    return act_in_band(client, kind, &(struct request){.type = REQUEST_DISBAND});
+}
+
 int wr_enter_map(struct wr_client *client, const char *map)
 {
     struct request request = {.type = REQUEST_ENTER_MAP};

@@ -34,6 +34,7 @@ struct wr_client {
     ARRAY(struct wr_item) items;
     ARRAY(struct wr_purse) purses;
     struct wr_dealings *dealings; /* Large, so NULL until the first menu or trade. */
+    struct wr_roster *rosters;    /* One for each kind of band, or NULL. */
     struct wr_session session;
     struct wr_handoff *handoff; /* In WR_STATE_HANDED_OFF. */
 };
@@ -65,6 +66,9 @@ const char *wr_dealings_handle(struct wr_client *client, const struct message *m
 void wr_play_leave_map(struct wr_client *client);
 void wr_dealings_end(struct wr_client *client);
 void wr_dealings_close_menu(struct wr_client *client, uint16_t id);
+
+const char *wr_bands_handle(struct wr_client *client, const struct message *message);
+void wr_bands_forget(struct wr_client *client);
 
 void wr_client_hello(struct wr_client *client);
 

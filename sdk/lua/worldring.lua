@@ -19,6 +19,7 @@
 ---| "player_revive"
 ---| "player_level"
 ---| "portal"
+---| "chat"
 ---| "message"
 ---| "creature_spawn"
 ---| "creature_think"
@@ -63,6 +64,8 @@ worldring = {}
 ---@overload fun(event: "player_level", handler: fun(player: worldring.Player, level: integer): false?)
 ---@overload fun(event: "portal", map: string, handler: fun(player: worldring.Player, map: string): false?)
 ---@overload fun(event: "portal", handler: fun(player: worldring.Player, map: string): false?)
+---@overload fun(event: "chat", channel: string, handler: fun(player: worldring.Player, channel: string, text: string): false|string|nil)
+---@overload fun(event: "chat", handler: fun(player: worldring.Player, channel: string, text: string): false|string|nil)
 ---@overload fun(event: "message", kind: string, handler: fun(player: worldring.Player, data: string): false?)
 ---@overload fun(event: "creature_spawn", creature: string, handler: fun(creature: worldring.Creature): false?)
 ---@overload fun(event: "creature_spawn", handler: fun(creature: worldring.Creature): false?)
@@ -114,6 +117,17 @@ function worldring.time() end
 ---@return integer hour
 ---@return integer minute
 function worldring.time_of_day() end
+
+--- A line on the system channel, to everybody on every server.
+---@param text string 1 to 255 bytes of UTF-8, with no control character.
+---@return boolean sent False if the bus has no room.
+function worldring.announce(text) end
+
+--- Mutes the account of a character, online or not. It is stored, apart from the batch.
+---@param name string
+---@param seconds integer 0 lifts it.
+---@return boolean begun False if the name cannot be one, or too many are being stored.
+function worldring.mute(name, seconds) end
 
 --- A player, a creature or an item on the ground. Once it has gone, only `id` and `exists` are not nil.
 ---@class worldring.Entity

@@ -58,6 +58,23 @@ static const char *say_offer(const struct request *r)
     return say("]");
 }
 
+static const char *say_band_request(const struct request *r)
+{
+    static const char *const names[] = {"FOUND", "INVITE", "ACCEPT", "DECLINE",
+                                        "LEAVE", "KICK",   "RANK",   "DISBAND"};
+    const struct band_request *band = &r->band;
+    say("%s sequence %u, kind %u", names[r->type - REQUEST_FOUND], r->sequence, band->kind);
+    switch (r->type) {
+    case REQUEST_FOUND:
+    case REQUEST_INVITE: return say(", name \"%s\"", band->name);
+    case REQUEST_ACCEPT:
+    case REQUEST_DECLINE: return say(", band " ID, band->id);
+    case REQUEST_KICK: return say(", character " ID, band->id);
+    case REQUEST_RANK: return say(", character " ID ", rank %u", band->id, band->rank);
+    default: return words;
+    }
+}
+
 const char *describe_request(const struct request *r)
 {
     words[0] = '\0';
@@ -130,8 +147,8 @@ const char *describe_request(const struct request *r)
         say_numbered("GAME", r);
         say(", ");
         return say_game(&r->game);
+    default: return request_is_of_band(r->type) ? say_band_request(r) : words;
     }
-    return words;
 }
 
 static const char *say_update(const struct update *u)
@@ -234,6 +251,25 @@ static const char *say_trade(const struct message *m)
                m->trade.their_gold, m->trade.item_count);
 }
 
+static const char *say_band(enum message_type type, const struct band_message *m)
+{
+    switch (type) {
+    case MESSAGE_BAND:
+        return say("BAND kind %u, band " ID ", member_count %u, name \"%s\"", m->kind, m->id,
+                   m->member_count, m->name);
+    case MESSAGE_MEMBER:
+        return say("MEMBER kind %u, character " ID ", rank %u, online %d, name \"%s\"", m->kind,
+                   m->character, m->rank, m->online, m->character_name);
+    case MESSAGE_INVITED:
+        return say("INVITED kind %u, band " ID ", character " ID ", name \"%s\", band_name \"%s\"",
+                   m->kind, m->id, m->character, m->character_name, m->name);
+    case MESSAGE_DECLINED:
+        return say("DECLINED kind %u, band " ID ", character " ID ", name \"%s\"", m->kind, m->id,
+                   m->character, m->character_name);
+    default: return words;
+    }
+}
+
 static const char *say_play(const struct message *m)
 {
     switch (m->type) {
@@ -281,7 +317,7 @@ static const char *say_play(const struct message *m)
                    m->heard.speaker, m->heard.name, m->heard.text);
     case MESSAGE_NOTICE: return say("NOTICE text \"%s\"", m->notice);
     case MESSAGE_GAME: say("GAME "); return say_game(&m->game);
-    default: return words;
+    default: return say_band(m->type, &m->band);
     }
 }
 

@@ -119,7 +119,7 @@ static void assert_same_as_stock(const char *script, int trials)
     if (luaL_dostring(stock, script)) fail_msg("%s", lua_tostring(stock, -1));
 
     struct sandbox *sandbox =
-        sandbox_new(&(struct sandbox_options){1000000, 1 << 20, 8 << 20, &ours, NULL});
+        sandbox_new(&(struct sandbox_options){1000000, 1 << 20, 8 << 20, &ours, NULL, NULL});
     struct sources sources = {0};
     *ARRAY_PUSH(&sources.files) = (struct source){strdup("a.lua"), strdup(script), strlen(script)};
     if (!sandbox_load(sandbox, &sources, install)) fail_msg("%s", sandbox_error(sandbox));

@@ -87,7 +87,7 @@ static int push_state(lua_State *lua)
 
 static int set_up(void **state __attribute__((unused)))
 {
-    struct sandbox_options options = {INSTRUCTIONS, CALL_BYTES, TOTAL_BYTES, &game, on_print};
+    struct sandbox_options options = {INSTRUCTIONS, CALL_BYTES, TOTAL_BYTES, &game, on_print, NULL};
     game = (struct game){.sandbox = sandbox_new(&options)};
     return 0;
 }

@@ -1,5 +1,5 @@
 /* How long an empty instance lasts, and what becomes of its items. */
-#include "tests/game/scene.h"
+#include "tests/game/bands.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -53,8 +53,7 @@ TEST(the_countdown_runs_only_while_nobody_is_inside)
 {
     struct rig *rig = scene_start();
     struct bot *ann = bot_join(rig, "Ann"), *bob = bot_join(rig, "Bob");
-    session_set_party(session_of(ann, NULL), 77);
-    session_set_party(session_of(bob, NULL), 77);
+    band_recruit(ann, WR_PARTY, bob);
     bot_enter(ann, "dungeon");
     bot_enter(bob, "dungeon");
     uint64_t run = bot_instance(ann);
@@ -77,10 +76,9 @@ TEST(a_private_instance_holds_no_more_than_its_cap)
 {
     struct rig *rig = scene_start();
     crowd_join(rig, 0, 3);
-    for (int i = 0; i < 3; i++) {
-        session_set_party(session_of(rig->bots.items[i], NULL), 77);
+    for (int i = 1; i < 3; i++) band_recruit(rig->bots.items[0], WR_PARTY, rig->bots.items[i]);
+    for (int i = 0; i < 3; i++)
         assert_int_equal(bot_enter(rig->bots.items[i], "dungeon"), i < 2 ? WR_OK : WR_FULL);
-    }
     /* Those inside keep their seats from floor to floor. */
     assert_int_equal(bot_enter(rig->bots.items[0], "cellar"), WR_OK);
     rig_free(rig);
@@ -118,8 +116,7 @@ TEST(a_house_keeps_its_contents_after_its_instance_and_only_for_its_account)
 {
     struct rig *rig = scene_start();
     struct bot *ann = bot_join(rig, "Ann"), *bob = bot_join(rig, "Bob");
-    session_set_party(session_of(ann, NULL), 77);
-    session_set_party(session_of(bob, NULL), 77);
+    band_recruit(ann, WR_PARTY, bob);
     uint64_t house, sword = leave_item(ann, "house", &house);
     rig_run(rig, 11 * SECOND_MS);
     bot_enter(ann, "house");
@@ -172,8 +169,7 @@ TEST(a_member_who_enters_during_a_reset_keeps_the_run)
 {
     struct rig *rig = scene_start();
     struct bot *ann = bot_join(rig, "Ann"), *bob = bot_join(rig, "Bob");
-    session_set_party(session_of(ann, NULL), 77);
-    session_set_party(session_of(bob, NULL), 77);
+    band_recruit(ann, WR_PARTY, bob);
     uint64_t run = visit(ann, "dungeon");
     fake_faults(rig->store)->commit_delay_ms = SECOND_MS;
     wr_reset_map(ann->client, "dungeon");

@@ -53,7 +53,8 @@ static size_t list_length(const char *list, const char *ends)
 
 TEST(every_event_is_described_with_its_subject_kind_and_arguments)
 {
-    static const char *const subjects[] = {"map", "creature", "spell", "item", "region", "kind"};
+    static const char *const subjects[] = {"map",    "creature", "spell",  "item",
+                                           "region", "kind",     "channel"};
     static const char *const manners[] = {"notice", "veto", "action"};
     static const struct {
         const char *name, *arguments;

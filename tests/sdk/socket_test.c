@@ -1,6 +1,7 @@
 /* The TCP layer, against a listener of the test's own. */
 #include <netinet/in.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -68,11 +69,54 @@ TEST(pumping_moves_bytes_both_ways_until_the_server_hangs_up)
     close(listener);
 }
 
+static void send_handoff(int server, const char *address)
+{
+    struct message message = {.type = MESSAGE_HANDOFF,
+                              .handoff = {.host = "127.0.0.1", .token = {"fifteen letters"}}};
+    message.handoff.port = (uint16_t)strtoul(strchr(address, ':') + 1, NULL, 10);
+    uint8_t bytes[ENCODED_BYTES_MAX];
+    struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
+    message_encode(&writer, &message);
+    message_encode(&writer,
+                   &(struct message){.type = MESSAGE_CLOSE, .close.reason = CLOSE_HANDED_OFF});
+    assert_int_equal(send(server, bytes, writer.size, 0), writer.size);
+}
+
+TEST(a_handoff_is_followed_unaided_and_one_to_nowhere_is_a_lost_connection)
+{
+    char addresses[3][TEXT_BYTES_MAX], bytes[32];
+    int listeners[3];
+    for (int i = 0; i < 3; i++) listeners[i] = reserve_port(addresses[i]);
+    for (int i = 0; i < 2; i++) assert_int_equal(listen(listeners[i], 1), 0);
+    struct wr_socket *connection = connect_to(addresses[0]);
+    int first = accept(listeners[0], NULL, NULL);
+    stage_events();
+
+    send_handoff(first, addresses[1]);
+    assert_true(wr_socket_pump(connection, PATIENCE_MS));
+    assert_events("handoff");
+    assert_string_equal(wr_socket_address(connection), addresses[1]);
+    int second = accept(listeners[1], NULL, NULL);
+    assert_int_equal(recv(second, bytes, 28, MSG_WAITALL), 28);
+    assert_int_equal(bytes[1], REQUEST_HELLO);
+    assert_int_equal(bytes[11], REQUEST_LOGIN_TOKEN);
+    assert_string_equal(bytes + 12, "fifteen letters");
+
+    send_handoff(second, addresses[2]);
+    assert_false(wr_socket_pump(connection, PATIENCE_MS));
+    assert_events("handoff, closed lost");
+    wr_socket_close(connection);
+    close(first);
+    close(second);
+    for (int i = 0; i < 3; i++) close(listeners[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failure_to_connect_says_why),
         cmocka_unit_test(pumping_moves_bytes_both_ways_until_the_server_hangs_up),
+        cmocka_unit_test(a_handoff_is_followed_unaided_and_one_to_nowhere_is_a_lost_connection),
     };
     return cmocka_run_group_tests(tests, NULL, stage_free);
 }

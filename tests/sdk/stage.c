@@ -21,9 +21,10 @@ static void record(void *context, struct wr_client *client, const struct wr_even
         "character", "listed",    "created",    "selected", "transition", "portal",  "frame",
         "item",      "item_gone", "outcome",    "emoted",   "checked",    "door",    "region",
         "light",     "casting",   "cast_ended", "hit",      "progress",   "gold",    "bank",
-        "trade",     "menu",      "notice",     "game",     "spawn",      "change",  "despawn",
-        "vitals",    "field",
+        "trade",     "menu",      "notice",     "game",     "chat",       "band",    "member",
+        "invited",   "declined",  "spawn",      "change",   "despawn",    "vitals",  "field",
     };
+    _Static_assert(COUNT_OF(names) == WR_EVENT_FIELD + 1, "every event has a name");
     (void)context;
     assert_ptr_equal(client, stage.client);
     stage.last = *event;

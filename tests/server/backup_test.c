@@ -58,12 +58,14 @@ static struct holdings holdings_of(const char *folder)
     for (const char *at = RUN_TOOL(0, "export", "-", "--data", folder); *at;
          at = strchr(at, '\n') + 1) {
         json_t *line = json_loadb(at, strcspn(at, "\n"), 0, NULL);
-        if (strcmp(json_string_value(json_object_get(line, "kind")), "item") == 0) {
+        const char *kind = json_string_value(json_object_get(line, "kind"));
+        if (strcmp(kind, "item") == 0) {
             sum.items++;
             sum.moves += json_integer_value(json_object_get(line, "version")) - 1;
         }
         sum.gold += json_integer_value(json_object_get(line, "value"));
-        sum.incarnation += json_integer_value(json_object_get(line, "incarnation"));
+        if (strcmp(kind, "server") == 0)
+            sum.incarnation = json_integer_value(json_object_get(line, "incarnation"));
         json_decref(line);
     }
     return sum;

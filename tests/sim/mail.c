@@ -7,21 +7,21 @@ TAP(mailbox_send);
 TAP(ring_push);
 TAP(ring_pop);
 
-struct stamp {
+struct postmark {
     uint64_t due_ms, number;
 };
 
 /* One ring, and a stamp for each envelope in it. */
-struct channel {
+struct conduit {
     const struct ring *ring;
     uint32_t from;
-    ARRAY(struct stamp) stamps;
+    ARRAY(struct postmark) stamps;
 };
 
 struct mail_weather mail_weather;
 
 static struct {
-    struct channel channels[SIM_SHARDS_MAX * SIM_SHARDS_MAX];
+    struct conduit channels[SIM_SHARDS_MAX * SIM_SHARDS_MAX];
     uint32_t channel_count;
     ARRAY(struct envelope) travellers;
     uint64_t sent, pushed, delivered;
@@ -29,12 +29,12 @@ static struct {
     uint64_t newest[SIM_SHARDS_MAX];  /* The highest number that each has read. */
 } post;
 
-static struct channel *channel_of(const struct ring *ring)
+static struct conduit *channel_of(const struct ring *ring)
 {
     for (uint32_t i = 0; i < post.channel_count; i++)
         if (post.channels[i].ring == ring) return &post.channels[i];
     CHECK(post.channel_count < COUNT_OF(post.channels));
-    post.channels[post.channel_count] = (struct channel){.ring = ring, .from = sim.rig->running};
+    post.channels[post.channel_count] = (struct conduit){.ring = ring, .from = sim.rig->running};
     return &post.channels[post.channel_count++];
 }
 
@@ -57,15 +57,15 @@ bool tap_ring_push(struct ring *ring, const void *item)
         TALLY(rings_full);
         return false;
     }
-    struct stamp stamp = {.number = ++post.pushed};
+    struct postmark stamp = {.number = ++post.pushed};
     if (mail_weather.delay_ms_max > 0 && one_in(mail_weather.delay_one_in))
         stamp.due_ms = sim_now_ms() + draw_scale(mail_weather.delay_ms_max);
-    struct channel *channel = channel_of(ring);
+    struct conduit *channel = channel_of(ring);
     *ARRAY_PUSH(&channel->stamps) = stamp;
     return true;
 }
 
-static void note_arrival(const struct channel *channel, const struct envelope *envelope)
+static void note_arrival(const struct conduit *channel, const struct envelope *envelope)
 {
     const struct mail *mail = &envelope->mail;
     post.delivered++;
@@ -81,10 +81,10 @@ static void note_arrival(const struct channel *channel, const struct envelope *e
 /* Mail that is not due is as if its sender had yet to write it. A shard's own is never late. */
 bool tap_ring_pop(struct ring *ring, void *item)
 {
-    struct channel *channel = channel_of(ring);
+    struct conduit *channel = channel_of(ring);
     if (channel->stamps.count == 0 || !sim.rig->shards) return real_ring_pop(ring, item);
     uint32_t reader = sim.rig->running;
-    struct stamp *stamps = channel->stamps.items, first = stamps[0];
+    struct postmark *stamps = channel->stamps.items, first = stamps[0];
     if (channel->from != reader && first.due_ms > sim_now_ms()) {
         uint64_t *wake_ms = &post.wake_ms[reader];
         *wake_ms = *wake_ms ? MIN(*wake_ms, first.due_ms) : first.due_ms;

@@ -70,6 +70,7 @@ static int call_handler(lua_State *lua)
     struct sandbox *sandbox = sandbox_of(lua);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, sandbox->ref);
     lua_call(lua, sandbox->push ? sandbox->push(lua) : 0, 1);
+    if (sandbox->options.returned) sandbox->options.returned(lua);
     return 1;
 }
 

@@ -27,6 +27,7 @@ enum {
     WR_DESCRIPTION_BYTES_MAX = 511,
     WR_ITEM_DATA_BYTES_MAX = 256,
     WR_GAME_BYTES_MAX = 512,
+    WR_CHAT_BYTES_MAX = 255,
     WR_FIELD_BYTES_MAX = 127,
     WR_TRADE_ITEMS_MAX = 16, /* In one offer. */
     WR_MENU_CHOICES_MAX = 32,
@@ -39,6 +40,7 @@ enum {
     WR_PURSES_MAX = 64,
     WR_PORTALS_MAX = 1 << 16,
     WR_DOORS_MAX = 1 << 10,
+    WR_MEMBERS_MAX = 500,
     /* Unsent bytes at which requests fail with WR_ERROR_BACKLOG. */
     WR_OUTPUT_BYTES_MAX = 64 << 10,
 };
@@ -82,6 +84,8 @@ enum wr_result {
     WR_IN_PLAY,
     WR_MUTED,
     WR_OFFLINE,
+    WR_NOT_MEMBER,
+    WR_ALREADY_MEMBER,
 };
 
 enum wr_close_reason {
@@ -115,6 +119,8 @@ enum wr_method {
 enum wr_map_kind { WR_MAP_TOWN, WR_MAP_PRIVATE, WR_MAP_OPEN };
 enum wr_entity_kind { WR_ENTITY_PLAYER, WR_ENTITY_CREATURE, WR_ENTITY_ITEM };
 enum wr_trade_state { WR_TRADE_INVITED, WR_TRADE_OPEN, WR_TRADE_ENDED };
+enum wr_band_kind { WR_PARTY = 1, WR_GUILD };
+enum wr_rank { WR_RANK_NONE, WR_RANK_MEMBER, WR_RANK_OFFICER, WR_RANK_LEADER };
 
 /* The names of proto.txt, or "unknown". */
 const char *wr_result_name(unsigned result);
@@ -238,6 +244,22 @@ struct wr_menu {
     char choices[WR_MENU_CHOICES_MAX][WR_TITLE_BYTES_MAX + 1];
 };
 
+struct wr_member {
+    uint64_t id;  /* Its character's. */
+    uint8_t rank; /* A wr_rank. */
+    bool online;
+    char name[WR_NAME_BYTES_MAX + 1];
+};
+
+/* A party or a guild. */
+struct wr_band {
+    uint8_t kind; /* A wr_band_kind. */
+    uint64_t id;
+    char name[WR_NAME_BYTES_MAX + 1]; /* Empty for a party. */
+    const struct wr_member *members;  /* The player among them. */
+    size_t member_count;
+};
+
 /* One of the game's own fields of an entity. */
 struct wr_field {
     struct wr_field *next; /* With a higher number. */
@@ -265,6 +287,17 @@ struct wr_entity {
 };
 
 /* Events. */
+
+enum wr_channel {
+    WR_CHANNEL_SAY,
+    WR_CHANNEL_WHISPER,
+    WR_CHANNEL_PARTY,
+    WR_CHANNEL_GUILD,
+    WR_CHANNEL_GLOBAL,
+    WR_CHANNEL_SYSTEM,
+};
+
+const char *wr_channel_name(unsigned channel);
 
 enum wr_event_type {
     /* One for each message. The comment names the member of wr_event that is set. */
@@ -300,6 +333,11 @@ enum wr_event_type {
     WR_EVENT_MENU,         /* menu, once its choices have come */
     WR_EVENT_NOTICE,       /* notice */
     WR_EVENT_GAME,         /* game */
+    WR_EVENT_CHAT,         /* chat */
+    WR_EVENT_BAND,         /* band, once its members have come. An id of 0: the player is out. */
+    WR_EVENT_MEMBER,       /* member: one is new or changed, or with WR_RANK_NONE has gone */
+    WR_EVENT_INVITED,      /* invitation */
+    WR_EVENT_DECLINED,     /* invitation */
     /* From within a frame, when the rest of the view may be only partly updated. */
     WR_EVENT_SPAWN,   /* update */
     WR_EVENT_CHANGE,  /* update: the entity has left its reckoned course, or is described anew */
@@ -326,6 +364,12 @@ struct wr_event {
         const struct wr_bank *bank;
         const struct wr_trade *trade;
         const struct wr_menu *menu;
+        struct {
+            uint8_t channel;  /* A wr_channel, or one of a later version. */
+            uint64_t speaker; /* 0, with an empty name, for the system. */
+            const char *name, *text;
+        } chat;
+        const struct wr_band *band;
         const char *region, *notice;
         uint16_t sequence;
         uint32_t place;
@@ -369,6 +413,16 @@ struct wr_event {
             const uint8_t *bytes;
             uint32_t size;
         } game;
+        struct {
+            const struct wr_band *band;
+            const struct wr_member *member;
+        } member;
+        struct {
+            uint8_t kind; /* A wr_band_kind. */
+            uint64_t band;
+            uint64_t character; /* Who invites, or declines. */
+            const char *character_name, *band_name;
+        } invitation;
         struct {
             uint32_t tick;
             uint32_t entities;    /* How many the server listed. */
@@ -493,11 +547,28 @@ int wr_trade_offer(struct wr_client *client, uint64_t gold, const uint64_t *item
 int wr_trade_cancel(struct wr_client *client);
 int wr_game(struct wr_client *client, const char *kind, const void *bytes, size_t size);
 
+/* Also answered by WR_EVENT_OUTCOME. A line has 1 to WR_CHAT_BYTES_MAX bytes, and no control
+ * character. wr_chat() takes any channel but those of whispers and of the system. */
+int wr_chat(struct wr_client *client, enum wr_channel channel, const char *line);
+int wr_whisper(struct wr_client *client, const char *name, const char *line);
+
 /* Give the revision that the player has been shown, which may not be the latest. */
 int wr_trade_accept(struct wr_client *client, uint32_t revision);
 
 /* `choice` counts from 0, or is WR_CHOICE_CLOSE. The client takes the menu as closed at once. */
 int wr_choose(struct wr_client *client, uint16_t menu, uint8_t choice);
+
+/* Parties and guilds. These are actions too. A party has an empty name, and inviting founds one if
+ * need be. Giving WR_RANK_LEADER passes the lead on. */
+int wr_band_found(struct wr_client *client, enum wr_band_kind kind, const char *name);
+int wr_band_invite(struct wr_client *client, enum wr_band_kind kind, const char *character_name);
+int wr_band_accept(struct wr_client *client, enum wr_band_kind kind, uint64_t band);
+int wr_band_decline(struct wr_client *client, enum wr_band_kind kind, uint64_t band);
+int wr_band_leave(struct wr_client *client, enum wr_band_kind kind);
+int wr_band_kick(struct wr_client *client, enum wr_band_kind kind, uint64_t character);
+int wr_band_rank(struct wr_client *client, enum wr_band_kind kind, uint64_t character,
+                 enum wr_rank rank);
+int wr_band_disband(struct wr_client *client, enum wr_band_kind kind);
 
 int wr_enter_map(struct wr_client *client, const char *map);
 int wr_emote(struct wr_client *client, uint16_t emote);
@@ -529,6 +600,9 @@ uint64_t wr_client_gold(const struct wr_client *client, const char *container);
 const struct wr_bank *wr_client_bank(const struct wr_client *client);
 const struct wr_menu *wr_client_menu(const struct wr_client *client);
 const struct wr_trade *wr_client_trade(const struct wr_client *client);
+
+/* NULL unless the player is in one. An invitation is only an event. */
+const struct wr_band *wr_client_band(const struct wr_client *client, enum wr_band_kind kind);
 
 struct wr_ack {
     uint16_t sequence;
