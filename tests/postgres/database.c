@@ -162,3 +162,26 @@ int rig_off_postgres(void **state)
     node_free(NODE_OF(*state));
     return 0;
 }
+
+struct store_request *gold_commit(uint64_t version, int64_t amount)
+{
+    return commit_of(at_version(sample_gold(amount), version));
+}
+
+void assert_gold_stored(uint64_t version, int64_t amount)
+{
+    struct node *reader = node_new((struct postgres_options){0});
+    struct record gold = sample_gold(0);
+    struct store_request *get = rig_ask(&reader->rig, store_get(key_of(&gold)));
+    assert_int_equal(get->status, STORE_OK);
+    assert_int_equal(get->rows.items[0].version, version);
+    assert_int_equal(get->rows.items[0].variable.value.integer, amount);
+    store_request_free(get);
+    node_free(reader);
+}
+
+void assert_unanswered(struct node *node)
+{
+    struct store_port *port = rig_port(&node->rig, 0);
+    assert_null(port->poll(port));
+}

@@ -52,3 +52,12 @@ struct node {
 /* With the address, if there is a URL in it, and the patience of `options`. */
 struct node *node_new(struct postgres_options options);
 void node_free(struct node *node);
+
+/* A commit of the sample gold, replacing the version below. */
+struct store_request *gold_commit(uint64_t version, int64_t amount);
+
+/* As a new server would read it. */
+void assert_gold_stored(uint64_t version, int64_t amount);
+
+/* Shard 0 has no answer, as of now. */
+void assert_unanswered(struct node *node);
