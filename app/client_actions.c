@@ -7,6 +7,7 @@
 #include "app/client_describe.h"
 #include "app/client_find.h"
 #include "app/client_parse.h"
+#include "app/client_talk.h"
 #include "core/base/check.h"
 
 static const struct item_search in_bag = {.in = "bag"};
@@ -236,32 +237,6 @@ static bool run_reset(struct shell *shell, const char **words)
     return act(shell, wr_reset_map(shell->client, words[0]));
 }
 
-static bool spoken(struct shell *shell, int status)
-{
-    if (status != WR_ERROR_ARGUMENT) return act(shell, status);
-    return shell_fail(
-        shell, "a line is 1 to %d bytes of UTF-8 and a name up to %d, with no control character",
-        WR_CHAT_BYTES_MAX, WR_NAME_BYTES_MAX);
-}
-
-static bool run_say(struct shell *shell, const char **words)
-{
-    return spoken(shell, wr_chat(shell->client, WR_CHANNEL_SAY, words[0]));
-}
-
-static bool run_whisper(struct shell *shell, const char **words)
-{
-    return spoken(shell, wr_whisper(shell->client, words[0], words[1]));
-}
-
-static bool run_chat(struct shell *shell, const char **words)
-{
-    for (enum wr_channel channel = WR_CHANNEL_PARTY; channel <= WR_CHANNEL_GLOBAL; channel++)
-        if (strcasecmp(words[0], wr_channel_name(channel)) == 0)
-            return spoken(shell, wr_chat(shell->client, channel, words[1]));
-    return shell_fail(shell, "a channel is party, guild or global");
-}
-
 static const struct client_command commands[] = {
     {"bag", "", WR_STATE_WORLD, 0, 0, NULL, list_bag, "List what you carry and wear"},
     {"banked", "", WR_STATE_WORLD, 0, 0, NULL, list_banked, "List what is in your bank"},
@@ -288,14 +263,11 @@ static const struct client_command commands[] = {
     {"cancel", "", WR_STATE_WORLD, 0, 0, NULL, cancel, "End the trade"},
     {"game", "KIND [DATA]", WR_STATE_WORLD, 1, 2, run_game, NULL,
      "Send one of the game's own messages"},
-    {"say", "TEXT", WR_STATE_WORLD, 1, 1, run_say, NULL, "Speak to those nearby"},
-    {"whisper", "NAME TEXT", WR_STATE_WORLD, 2, 2, run_whisper, NULL, "Speak to one character"},
-    {"chat", "CHANNEL TEXT", WR_STATE_WORLD, 2, 2, run_chat, NULL,
-     "Speak on party, guild or global"},
     {"reset", "MAP", WR_STATE_WORLD, 1, 1, run_reset, NULL, "End your copy of a private map"},
 };
 
 const struct client_command *actions_command_at(size_t index)
 {
-    return index < COUNT_OF(commands) ? &commands[index] : NULL;
+    return index < COUNT_OF(commands) ? &commands[index]
+                                      : talk_command_at(index - COUNT_OF(commands));
 }

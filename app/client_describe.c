@@ -196,6 +196,37 @@ static json_t *check_fields(const struct wr_event *e)
                      json_integer(e->check.misplaced));
 }
 
+static json_t *kind_field(unsigned kind)
+{
+    return json_pack("{ss}", "kind", kind == WR_PARTY ? "party" : "guild");
+}
+
+static json_t *member_fields(const struct wr_member *member)
+{
+    return json_pack("{so ss ss sb}", "id", id_of(member->id), "name", member->name, "rank",
+                     wr_rank_name(member->rank), "online", member->online);
+}
+
+json_t *describe_band(const struct wr_band *band)
+{
+    json_t *fields = kind_field(band->kind), *members = json_array();
+    for (size_t i = 0; i < band->member_count; i++)
+        json_array_append_new(members, member_fields(&band->members[i]));
+    if (band->id) json_object_set_new(fields, "id", id_of(band->id));
+    if (band->name[0]) json_object_set_new(fields, "name", json_string(band->name));
+    json_object_set_new(fields, "members", members);
+    return fields;
+}
+
+static json_t *invitation_fields(const struct wr_event *e)
+{
+    json_t *fields = kind_field(e->invitation.kind);
+    json_object_set_new(fields, "name", json_string(e->invitation.character_name));
+    if (e->invitation.band_name[0])
+        json_object_set_new(fields, "guild", json_string(e->invitation.band_name));
+    return fields;
+}
+
 static json_t *play_fields(const struct wr_event *e)
 {
     switch (e->type) {
@@ -230,6 +261,11 @@ static json_t *play_fields(const struct wr_event *e)
     case WR_EVENT_CHAT:
         return json_pack("{ss ss ss}", "channel", wr_channel_name(e->chat.channel), "name",
                          e->chat.name, "text", e->chat.text);
+    case WR_EVENT_BAND: return describe_band(e->band);
+    case WR_EVENT_MEMBER:
+        return describe_join(kind_field(e->member.band->kind), member_fields(e->member.member));
+    case WR_EVENT_INVITED:
+    case WR_EVENT_DECLINED: return invitation_fields(e);
     case WR_EVENT_NOTICE: return json_pack("{ss}", "text", e->notice);
     case WR_EVENT_GAME:
         return json_pack("{ss so}", "kind", e->game.kind, "data",

@@ -13,6 +13,7 @@ json_t *describe_map(const struct wr_map *map, struct wr_position at);
 json_t *describe_portal(const struct wr_portal *portal);
 json_t *describe_door(const struct wr_door *door);
 json_t *describe_item(const struct wr_item *item);
+json_t *describe_band(const struct wr_band *band);
 json_t *describe_status(const struct wr_client *client);
 
 /* Returns `fields` with `more` moved to its end. */

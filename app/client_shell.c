@@ -74,6 +74,8 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     if (event->type == WR_EVENT_TRANSITION && event->result == WR_OK) shell->in_view = false;
     if (event->type == WR_EVENT_TRANSITION) shell->transitions++;
     note_entry(shell, event);
+    if (event->type == WR_EVENT_INVITED)
+        shell->invitations[event->invitation.kind == WR_GUILD] = event->invitation.band;
     if (event->type == WR_EVENT_QUEUED) shell->queued = true;
     if (event->type == WR_EVENT_FRAME) shell->in_view = true;
     if (event->type == WR_EVENT_CLOSED)

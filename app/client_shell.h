@@ -27,6 +27,7 @@ struct shell {
     bool logged_out;      /* As opposed to any other end. */
     unsigned transitions; /* Refusals too. */
     uint64_t paced_us;
+    uint64_t invitations[2]; /* The party and the guild that last invited, until answered. */
 
     /* While `wanted` is set, a list of characters is searched instead of printed. */
     const char *wanted;

@@ -22,3 +22,9 @@ const char *channel_name(unsigned channel)
     static const char *const names[] = {"say", "whisper", "party", "guild", "global", "system"};
     return channel < COUNT_OF(names) ? names[channel] : "unknown";
 }
+
+const char *rank_name(unsigned rank)
+{
+    static const char *const names[] = {"none", "member", "officer", "leader"};
+    return rank < COUNT_OF(names) ? names[rank] : "unknown";
+}

@@ -108,3 +108,4 @@ enum channel {
 const char *result_name(unsigned result);
 const char *close_reason_name(unsigned reason);
 const char *channel_name(unsigned channel);
+const char *rank_name(unsigned rank);

@@ -87,8 +87,9 @@ struct entity *api_entity(lua_State *lua, int index);        /* NULL if it has g
  * kind. */
 int api_push_near(lua_State *lua, int index, struct position centre, const struct entity *except);
 
-/* api_unit.c, api_player.c */
-extern const luaL_Reg api_unit_methods[], api_player_methods[];
+/* api_unit.c, api_player.c, api_band.c */
+extern const luaL_Reg api_unit_methods[], api_player_methods[], api_band_methods[];
+struct player *api_player(lua_State *lua); /* The first argument. NULL if it has gone. */
 
 /* api_chat.c */
 int api_announce(lua_State *lua);

@@ -33,6 +33,12 @@ struct entity *api_entity(lua_State *lua, int index)
 }
 
 /* Defines a property that is nil once the entity has gone. */
+static uint64_t experience_of(struct entity *entity)
+{
+    if (player_of(entity)) return player_of(entity)->experience;
+    return creature_of(entity) ? creature_of(entity)->type->experience : 0;
+}
+
 #define PROPERTY(name, push)                                                                       \
     static int get_##name(lua_State *lua)                                                          \
     {                                                                                              \
@@ -75,8 +81,7 @@ PROPERTY(health, lua_pushinteger(lua, entity->vitals.health))
 PROPERTY(health_max, lua_pushinteger(lua, entity->vitals.health_max))
 PROPERTY(level, lua_pushinteger(lua, entity->vitals.level))
 PROPERTY(alive, lua_pushboolean(lua, unit_of(entity) && !unit_dead(unit_of(entity))))
-PROPERTY(experience,
-         lua_pushinteger(lua, player_of(entity) ? (lua_Integer)player_of(entity)->experience : 0))
+PROPERTY(experience, lua_pushinteger(lua, (lua_Integer)experience_of(entity)))
 PROPERTY(region, push_region(lua, entity))
 PROPERTY(target, push_target(lua, creature_of(entity)))
 PROPERTY(state, push_state(lua, entity))
@@ -288,7 +293,8 @@ void api_define_entity(lua_State *lua)
     };
     static const luaL_Reg metamethods[] = {{"__eq", equal}, {"__tostring", describe}, {NULL, NULL}};
     api_define(lua, KIND, properties,
-               (const luaL_Reg *const[]){methods, api_unit_methods, api_player_methods, NULL});
+               (const luaL_Reg *const[]){methods, api_unit_methods, api_player_methods,
+                                         api_band_methods, NULL});
     luaL_setfuncs(lua, metamethods, 0);
     lua_pop(lua, 1);
 }

@@ -4,8 +4,7 @@
 #include "core/item/handling.h"
 #include "core/script/api.h"
 
-/* NULL if it has gone. */
-static struct player *check_player(lua_State *lua)
+struct player *api_player(lua_State *lua)
 {
     struct entity *entity = api_entity(lua, 1);
     luaL_argcheck(lua, !entity || player_of(entity), 1, "not a player");
@@ -34,7 +33,7 @@ static struct deal *search_bag(lua_State *lua, const struct player *player)
 
 static int give(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     struct item model = {.type = api_item_type(lua, 2), .count = api_count(lua, 3)};
     struct span data = api_bytes(lua, 4, ITEM_EXTRA_BYTES_MAX);
     model.extra = (uint8_t *)data.bytes;
@@ -45,7 +44,7 @@ static int give(lua_State *lua)
 
 static int take(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     const struct item_type *type = api_item_type(lua, 2);
     uint32_t count = api_count(lua, 3);
     if (join_deal(lua, player))
@@ -55,7 +54,7 @@ static int take(lua_State *lua)
 
 static int take_item(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     uint64_t id = (uint64_t)luaL_checkinteger(lua, 2);
     uint32_t count = api_count(lua, 3);
     if (!join_deal(lua, player)) return 0;
@@ -76,7 +75,7 @@ static int take_item(lua_State *lua)
 
 static int count(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     const struct item_type *type = api_item_type(lua, 2);
     lua_pushinteger(lua,
                     player ? (lua_Integer)deal_count(search_bag(lua, player), player, type) : 0);
@@ -100,7 +99,7 @@ static void push_item(lua_State *lua, const struct item *item)
 
 static int items(lua_State *lua)
 {
-    const struct player *player = check_player(lua);
+    const struct player *player = api_player(lua);
     lua_newtable(lua);
     for (uint32_t i = 0; player && i < player->inventory.items.count; i++) {
         sandbox_charge(lua, COST_CHANGE);
@@ -113,7 +112,7 @@ static int items(lua_State *lua)
 /* With a `sign` of 0 there is no amount to read. Returns what the purse would hold. */
 static int64_t add_gold(lua_State *lua, int64_t sign)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     int64_t amount = sign ? sign * api_integer(lua, 2, 0, AMOUNT_MAX) : 0;
     return join_deal(lua, player) ? deal_add_gold(api_deal(lua), player, CONTAINER_BAG, amount) : 0;
 }
@@ -138,7 +137,7 @@ static int take_gold(lua_State *lua)
 
 static int get(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     if (join_deal(lua, player)) return api_get_variable(lua, &player->inventory.variables);
     lua_pushnil(lua);
     return 1;
@@ -146,13 +145,13 @@ static int get(lua_State *lua)
 
 static int set(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     return join_deal(lua, player) ? api_set_variable(lua, &player->inventory.variables) : 0;
 }
 
 static int give_experience(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     int64_t amount = api_integer(lua, 2, 0, AMOUNT_MAX);
     if (join_deal(lua, player)) deal_add_experience(api_deal(lua), player, amount);
     return 0;
@@ -160,7 +159,7 @@ static int give_experience(lua_State *lua)
 
 static int teleport(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     const struct map *map = api_map(lua, 2);
     struct position at = lua_isnoneornil(lua, 3) ? map_spawn(map, &api_call(lua)->instance->random)
                                                  : api_open_tile(lua, 3, map);
@@ -172,7 +171,7 @@ static int teleport(lua_State *lua)
 
 static int revive(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     uint32_t health =
         lua_isnoneornil(lua, 2) ? POINTS_MAX : (uint32_t)api_integer(lua, 2, 1, POINTS_MAX);
     if (!player || !unit_dead(&player->unit)) return 0;
@@ -193,7 +192,7 @@ static int send_to_player(lua_State *lua, const struct player *player,
 
 static int tell(lua_State *lua)
 {
-    const struct player *player = check_player(lua);
+    const struct player *player = api_player(lua);
     struct message message = {.type = MESSAGE_NOTICE};
     TEXT_COPY(message.notice, api_text(lua, 2, DESCRIPTION_BYTES_MAX));
     return send_to_player(lua, player, &message);
@@ -201,14 +200,14 @@ static int tell(lua_State *lua)
 
 static int send(lua_State *lua)
 {
-    const struct player *player = check_player(lua);
+    const struct player *player = api_player(lua);
     struct message message = api_game_message(lua, 2);
     return send_to_player(lua, player, &message);
 }
 
 static int open_bank(lua_State *lua)
 {
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     sandbox_charge(lua, COST_MESSAGE);
     if (player && !unit_dead(&player->unit)) bank_open(api_realm(lua), player);
     return 0;
@@ -236,7 +235,7 @@ static void push_choice(lua_State *lua, int choices, int number)
 static int menu(lua_State *lua)
 {
     enum { TEXT = 2, CHOICES = 3 };
-    struct player *player = check_player(lua);
+    struct player *player = api_player(lua);
     struct message message = {.type = MESSAGE_MENU};
     TEXT_COPY(message.menu.text, api_text(lua, TEXT, DESCRIPTION_BYTES_MAX));
     luaL_checktype(lua, CHOICES, LUA_TTABLE);

@@ -77,3 +77,8 @@ const char *wr_channel_name(unsigned channel)
 {
     return channel_name(channel);
 }
+
+const char *wr_rank_name(unsigned rank)
+{
+    return rank_name(rank);
+}

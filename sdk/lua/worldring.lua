@@ -9,6 +9,9 @@
 ---@alias worldring.Why "ok"|"not_enough"|"full"|"busy"|"not_found"|"disk_full"|"store_failed"|"damaged"
 ---@alias worldring.Choice { [1]: string, [2]: (fun(player: worldring.Player): false?)? }
 ---@alias worldring.Item { id: integer, type: string, count: integer, container: "bag"|"equipment"|"bank", data: string }
+---@alias worldring.Rank "member"|"officer"|"leader"
+---@alias worldring.Group { id: integer, name: string, leader: integer, rank: worldring.Rank }
+---@alias worldring.Member { id: integer, name: string, rank: worldring.Rank, online: boolean }
 
 ---@alias worldring.Event
 ---| "instance_start"
@@ -144,7 +147,7 @@ function worldring.mute(name, seconds) end
 ---@field health integer
 ---@field health_max integer 0 for what cannot fight.
 ---@field level integer
----@field experience integer 0 but for a player.
+---@field experience integer A player's total, or what a creature's killer earns.
 ---@field alive boolean False for the dead, and for items.
 ---@field target worldring.Unit? Whom a creature is attacking.
 ---@field state table Your own, until it leaves the instance.
@@ -308,6 +311,22 @@ function player:menu(text, choices) end
 
 --- Until the player dies or walks out of reach.
 function player:open_bank() end
+
+--- Nil if the player is in none. `rank` is the player's own.
+---@return worldring.Group?
+function player:party() end
+
+--- Nil if the player is in none. `rank` is the player's own.
+---@return worldring.Group?
+function player:guild() end
+
+--- Wherever they are. Empty with no party, and until its roster has loaded.
+---@return worldring.Member[]
+function player:party_members() end
+
+--- Wherever they are. Empty with no guild, and until its roster has loaded.
+---@return worldring.Member[]
+function player:guild_members() end
 
 --- The copy of a map in which the running handler is.
 ---@class worldring.Instance

@@ -6,6 +6,8 @@
 /* The outcome of a request that has just been made, once its news has spread. */
 unsigned band_outcome(struct bot *bot, int made);
 
+#define BAND_ASK(bot, verb, ...) band_outcome(bot, wr_band_##verb((bot)->client, __VA_ARGS__))
+
 /* Invites and accepts, both of which must succeed. */
 void band_recruit(struct bot *inviter, enum wr_band_kind kind, struct bot *guest);
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "storage/world_reader.h"
-#include "tests/game/scene.h"
+#include "tests/game/bands.h"
 
 #define SAMPLE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
@@ -278,6 +278,38 @@ TEST(only_wolves_killed_for_the_warden_count_and_a_full_bag_delays_the_reward)
     assert_journal("wolf_hunt=done");
 }
 
+static uint64_t experience_of(const struct bot *bot)
+{
+    return wr_client_progress(bot->client)->experience;
+}
+
+TEST(a_party_shares_experience_and_takes_turns_at_loot)
+{
+    ((struct loot_entry *)world_creature_type(rig->world, "wolf")->loot->entries)->chance =
+        CHANCE_ONE;
+    ((struct creature_type *)world_creature_type(rig->world, "wolf"))->spell = NULL;
+    start();
+    struct bot *const first = ann, *bob = bot_join(rig, "Bob"), *cy = bot_join(rig, "Cy");
+    band_recruit(first, WR_PARTY, bob);
+    struct bot *const all[] = {cy, bob, first};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        ann = all[i];
+        travel("field");
+        approach("wolf");
+    }
+    for (int i = 0; i < 2; i++) {
+        slay("wolf");
+        rig_run(rig, SECOND_MS);
+        assert_int_equal(act(wr_pick_up(ann->client, approach("pelt"))), WR_OK);
+    }
+    assert_string_equal(told, "It is Bob's turn: you pass the pelt on.");
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        ann = all[i];
+        assert_int_equal(experience_of(ann), ann == cy ? 0 : 20);
+        assert_int_equal(held("pelt", "bag").count, ann != cy);
+    }
+}
+
 static bool is_beside(uint64_t id)
 {
     return distance_to(wr_view_find(ann->client, id)) <= 3 * TILE_UNITS;
@@ -379,6 +411,7 @@ int main(void)
         SAMPLE_TEST(the_banker_keeps_gold_and_items_over_a_crash),
         SAMPLE_TEST(the_homestone_leads_to_town_where_the_inn_heals_by_its_own_light),
         SAMPLE_TEST(only_wolves_killed_for_the_warden_count_and_a_full_bag_delays_the_reward),
+        SAMPLE_TEST(a_party_shares_experience_and_takes_turns_at_loot),
         SAMPLE_TEST(a_hurt_wolf_calls_its_pack_and_one_near_death_runs),
         SAMPLE_TEST(every_portal_of_the_town_can_be_walked_to_and_has_a_way_back),
         SAMPLE_TEST(the_house_has_the_same_one_cat_after_a_crash),

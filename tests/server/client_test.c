@@ -192,6 +192,29 @@ static void offer_menu(uint16_t id)
     TELL(MESSAGE_CHOICE, .choice = "Sell pelts");
 }
 
+TEST(a_guild_is_joined_listed_and_led_by_name)
+{
+    play("guild accept\nguild promote bob\nguild\nchat guild hi all\nparty invite Old Tom\n"
+         "party kick nobody\n",
+         NULL);
+    TELL(MESSAGE_INVITED, .band = {BAND_GUILD, .id = 7, BOB, "Owls", "Bob"});
+    assert_int_equal(grant(REQUEST_ACCEPT).band.id, 7);
+    TELL(MESSAGE_BAND, .band = {BAND_GUILD, .member_count = 1, .id = 7, .name = "Owls"});
+    TELL(MESSAGE_MEMBER, .band = {BAND_GUILD, RANK_MEMBER, .character = BOB, "", "Bob"});
+    struct request r = grant(REQUEST_RANK);
+    assert_true(r.band.kind == BAND_GUILD && r.band.id == BOB && r.band.rank == RANK_OFFICER);
+    r = grant(REQUEST_CHAT);
+    assert_true(r.chat.channel == CHANNEL_GUILD && strcmp(r.chat.text, "hi all") == 0);
+    TELL(MESSAGE_HEARD, .heard = {.channel = CHANNEL_GUILD, .name = "Bob", .text = "a b"});
+    r = grant(REQUEST_INVITE);
+    assert_true(r.band.kind == BAND_PARTY && strcmp(r.band.name, "Old Tom") == 0);
+    assert_int_equal(grant(REQUEST_KICK).band.id, 0);
+    finish(0);
+    assert_printed("invited kind=guild name=Bob guild=Owls", "outcome",
+                   "band kind=guild id=7 name=Owls members=[{", "\"rank\":\"member\"",
+                   "chat channel=guild name=Bob text=\"a b\"");
+}
+
 TEST(a_menu_is_answered_by_text_or_by_number_or_dismissed)
 {
     play("interact Bob\nchoose sell\nchoose 1\ndismiss\n", "--json");
@@ -321,6 +344,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SERVER_TEST(an_item_is_found_by_its_type_where_the_command_could_use_it),
         SERVER_TEST(a_cast_aims_at_the_nearest_living_match_and_a_revival_waits_for_its_transition),
+        SERVER_TEST(a_guild_is_joined_listed_and_led_by_name),
         SERVER_TEST(a_menu_is_answered_by_text_or_by_number_or_dismissed),
         SERVER_TEST(a_trade_shows_both_offers_and_its_latest_revision_is_accepted),
         SERVER_TEST(the_games_bytes_are_text_or_hex_in_both_directions),

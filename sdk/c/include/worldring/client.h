@@ -298,6 +298,7 @@ enum wr_channel {
 };
 
 const char *wr_channel_name(unsigned channel);
+const char *wr_rank_name(unsigned rank);
 
 enum wr_event_type {
     /* One for each message. The comment names the member of wr_event that is set. */
