@@ -25,6 +25,7 @@ worldring_fuzzer(config worldring_app)
 worldring_fuzzer(ticket worldring_net)
 worldring_fuzzer(script worldring_core)
 worldring_fuzzer(session rig)
+worldring_fuzzer(packet rig)
 
 # Tracing comparisons helps the fuzzer to guess what a parser wants. In the game it only costs time,
 # and the rig's own branches are no finds.

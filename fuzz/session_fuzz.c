@@ -4,6 +4,7 @@
  *
  * The first byte is the set-up. Then come steps: a byte whose top bit picks the client and whose
  * low five bits pick a `step`, and a byte of argument. Raw steps are followed by that many bytes.
+ * With both of the other bits set, the step is a `social_step`.
  */
 #include "fuzz/fuzz.h"
 
@@ -61,6 +62,21 @@ enum step {
     STEP_GAME,
     STEP_GO_TO,
     STEP_RELOAD,
+};
+
+enum social_step {
+    SOCIAL_CHAT,
+    SOCIAL_WHISPER,
+    SOCIAL_FOUND,
+    SOCIAL_INVITE,
+    SOCIAL_ACCEPT,
+    SOCIAL_DECLINE,
+    SOCIAL_LEAVE,
+    SOCIAL_KICK,
+    SOCIAL_RANK,
+    SOCIAL_DISBAND,
+    SOCIAL_STEPS,
+    SOCIAL_BITS = 0x60,
 };
 
 #define JSON(...) #__VA_ARGS__
@@ -191,6 +207,28 @@ static void play_step(struct bot *bot, enum step step, uint8_t low, uint8_t high
     case STEP_GAME: wr_game(client, kinds[high % COUNT_OF(kinds)], "sixteen letters.", low); break;
     case STEP_GO_TO: wr_go_to(client, (low - 8) * 4096, high * 2048); break;
     default: CHECK(step == STEP_RELOAD && rig_set_script(bot->rig, low ? "" : SCRIPT));
+    }
+}
+
+/* The argument's low bit picks the kind of band, its next two the other player, and the rest a
+ * channel or a rank. */
+static void social_step(struct bot *bot, enum social_step step, uint8_t argument)
+{
+    struct wr_client *client = bot->client;
+    enum wr_band_kind kind = argument & 1 ? WR_GUILD : WR_PARTY;
+    const struct bot *other = bot->rig->bots.items[(argument >> 1 & 3) % bot->rig->bots.count];
+    const struct wr_band *band = wr_client_band(other->client, kind);
+    switch (step) {
+    case SOCIAL_CHAT: wr_chat(client, argument >> 3 & 7, "line"); break;
+    case SOCIAL_WHISPER: wr_whisper(client, other->name, "psst"); break;
+    case SOCIAL_FOUND: wr_band_found(client, kind, argument >> 3 ? other->name : ""); break;
+    case SOCIAL_INVITE: wr_band_invite(client, kind, other->name); break;
+    case SOCIAL_ACCEPT: wr_band_accept(client, kind, band ? band->id : 0); break;
+    case SOCIAL_DECLINE: wr_band_decline(client, kind, band ? band->id : 0); break;
+    case SOCIAL_LEAVE: wr_band_leave(client, kind); break;
+    case SOCIAL_KICK: wr_band_kick(client, kind, other->created); break;
+    case SOCIAL_RANK: wr_band_rank(client, kind, other->created, argument >> 3 & 3); break;
+    default: wr_band_disband(client, kind);
     }
 }
 
@@ -332,8 +370,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int i = 0, reloads = 0; i < STEPS_MAX && input.at < input.size; i++) {
         uint8_t head = read_u8(&input), argument = read_u8(&input);
         enum step step = (enum step)(head & 0x1f);
-        if (step == STEP_RELOAD && reloads++ >= RELOADS_MAX) continue;
-        take_step(bots[head >> 7], step, argument, &input);
+        if ((head & SOCIAL_BITS) == SOCIAL_BITS)
+            social_step(bots[head >> 7], (head & 0x1f) % SOCIAL_STEPS, argument);
+        else if (step != STEP_RELOAD || reloads++ < RELOADS_MAX)
+            take_step(bots[head >> 7], step, argument, &input);
     }
     *fake_faults(rig->store) = (struct fake_faults){0};
     rig_run(rig, 500);
