@@ -23,7 +23,7 @@ target_link_libraries(worldring-sim PRIVATE rig worldring_sample worldring_sim_w
 
 # Each has a TAP(): see sim.h.
 foreach(tapped action_request api_define deal_free deal_submit frames_truth handling_use loot_draw
-    mailbox_send realm_stored ring_pop ring_push session_send)
+    mailbox_send realm_stored ring_new ring_pop ring_push session_send)
   target_link_options(worldring-sim PRIVATE LINKER:--wrap=${tapped})
 endforeach()
 

@@ -4,6 +4,7 @@
 #include "tests/sim/sim.h"
 
 TAP(mailbox_send);
+TAP(ring_new);
 TAP(ring_push);
 TAP(ring_pop);
 
@@ -29,13 +30,23 @@ static struct {
     uint64_t newest[SIM_SHARDS_MAX];  /* The highest number that each has read. */
 } post;
 
+/* NULL for a ring of the hub's. */
 static struct conduit *channel_of(const struct ring *ring)
 {
     for (uint32_t i = 0; i < post.channel_count; i++)
         if (post.channels[i].ring == ring) return &post.channels[i];
+    return NULL;
+}
+
+/* A ring for mail is made by its sender. */
+struct ring *tap_ring_new(uint32_t capacity, size_t item_bytes)
+{
+    _Static_assert(sizeof(struct envelope) != sizeof(struct bulletin), "rings can be told apart");
+    struct ring *ring = real_ring_new(capacity, item_bytes);
+    if (item_bytes != sizeof(struct envelope)) return ring;
     CHECK(post.channel_count < COUNT_OF(post.channels));
-    post.channels[post.channel_count] = (struct conduit){.ring = ring, .from = sim.rig->running};
-    return &post.channels[post.channel_count++];
+    post.channels[post.channel_count++] = (struct conduit){.ring = ring, .from = sim.rig->running};
+    return ring;
 }
 
 void tap_mailbox_send(struct mailbox *mailbox, uint32_t shard, const struct envelope *envelope)
@@ -53,6 +64,8 @@ void tap_mailbox_send(struct mailbox *mailbox, uint32_t shard, const struct enve
 
 bool tap_ring_push(struct ring *ring, const void *item)
 {
+    struct conduit *channel = channel_of(ring);
+    if (!channel) return real_ring_push(ring, item);
     if (!real_ring_push(ring, item)) {
         TALLY(rings_full);
         return false;
@@ -60,7 +73,6 @@ bool tap_ring_push(struct ring *ring, const void *item)
     struct postmark stamp = {.number = ++post.pushed};
     if (mail_weather.delay_ms_max > 0 && one_in(mail_weather.delay_one_in))
         stamp.due_ms = sim_now_ms() + draw_scale(mail_weather.delay_ms_max);
-    struct conduit *channel = channel_of(ring);
     *ARRAY_PUSH(&channel->stamps) = stamp;
     return true;
 }
@@ -82,7 +94,7 @@ static void note_arrival(const struct conduit *channel, const struct envelope *e
 bool tap_ring_pop(struct ring *ring, void *item)
 {
     struct conduit *channel = channel_of(ring);
-    if (channel->stamps.count == 0 || !sim.rig->shards) return real_ring_pop(ring, item);
+    if (!channel || channel->stamps.count == 0 || !sim.rig->shards) return real_ring_pop(ring, item);
     uint32_t reader = sim.rig->running;
     struct postmark *stamps = channel->stamps.items, first = stamps[0];
     if (channel->from != reader && first.due_ms > sim_now_ms()) {
