@@ -1,8 +1,11 @@
+# Apart, since the fleet that the bench starts is made of it too.
+add_library(worldring_child STATIC bench/child.c bench/say.c)
+target_link_libraries(worldring_child PUBLIC worldring_sdk PkgConfig::jansson)
+
 file(GLOB sources CONFIGURE_DEPENDS bench/*.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(main|child|say)\\.c$")
 add_library(worldring_bench STATIC ${sources})
-target_link_libraries(worldring_bench PUBLIC worldring_sdk worldring_net worldring_storage
-  worldring_sample PkgConfig::jansson m)
+target_link_libraries(worldring_bench PUBLIC fleet worldring_net worldring_storage worldring_sample m)
 
 add_executable(worldring-bench bench/main.c)
 target_link_libraries(worldring-bench PRIVATE worldring_bench)

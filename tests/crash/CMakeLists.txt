@@ -17,8 +17,17 @@ target_link_libraries(crash_bots PUBLIC worldring_bench)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "_test\\.c$")
 add_executable(worldring-crash ${sources})
-target_link_libraries(worldring-crash PRIVATE crash_bots crash_disk)
+target_link_libraries(worldring-crash PRIVATE crash_bots crash_disk fleet)
 add_dependencies(worldring-crash worldring)
+if(with_postgres)
+  file(GLOB sources CONFIGURE_DEPENDS cluster/*.c)
+  list(FILTER sources EXCLUDE REGEX "/absent\\.c$")
+  target_sources(worldring-crash PRIVATE ${sources})
+  target_compile_definitions(worldring-crash PRIVATE
+    WITNESS_SQL="${CMAKE_CURRENT_SOURCE_DIR}/cluster/witness.sql")
+else()
+  target_sources(worldring-crash PRIVATE cluster/absent.c)
+endif()
 
 if(WORLDRING_TESTS)
   foreach(name IN ITEMS disk_test ledger_test)
@@ -34,4 +43,11 @@ if(WORLDRING_TESTS)
     --fault before_log_sync --fault torn_power_loss --fault shutdown --fault recovery)
   set_tests_properties(crash_rounds PROPERTIES FAIL_REGULAR_EXPRESSION
     "\"(drop|pick_up|bank|gold|split|merge|trade|contests|portals|handovers)\":0")
+
+  if(with_postgres AND with_nats)
+    add_test(NAME crash_cluster COMMAND worldring-crash --cluster --json
+      --fault kill_game --fault pause_game --fault drain_game --fault crash_postgres)
+    set_tests_properties(crash_cluster PROPERTIES FAIL_REGULAR_EXPRESSION
+      "\"(drop|pick_up|bank|trade|handoffs|writes_witnessed|asked_after_fence)\":0")
+  endif()
 endif()

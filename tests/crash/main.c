@@ -1,51 +1,36 @@
 /* worldring-crash. docs/crash-tests.md is its manual. */
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 
-#include "core/base/check.h"
 #include "perf/bench/host.h"
 #include "perf/bench/say.h"
 #include "perf/bench/scratch.h"
+#include "tests/crash/cluster/run.h"
 #include "tests/crash/summary.h"
 
-enum { EXTRA_MOVES_MAX = 1500, FINDINGS_SHOWN_MAX = 20 };
-
-static void show_finding(void *context, const char *finding)
-{
-    const struct ledger *ledger = context;
-    uint64_t count = ledger->lost + ledger->duplicated;
-    if (count <= FINDINGS_SHOWN_MAX) say("%s", finding);
-    if (count == FINDINGS_SHOWN_MAX + 1) say("further findings are only counted");
-}
-
 /* Begins and ends with a server whose clients have been audited. */
-static bool play_round(struct trial *trial, size_t fault, struct summary *summary)
+static bool play_round(struct trial *trial, const struct options *options, size_t fault,
+                       struct summary *summary)
 {
     const struct ledger *ledger = &trial->troupe->ledger;
     uint64_t before = ledger->confirmed;
-    if (!trial_play(trial, ROUND_MOVES_MIN + random_below(&trial->random, EXTRA_MOVES_MAX)) ||
+    if (!trial_play(trial, ROUND_MOVES_MIN + random_below(&trial->random, ROUND_EXTRA_MOVES_MAX)) ||
         !trial_expect_health(trial, "ok"))
         return false;
-    summary->handovers += trial->subject.handovers;
+    trial->handovers += trial->subject.handovers;
     if (!fault_inflict(trial, &faults[fault], summary->rounds_by_fault[fault])) return false;
 
-    uint64_t confirmed = ledger->confirmed - before;
-    summary->rounds_by_fault[fault]++;
-    if (++summary->rounds == 1) summary->confirmed_min = summary->in_flight_min = UINT64_MAX;
-    summary->confirmed_min = MIN(summary->confirmed_min, confirmed);
-    summary->in_flight_min = MIN(summary->in_flight_min, trial->in_flight);
-    say("round %u, %s: %" PRIu64 " moves confirmed, %u in flight", summary->rounds,
-        faults[fault].name, confirmed, trial->in_flight);
+    summary_add_round(summary, options, fault, ledger->confirmed - before, trial->in_flight);
     return trial_audit_rows(trial) && trial_restart(trial);
 }
 
 static bool play_rounds(struct trial *trial, const struct options *options, struct summary *summary)
 {
     if (!trial_restart(trial)) return false;
-    for (size_t fault = 0; summary->rounds < options->rounds; fault = (fault + 1) % FAULTS) {
+    for (size_t fault = 0; summary->rounds < options->rounds; fault++) {
+        fault = options_next_fault(options, fault);
         uint32_t round = summary->rounds + 1;
-        if (options->chosen[fault] && !play_round(trial, fault, summary))
+        if (!play_round(trial, options, fault, summary))
             return !host_interrupted() &&
                    FAIL("round %u, %s, has failed", round, faults[fault].name);
     }
@@ -53,13 +38,25 @@ static bool play_rounds(struct trial *trial, const struct options *options, stru
     return trial_expect_end(trial, EXIT_SUCCESS);
 }
 
+static json_int_t count_tables(const struct trial *trial, enum site site)
+{
+    return (json_int_t)disk_passes(&trial->subject.disk, (struct point){site, STEP_BEFORE_SYNC});
+}
+
+static json_t *figures_of(const struct trial *trial)
+{
+    return json_pack("{sI sI s{sI sI sI}}", "handovers", (json_int_t)trial->handovers,
+                     "refused_disk_full", (json_int_t)trial->troupe->refused_disk_full, "tables",
+                     "flush", count_tables(trial, SITE_FLUSH), "compaction",
+                     count_tables(trial, SITE_COMPACTION), "recovery",
+                     count_tables(trial, SITE_RECOVERY));
+}
+
 static bool run(const struct options *options, const struct scratch *scratch)
 {
     struct trial trial = {.random = {options->seed}};
     struct summary summary = {0};
     trial.troupe = troupe_new(random_next(&trial.random));
-    trial.troupe->ledger.complain = show_finding;
-    trial.troupe->ledger.context = &trial.troupe->ledger;
 
     bool opened = subject_open(&trial.subject, scratch->path, (uint32_t)options->cores);
     summary.passed = opened && play_rounds(&trial, options, &summary);
@@ -70,7 +67,7 @@ static bool run(const struct options *options, const struct scratch *scratch)
         scratch_keep(scratch);
         say("the store and the server's log are kept in %s", scratch->path);
     }
-    bool printed = opened && summary_print(&summary, options, &trial);
+    bool printed = opened && summary_print(&summary, options, trial.troupe, figures_of(&trial));
     subject_close(&trial.subject);
     troupe_free(trial.troupe);
     return summary.passed && printed;
@@ -83,7 +80,8 @@ int main(int argc, char **argv)
     int status = options_read(&options, argc, argv);
     if (status != OPTIONS_READY) return status;
     host_catch_signals();
-    bool passed = scratch_open(&scratch, options.parent) && run(&options, &scratch);
+    bool passed = scratch_open(&scratch, options.parent) &&
+                  (options.cluster ? cluster_run : run)(&options, &scratch);
     scratch_close(&scratch);
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,26 +1,16 @@
 /* Reads RocksDB directly, and every row of it, so that a copy under any key is found. */
 #include <rocksdb/c.h>
-#include <string.h>
 
 #include "perf/bench/say.h"
-#include "storage/record_format.h"
+#include "tests/crash/census.h"
 #include "tests/crash/subject.h"
 
 static bool take_row(const rocksdb_iterator_t *at, census *found)
 {
     struct raw key, value;
-    struct record row;
     key.bytes = (const uint8_t *)rocksdb_iter_key(at, &key.size);
     value.bytes = (const uint8_t *)rocksdb_iter_value(at, &value.size);
-    if (record_decode(key, value, &row) != RECORD_SOUND) return FAIL("a stored record is damaged");
-
-    const struct variable_record *variable = &row.variable;
-    if (row.kind == RECORD_ITEM)
-        *ARRAY_PUSH(found) = (struct holding){row.item.id, row.item.count, row.item.place};
-    if (row.kind == RECORD_VARIABLE && strcmp(variable->name, VARIABLE_GOLD) == 0)
-        *ARRAY_PUSH(found) = (struct holding){variable->place.owner,
-                                              (uint64_t)variable->value.integer, variable->place};
-    return true;
+    return census_add_row(found, key, value);
 }
 
 static bool take_rows(rocksdb_t *db, census *found, char **error)

@@ -27,7 +27,7 @@ bool subject_open(struct subject *subject, const char *folder, uint32_t cores)
     if (subject->log < 0) return FAIL("cannot write %s: %s", log, strerror(errno));
     return child_find_program(subject->program, "/worldring") &&
            child_find_program(shim, DISK_SHIM) && disk_open(&subject->disk, folder, shim) &&
-           world_write(subject->world);
+           world_write(subject->world, false);
 }
 
 void subject_close(struct subject *subject)

@@ -1,7 +1,20 @@
 #include "tests/crash/summary.h"
 
-#include <jansson.h>
+#include <inttypes.h>
 #include <string.h>
+
+#include "perf/bench/say.h"
+
+void summary_add_round(struct summary *summary, const struct options *options, size_t fault,
+                       uint64_t confirmed, uint32_t in_flight)
+{
+    summary->rounds_by_fault[fault]++;
+    if (++summary->rounds == 1) summary->confirmed_min = summary->in_flight_min = UINT64_MAX;
+    summary->confirmed_min = MIN(summary->confirmed_min, confirmed);
+    summary->in_flight_min = MIN(summary->in_flight_min, in_flight);
+    say("round %u, %s: %" PRIu64 " moves confirmed, %u in flight", summary->rounds,
+        options_fault_name(options, fault), confirmed, in_flight);
+}
 
 static void add(json_t *object, const char *name, uint64_t value)
 {
@@ -15,31 +28,23 @@ static json_t *add_group(json_t *object, const char *name)
     return group;
 }
 
-static void add_coverage(json_t *result, const struct summary *summary, const struct trial *trial)
+static void add_coverage(json_t *result, const struct summary *summary,
+                         const struct options *options, const struct troupe *troupe)
 {
     static const char *const moves[MOVE_KINDS] = {
         [MOVE_DROP] = "drop",   [MOVE_PICK_UP] = "pick_up", [MOVE_BANK] = "bank",
         [MOVE_GOLD] = "gold",   [MOVE_SPLIT] = "split",     [MOVE_MERGE] = "merge",
         [MOVE_TRADE] = "trade",
     };
-    static const char *const tables[SITES] = {
-        [SITE_FLUSH] = "flush", [SITE_COMPACTION] = "compaction", [SITE_RECOVERY] = "recovery"};
-    const struct troupe *troupe = trial->troupe;
     json_t *group = add_group(result, "faults");
     for (size_t i = 0; i < FAULTS; i++)
-        if (summary->rounds_by_fault[i]) add(group, faults[i].name, summary->rounds_by_fault[i]);
+        if (summary->rounds_by_fault[i])
+            add(group, options_fault_name(options, i), summary->rounds_by_fault[i]);
     group = add_group(result, "moves");
     for (size_t i = 0; i < MOVE_KINDS; i++)
         add(group, moves[i], troupe->ledger.confirmed_by_kind[i]);
-    group = add_group(result, "tables");
-    for (enum site site = 0; site < SITES; site++)
-        if (tables[site])
-            add(group, tables[site],
-                disk_passes(&trial->subject.disk, (struct point){site, STEP_BEFORE_SYNC}));
     add(result, "contests", troupe->contests);
     add(result, "portals", troupe->portals);
-    add(result, "handovers", summary->handovers);
-    add(result, "refused_disk_full", troupe->refused_disk_full);
 }
 
 static void print_value(const char *indent, const char *name, const json_t *value)
@@ -64,12 +69,13 @@ static void print_text(json_t *result)
 }
 
 bool summary_print(const struct summary *summary, const struct options *options,
-                   const struct trial *trial)
+                   const struct troupe *troupe, json_t *figures)
 {
-    const struct ledger *ledger = &trial->troupe->ledger;
+    const struct ledger *ledger = &troupe->ledger;
     json_t *result = json_pack("{sb}", "passed", summary->passed);
     add(result, "seed", options->seed);
-    add_coverage(result, summary, trial);
+    add_coverage(result, summary, options, troupe);
+    json_object_update_new(result, figures);
     add(result, "unconfirmed", ledger->unconfirmed);
     add(result, "unconfirmed_applied", ledger->unconfirmed_applied);
     add(result, "in_flight_min", summary->in_flight_min);

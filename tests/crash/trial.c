@@ -1,29 +1,11 @@
 #include "tests/crash/trial.h"
 
-#include "perf/bench/host.h"
 #include "perf/bench/say.h"
-#include "perf/bench/units.h"
-
-#define PATIENCE_US (120 * SECOND)
-
-static bool is_balanced(const struct trial *trial)
-{
-    return trial->troupe->ledger.lost + trial->troupe->ledger.duplicated == 0;
-}
-
-static bool pump_bots(struct trial *trial, uint64_t began_us, const char *what)
-{
-    troupe_pump(trial->troupe);
-    if (host_interrupted()) return FAIL("interrupted");
-    if (trial->troupe->trouble[0]) return FAIL("%s", trial->troupe->trouble);
-    if (wr_now_us() - began_us > PATIENCE_US) return FAIL("time ran out before %s", what);
-    return is_balanced(trial);
-}
 
 bool trial_pump(struct trial *trial, uint64_t began_us, const char *what)
 {
     if (!subject_poll(&trial->subject)) return FAIL("the server ended before %s", what);
-    return pump_bots(trial, began_us, what);
+    return troupe_wait(trial->troupe, began_us, what);
 }
 
 bool trial_play(struct trial *trial, uint32_t moves)
@@ -55,7 +37,7 @@ bool trial_expect_end(struct trial *trial, int status)
 {
     uint64_t began_us = wr_now_us();
     while (subject_poll(&trial->subject) || troupe_connected(trial->troupe) > 0)
-        if (!pump_bots(trial, began_us, "the server had ended")) return false;
+        if (!troupe_wait(trial->troupe, began_us, "the server had ended")) return false;
     int actual = subject_reap(&trial->subject);
     if (actual == status) return true;
     return actual < 0 ? FAIL("the server died: %s", strsignal(-actual))
@@ -79,7 +61,7 @@ bool trial_restart(struct trial *trial)
         return FAIL("the shim saw none of the server's writes, so it can bring no fault");
     if (!troupe_connect(trial->troupe, subject->address) || !survey(trial)) return false;
     ledger_audit(&trial->troupe->ledger, &trial->troupe->seen, "clients see");
-    return is_balanced(trial);
+    return troupe_balanced(trial->troupe);
 }
 
 bool trial_audit_rows(struct trial *trial)
@@ -88,5 +70,5 @@ bool trial_audit_rows(struct trial *trial)
     bool read = subject_read_rows(&trial->subject, &found);
     if (read) ledger_audit(&trial->troupe->ledger, &found, "the store has");
     free(found.items);
-    return read && is_balanced(trial);
+    return read && troupe_balanced(trial->troupe);
 }

@@ -5,13 +5,12 @@
 #include "tests/crash/bots/troupe.h"
 #include "tests/crash/subject.h"
 
-enum { ROUND_MOVES_MIN = 100 };
-
 struct trial {
     struct troupe *troupe;
     struct subject subject;
     struct random random;
     uint32_t in_flight; /* Moves, when this round's fault struck. */
+    uint64_t handovers; /* By all its starts. */
 };
 
 /* Lets the bots and the server run for a moment. False if the wait that began then for `what` has

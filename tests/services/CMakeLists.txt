@@ -5,6 +5,7 @@ target_compile_definitions(services PRIVATE SERVICE_SCRIPT="${PROJECT_SOURCE_DIR
 
 # Those two, and the servers of a pool.
 add_library(fleet STATIC fleet.c)
-target_link_libraries(fleet PUBLIC services worldring_bench)
-target_compile_definitions(fleet PRIVATE WORLDRING_PROGRAM="$<TARGET_FILE:worldring>")
+target_link_libraries(fleet PUBLIC services worldring_child)
+target_compile_definitions(fleet PRIVATE WORLDRING_PROGRAM="$<TARGET_FILE:worldring>"
+  WITH_POOL=$<AND:$<BOOL:${with_postgres}>,$<BOOL:${with_nats}>>)
 add_dependencies(fleet worldring)

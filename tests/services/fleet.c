@@ -16,6 +16,13 @@
 
 enum { PATIENCE_US = 60 * SECOND, IDLE_US = 2 * MS, ASK_EVERY_US = 20 * MS, READ_BYTES = 16 << 10 };
 
+bool fleet_is_possible(void)
+{
+    if (!WITH_POOL) return FAIL("a pool needs a build with libpq and libnats");
+    return service_is_installed() ||
+           FAIL("a pool needs PostgreSQL and nats-server, which scripts/test installs");
+}
+
 void fleet_open(struct fleet *fleet)
 {
     service_init(&fleet->postgres, SERVICE_POSTGRES);

@@ -39,6 +39,9 @@ struct fleet {
     uint32_t count;
 };
 
+/* Whether this build has both client libraries, and this machine both services. */
+bool fleet_is_possible(void);
+
 /* Starts the two services, with an empty database. */
 void fleet_open(struct fleet *fleet);
 

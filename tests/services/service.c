@@ -5,13 +5,15 @@
 #include <ftw.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdbool.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/base/check.h"
@@ -24,7 +26,19 @@ enum {
     LOOK_US = 10 * 1000,
     LOOKS_MAX = 12000,
     TEXT_BYTES = 1 << 16,
+    US_PER_S = 1000 * 1000,
 };
+
+bool service_is_installed(void)
+{
+    const char *words[] = {"bash", "-c",
+                           "source \"${0%/*}/common.sh\"; [[ -z $(missing_packages services) ]]",
+                           SERVICE_SCRIPT, NULL};
+    pid_t pid;
+    int status = 0;
+    return posix_spawnp(&pid, words[0], NULL, NULL, (char *const *)words, environ) == 0 &&
+           TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid && status == 0;
+}
 
 /* Calls bind() or connect() on a socket that it then closes. */
 static bool try_port(uint16_t port, __typeof__(bind) *call)
@@ -48,9 +62,24 @@ uint16_t service_free_port(void)
     }
 }
 
+static const char *parent_folder(void)
+{
+    const char *given = getenv("TMPDIR");
+    char path[PATH_MAX];
+    if (!given || !realpath(given, path) || strlen(given) > SERVICE_TEXT_BYTES / 2) return "/tmp";
+    for (char *end = path + strlen(path); geteuid() == 0 && end > path; end = strrchr(path, '/')) {
+        struct stat status;
+        *end = '\0';
+        if (stat(path, &status) != 0 || !(status.st_mode & S_IXOTH)) return "/tmp";
+    }
+    return given;
+}
+
 void service_init(struct service *service, enum service_kind kind)
 {
-    *service = (struct service){.kind = kind, .folder = "/tmp/worldring-service-XXXXXX"};
+    *service = (struct service){.kind = kind};
+    snprintf(service->folder, sizeof service->folder, "%s/worldring-service-XXXXXX",
+             parent_folder());
     CHECK(mkdtemp(service->folder));
     service->port = service_free_port();
 }
@@ -124,12 +153,44 @@ void service_start(struct service *service, const char *const *options)
                  service->port);
 }
 
+static char *read_proc(const struct service *service, const char *name, char text[TEXT_BYTES])
+{
+    char folder[PATH_MAX / 2];
+    snprintf(folder, sizeof folder, "/proc/%d/task/%d", service->pid, service->pid);
+    return read_text(folder, name, text, TEXT_BYTES);
+}
+
+/* 0 if it is gone. */
+static uint64_t process_cpu_us(pid_t pid)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(pid, &clock) == 0) clock_gettime(clock, &used);
+    return (uint64_t)used.tv_sec * US_PER_S + (uint64_t)used.tv_nsec / 1000;
+}
+
+static uint64_t reaped_cpu_us(const struct service *service)
+{
+    enum { NAME_FIELD = 2, CUTIME_FIELD = 16 }; /* As proc(5) numbers them. */
+    char text[TEXT_BYTES], *at = strrchr(read_proc(service, "stat", text), ')');
+    for (int field = NAME_FIELD; at && field < CUTIME_FIELD; field++) at = strchr(at + 1, ' ');
+    if (!at) return 0;
+    uint64_t user_ticks = strtoull(at, &at, 10), system_ticks = strtoull(at, NULL, 10);
+    return (user_ticks + system_ticks) * US_PER_S / (uint64_t)sysconf(_SC_CLK_TCK);
+}
+
+uint64_t service_cpu_us(const struct service *service)
+{
+    uint64_t used_us = process_cpu_us(service->pid) + reaped_cpu_us(service);
+    char children[TEXT_BYTES], *at = read_proc(service, "children", children);
+    for (long child; (child = strtol(at, &at, 10)) > 0;) used_us += process_cpu_us((pid_t)child);
+    return used_us;
+}
+
 /* Of a stopped parent, which can neither start nor reap one meanwhile. */
 static void signal_children(const struct service *service, int signal)
 {
-    char folder[PATH_MAX / 2], children[TEXT_BYTES];
-    snprintf(folder, sizeof folder, "/proc/%d/task/%d", service->pid, service->pid);
-    char *at = read_text(folder, "children", children, sizeof children);
+    char children[TEXT_BYTES], *at = read_proc(service, "children", children);
     for (long child; (child = strtol(at, &at, 10)) > 0;) kill((pid_t)child, signal);
 }
 

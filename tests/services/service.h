@@ -2,6 +2,7 @@
  * thread that started it. What cannot be done aborts, with the service's log. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -18,10 +19,14 @@ struct service {
     char password[SERVICE_TEXT_BYTES]; /* PostgreSQL's, for the user worldring. It is in `url`. */
 };
 
+/* Whether both are. */
+bool service_is_installed(void);
+
 /* One that no outgoing connection will take while its server restarts. */
 uint16_t service_free_port(void);
 
-/* Picks a folder and a free port. */
+/* Picks a free port, and a folder in $TMPDIR. It is in /tmp instead if PostgreSQL, which under root
+ * runs as another user, could not enter that. */
 void service_init(struct service *service, enum service_kind kind);
 
 /* Returns once it answers. A later start has the same port and data. `options` are added to the
@@ -35,6 +40,9 @@ void service_kill(struct service *service);
 /* Freezes every process of it, with its connections left open, and lets them go on. */
 void service_pause(struct service *service);
 void service_resume(struct service *service);
+
+/* The CPU time that this start has used, in all its processes. */
+uint64_t service_cpu_us(const struct service *service);
 
 /* Kills it, and removes its folder. */
 void service_free(struct service *service);

@@ -49,11 +49,12 @@ static void offer(struct bot *bot)
     bot->offered = wr_trade_offer(bot->client, gold, items, count) >= 0;
 }
 
-static void end(struct bot *bot, enum wr_result result)
+void barter_end(struct bot *bot, enum wr_result result)
 {
     struct move *move = bot->trade;
     if (move) {
-        bot->trade = bot->partner->trade = NULL;
+        bot->trade = NULL;
+        if (bot->partner->trade == move) bot->partner->trade = NULL;
         bot_settle(bot, move, result);
     }
     bot->partner = NULL;
@@ -63,7 +64,9 @@ static void end(struct bot *bot, enum wr_result result)
 void barter_see(struct bot *bot, const struct wr_event *event)
 {
     const struct wr_trade *trade = event->trade;
-    if (trade->state == WR_TRADE_ENDED) end(bot, event->result);
+    /* One that has logged in again may yet hear from its last partner. */
+    if (!bot->partner || trade->partner != bot->partner->character) return;
+    if (trade->state == WR_TRADE_ENDED) barter_end(bot, event->result);
     if (!bot->trade) return;
     if (trade->state == WR_TRADE_INVITED) {
         wr_trade_open(bot->client, trade->partner);
@@ -71,6 +74,7 @@ void barter_see(struct bot *bot, const struct wr_event *event)
         offer(bot);
     } else if (trade->revision == BOTH_OFFERED && !bot->accepted) {
         bot->accepted = wr_trade_accept(bot->client, trade->revision) >= 0;
-        bot->trade->sent = bot->accepted && bot->partner->accepted;
+        bot->trade->acceptances += bot->accepted;
+        bot->trade->sent = bot->trade->acceptances == 2;
     }
 }

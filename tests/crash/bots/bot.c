@@ -6,6 +6,22 @@
 
 #include "core/base/check.h"
 
+enum { CONNECT_MS_MAX = 30 * 1000 };
+
+/* Its moves that had no answer stay open, until an audit. */
+bool bot_log_in(struct bot *bot, const char *address, char error[TROUBLE_BYTES])
+{
+    wr_socket_close(bot->socket);
+    *bot = (struct bot){.troupe = bot->troupe,
+                        .client = bot->client,
+                        .character = bot->character,
+                        .stop = bot->stop};
+    bot->socket = wr_socket_connect(bot->client, address, CONNECT_MS_MAX, error, TROUBLE_BYTES);
+    const uint8_t key[WR_SECRET_BYTES] = {1, (uint8_t)(bot - bot->troupe->bots)};
+    if (bot->socket) wr_login_guest(bot->client, key);
+    return bot->socket != NULL;
+}
+
 void bot_complain(struct bot *bot, const char *request, const char *answer)
 {
     struct troupe *troupe = bot->troupe;
@@ -52,8 +68,10 @@ void bot_await(struct bot *bot, int sequence, struct move *move)
         bot_complain(bot, "an action", wr_error_text(sequence));
         return;
     }
-    CHECK(bot->request_count < BOT_REQUESTS_MAX);
-    bot->requests[bot->request_count++] = (struct request_made){(uint16_t)sequence, move};
+    CHECK(bot->request_count < COUNT_OF(bot->requests));
+    bot->requests[bot->request_count++] =
+        (struct request_made){(uint16_t)sequence, move, bot->stranded};
+    bot->troupe->doomed += bot->stranded;
     if (move) move->sent = true;
 }
 
@@ -86,6 +104,7 @@ static void see_outcome(struct bot *bot, const struct wr_event *event)
         struct request_made request = bot->requests[i];
         if (request.sequence != event->sequence) continue;
         bot->requests[i] = bot->requests[--bot->request_count];
+        bot->troupe->doomed_confirmed += request.doomed && event->result == WR_OK;
         if (request.move) bot_settle(bot, request.move, event->result);
         return;
     }
@@ -110,6 +129,7 @@ static void see_lobby(struct bot *bot, const struct wr_event *event)
         return;
     }
     if (event->type == WR_EVENT_SELECTED) return;
+    if (event->type == WR_EVENT_LOGGED_IN && event->logged_in.character) return;
     if (event->type == WR_EVENT_CREATED) bot->character = event->character->id;
     if (bot->character)
         wr_select_character(bot->client, bot->character);
@@ -121,6 +141,7 @@ void bot_see(void *context, struct wr_client *client, const struct wr_event *eve
 {
     struct bot *bot = context;
     (void)client;
+    if (bot->troupe->login && roam_see(bot, event)) return;
     switch (event->type) {
     case WR_EVENT_LOGGED_IN:
     case WR_EVENT_CREATED:

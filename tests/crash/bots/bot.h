@@ -4,6 +4,7 @@
 #include "tests/crash/bots/troupe.h"
 
 /* bot.c */
+bool bot_log_in(struct bot *bot, const char *address, char error[TROUBLE_BYTES]);
 void bot_see(void *context, struct wr_client *client, const struct wr_event *event);
 void bot_complain(struct bot *bot, const char *request, const char *answer);
 
@@ -23,9 +24,19 @@ void survey_step(struct bot *bot);
 /* errands.c: perhaps one request, chosen at random. */
 void errands_step(struct bot *bot);
 
+/* Up to BOT_DOOMED_MAX moves, however many are under way. */
+void errands_insist(struct bot *bot);
+
 /* One of the entries there that no move has claimed, at random, or NULL. */
 struct entry *errands_pick(struct bot *bot, struct place place, enum holding_kind kind);
 
 /* barter.c */
 void barter_begin(struct bot *bot, struct bot *partner);
 void barter_see(struct bot *bot, const struct wr_event *event);
+
+/* Ends its side of any trade as if it had been told so. */
+void barter_end(struct bot *bot, enum wr_result result);
+
+/* roam.c, in a pool only. The second is true if it has dealt with the event. */
+void roam_step(struct bot *bot);
+bool roam_see(struct bot *bot, const struct wr_event *event);

@@ -37,7 +37,7 @@ struct entry *errands_pick(struct bot *bot, struct place place, enum holding_kin
 
 static bool can_act(const struct bot *bot)
 {
-    return bot->socket && bot->settled && bot->request_count < BOT_REQUESTS_MAX;
+    return bot->socket && bot->settled && !bot->stranded && bot->request_count < BOT_REQUESTS_MAX;
 }
 
 /* Another bot on the same ground that is free to act, or NULL. */
@@ -164,6 +164,12 @@ static void send_ballast(struct bot *bot)
     uint64_t noise[VALUE_BYTES_MAX / sizeof(uint64_t)];
     for (size_t i = 0; i < COUNT_OF(noise); i++) noise[i] = random_next(&bot->troupe->random);
     bot_await(bot, wr_game(bot->client, WORLD_BALLAST, noise, sizeof noise), NULL);
+}
+
+void errands_insist(struct bot *bot)
+{
+    drop(bot);
+    restack(bot);
 }
 
 void errands_step(struct bot *bot)

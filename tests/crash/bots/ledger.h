@@ -36,7 +36,8 @@ enum move_kind {
 /* What one request does if it succeeds. Open moves share an entry only if at most one can. */
 struct move {
     enum move_kind kind;
-    bool sent; /* The server has all that it needs to carry it out. */
+    bool sent;            /* The server has all that it needs to carry it out. */
+    uint32_t acceptances; /* Of a trade. */
     uint32_t change_count;
     struct change {
         struct holding before, after; /* A new stack has the id 0 until that is known. */

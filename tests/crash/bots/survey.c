@@ -62,6 +62,14 @@ static bool count_ground(struct bot *bot, census *seen)
     return true;
 }
 
+/* If not, it sets out. */
+static bool is_on(struct bot *bot, const char *map)
+{
+    bool there = strcmp(wr_client_map(bot->client)->name, map) == 0;
+    if (!there) bot_travel(bot, map);
+    return there;
+}
+
 void survey_step(struct bot *bot)
 {
     struct troupe *troupe = bot->troupe;
@@ -70,13 +78,12 @@ void survey_step(struct bot *bot)
     case STOP_LOGIN:
         if (!ledger_find(&troupe->ledger, bot->character)) open_accounts(bot);
         count_belongings(bot, &troupe->seen);
-        bot_travel(bot, world_maps[WORLD_DUNGEON]);
         break;
     case STOP_DUNGEON:
-        if (!count_ground(bot, &troupe->seen)) return;
-        bot_travel(bot, world_maps[index % WORLD_SHARED_MAPS]);
+        if (!is_on(bot, world_maps[WORLD_DUNGEON]) || !count_ground(bot, &troupe->seen)) return;
         break;
     case STOP_SHARED:
+        if (!is_on(bot, world_maps[index % WORLD_SHARED_MAPS])) return;
         if (index < WORLD_SHARED_MAPS && !count_ground(bot, &troupe->seen)) return;
         break;
     case STOP_DONE: return;

@@ -2,15 +2,29 @@
 
 #include <poll.h>
 
+#include "perf/bench/host.h"
 #include "perf/bench/say.h"
+#include "perf/bench/units.h"
 #include "tests/crash/bots/bot.h"
 
-enum { CONNECT_MS_MAX = 30 * 1000, PAUSE_MS = 1 };
+#define PATIENCE_US (120 * SECOND)
+
+enum { PAUSE_MS = 1, FINDINGS_SHOWN_MAX = 20 };
+
+static void show_finding(void *context, const char *finding)
+{
+    const struct ledger *ledger = context;
+    uint64_t count = ledger->lost + ledger->duplicated;
+    if (count <= FINDINGS_SHOWN_MAX) say("%s", finding);
+    if (count == FINDINGS_SHOWN_MAX + 1) say("further findings are only counted");
+}
 
 struct troupe *troupe_new(uint64_t seed)
 {
     struct troupe *troupe = NEW(struct troupe);
     troupe->random.state = seed;
+    troupe->ledger.complain = show_finding;
+    troupe->ledger.context = &troupe->ledger;
     for (struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++) {
         bot->troupe = troupe;
         bot->client = wr_client_new(&(struct wr_options){.on_event = bot_see, .context = bot});
@@ -35,12 +49,8 @@ bool troupe_connect(struct troupe *troupe, const char *address)
     troupe->seen.count = 0;
     for (struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++) {
         char error[TROUBLE_BYTES];
-        wr_socket_close(bot->socket);
-        *bot = (struct bot){.troupe = troupe, .client = bot->client, .character = bot->character};
-        bot->socket = wr_socket_connect(bot->client, address, CONNECT_MS_MAX, error, sizeof error);
-        if (!bot->socket) return FAIL("%s", error);
-        const uint8_t key[WR_SECRET_BYTES] = {1, (uint8_t)(bot - troupe->bots)};
-        wr_login_guest(bot->client, key);
+        bot->stop = STOP_LOGIN;
+        if (!bot_log_in(bot, address, error)) return FAIL("%s", error);
     }
     return true;
 }
@@ -72,11 +82,26 @@ void troupe_pump(struct troupe *troupe)
         if (waiters[i].revents) serve(&troupe->bots[i]);
 
     for (struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++) {
+        if (troupe->login) roam_step(bot);
         if (troupe->mode == TROUPE_PLAYING) errands_step(bot);
         if (troupe->mode == TROUPE_SURVEYING && bot->socket && bot->settled) survey_step(bot);
     }
     for (struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++)
         if (has_output(bot)) serve(bot);
+}
+
+bool troupe_balanced(const struct troupe *troupe)
+{
+    return troupe->ledger.lost + troupe->ledger.duplicated == 0;
+}
+
+bool troupe_wait(struct troupe *troupe, uint64_t began_us, const char *what)
+{
+    troupe_pump(troupe);
+    if (host_interrupted()) return FAIL("interrupted");
+    if (troupe->trouble[0]) return FAIL("%s", troupe->trouble);
+    if (wr_now_us() - began_us > PATIENCE_US) return FAIL("time ran out before %s", what);
+    return troupe_balanced(troupe);
 }
 
 uint32_t troupe_connected(const struct troupe *troupe)

@@ -18,24 +18,24 @@ static const char script[] =
     "  for i = 1, 128 do player:set('ballast' .. i, data) end\n"
     "end)\n";
 
-static json_t *map_json(int map)
+static json_t *map_json(int map, bool pooled)
 {
     json_t *portals = json_array();
     for (int to = 0; to < WORLD_MAPS; to++)
         json_array_append_new(portals, json_pack("{ss si si si}", "to", world_maps[to], "x", 0, "y",
                                                  0, "radius", 2 * SIDE_TILES));
-    const char *kind = map == 0 ? "town" : map == WORLD_DUNGEON ? "private" : "open";
+    const char *kind = map == 0 && !pooled ? "town" : map == WORLD_DUNGEON ? "private" : "open";
     json_t *json = json_pack("{ss si si so}", "kind", kind, "width", SIDE_TILES, "height",
                              SIDE_TILES, "portals", portals);
     if (map == WORLD_DUNGEON) json_object_set_new(json, "expiry_seconds", json_integer(EXPIRY_S));
     return json;
 }
 
-static char *world_text(void)
+static char *world_text(bool pooled)
 {
     json_t *maps = json_object(), *items = json_array();
     for (int map = 0; map < WORLD_MAPS; map++)
-        json_object_set_new(maps, world_maps[map], map_json(map));
+        json_object_set_new(maps, world_maps[map], map_json(map, pooled));
     for (int i = 0; i < WORLD_RELICS; i++)
         json_array_append_new(items, json_pack("{ss}", "type", WORLD_RELIC));
     json_array_append_new(items,
@@ -60,9 +60,9 @@ static bool make(const char *folder, const char *name, const char *text)
     return made || FAIL("cannot write %s: %s", path, strerror(errno));
 }
 
-bool world_write(const char *folder)
+bool world_write(const char *folder, bool pooled)
 {
-    char *text = world_text();
+    char *text = world_text(pooled);
     bool written = make(folder, "", NULL) && make(folder, "world.json", text) &&
                    make(folder, "scripts", NULL) && make(folder, "scripts/crash.lua", script);
     free(text);

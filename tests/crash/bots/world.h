@@ -16,5 +16,6 @@ enum { WORLD_STACK_MAX = 1000 };
 
 extern const char *const world_maps[WORLD_MAPS];
 
-/* Makes the folder. */
-bool world_write(const char *folder);
+/* Makes the folder. The first map is a town, unless it is for a pool: each server there has its own
+ * copies of a town, and a client cannot tell which of them is the standing one. */
+bool world_write(const char *folder, bool pooled);
