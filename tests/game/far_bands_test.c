@@ -89,12 +89,14 @@ TEST(c5_members_get_each_line_once_and_in_order_and_the_kicked_gets_no_more)
 
 TEST(a_kick_during_an_outage_keeps_the_dungeon_and_later_lines_from_the_kicked)
 {
-    assert_int_equal(bot_enter(bob, "dungeon"), WR_OK);
+    assert_int_equal(bot_enter(di, "dungeon"), WR_OK);
+    uint64_t run = bot_instance(di);
+    assert_int_equal(bot_enter(di, "town"), WR_OK);
     switchboard_set_down(fleet.cluster->board, true);
     assert_int_equal(BAND_ASK(ann, kick, WR_PARTY, bot_id(cy)), WR_OK);
     assert_int_equal(BAND_ASK(ann, kick, WR_PARTY, bot_id(di)), WR_OK);
     assert_int_equal(bot_enter(cy, "dungeon"), WR_OK);
-    assert_int_not_equal(bot_instance(cy), bot_instance(bob));
+    assert_int_not_equal(bot_instance(cy), run);
 
     assert_int_not_equal(band_of(di, WR_PARTY), 0);
     fake_faults(di->rig->store)->read_delay_ms = 500;
