@@ -1,7 +1,6 @@
 /* Copies a damaged store's files with its log cut at the damage, and that copy's sound records to a
  * new store. What follows the damage is never replayed, even where it is sound: with a commit
  * missing between them, two others could put one item in two places. */
-#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -9,7 +8,7 @@
 #include "storage/jobs.h"
 #include "storage/loader.h"
 #include "storage/record_format.h"
-#include "storage/rocks/log_check.h"
+#include "storage/rocks/log_chain.h"
 #include "storage/rocks/source.h"
 #include "storage/rocks/target.h"
 #include "storage/rocks/view.h"
@@ -32,28 +31,29 @@ static struct repair *repair_of(struct walker *walker)
     return CONTAINER_OF(walker, struct repair, walker);
 }
 
-static bool find_cut(void *context, const char *name)
+/* At the first log that is damaged, or that ends before the next begins. */
+static bool find_cut(struct repair *repair)
 {
-    struct repair *repair = context;
-    uint64_t number = log_number(name);
-    struct log_check check;
-    if (number == 0) return true;
-    repair->logs++;
-    if (!log_check(repair->source.folder, name, &check))
-        return refuse(repair->job->why, "cannot read %s/%s: %s", repair->source.path, name,
-                      strerror(errno));
-    if (check.damaged && (repair->cut.number == 0 || number < repair->cut.number)) {
-        repair->cut = (struct log_cut){number, check.sound_size};
-        repair->cut_log = check;
+    struct log_chain chain;
+    bool done =
+        log_chain_read(&chain, repair->source.folder, repair->source.path, repair->job->why);
+    uint32_t broken = log_chain_break(&chain);
+    repair->logs = chain.logs.count;
+    for (uint32_t i = 0; done && i < repair->logs && repair->cut.number == 0; i++) {
+        const struct log_file *log = &chain.logs.items[i];
+        if (!log->check.damaged && (i + 1 != broken || broken == repair->logs)) continue;
+        repair->cut = (struct log_cut){log_number(log->name), log->check.sound_size};
+        repair->cut_log = log->check;
     }
-    return true;
+    free(chain.logs.items);
+    return done;
 }
 
 static bool tell_if_dropped(void *context, const char *name)
 {
     const struct repair *repair = context;
     const struct log_check *log = &repair->cut_log;
-    if (log_number(name) == repair->cut.number)
+    if (log_number(name) == repair->cut.number && log->size > log->sound_size)
         problems_warn(
             repair->job->problems,
             "dropped the last %" PRIu64 " of the %" PRIu64 " bytes of the write-ahead log "
@@ -128,8 +128,7 @@ static bool salvage(struct repair *repair, uint32_t after)
 {
     struct job *job = repair->job;
     const struct source *source = &repair->source;
-    refuse(job->why, "cannot list %s", source->path);
-    if (!folder_each(source->folder, find_cut, repair)) return false;
+    if (!find_cut(repair)) return false;
     struct copy_plan plan = {source->files, TARGET_SCRATCH, (uint64_t)job->store.reserve_mib << 20,
                              repair->cut};
     struct store *view = target_copy(&repair->target, &plan, job->why) ? open_copy(repair) : NULL;

@@ -117,33 +117,37 @@ static uint64_t read_varint64(struct reader *r)
 }
 
 /* A write to the manifest is tagged fields, of which only these come before the last sequence. */
-static uint64_t read_last_sequence(struct reader *r)
+static void note_edit(struct reader *r, struct log_check *check)
 {
     enum { COMPARATOR = 1, LOG, NEXT_FILE, LAST_SEQUENCE, PREVIOUS_LOG = 9, OLDEST_LOG };
     enum { FAMILIES = 203, DATABASE_ID = 8193 };
     while (!r->failed) {
         uint64_t tag = read_varint64(r), value = read_varint64(r);
-        switch (tag) {
-        case LAST_SEQUENCE: return r->failed ? 0 : value;
+        switch (r->failed ? 0 : tag) {
+        case LAST_SEQUENCE: check->last_sequence = MAX(check->last_sequence, value); return;
+        case NEXT_FILE: check->next_file = MAX(check->next_file, value); break;
         case COMPARATOR:
         case DATABASE_ID: read_span(r, value); break;
         case LOG:
-        case NEXT_FILE:
         case PREVIOUS_LOG:
         case OLDEST_LOG:
         case FAMILIES: break;
-        default: return 0;
+        default: return;
         }
     }
-    return 0;
 }
 
+/* A write to a log begins with its first sequence number, and how many it takes. */
 static void note_sequence(const struct opening *opening, struct log_check *check)
 {
     struct reader r = {.bytes = opening->bytes, .size = opening->size};
-    uint64_t sequence = opening->in_manifest ? read_last_sequence(&r) : read_u64(&r);
-    if (opening->in_manifest || check->sequence == 0)
-        check->sequence = MAX(check->sequence, sequence);
+    if (opening->in_manifest) {
+        note_edit(&r, check);
+        return;
+    }
+    uint64_t first = read_u64(&r), count = read_u32(&r);
+    if (check->first_sequence == 0) check->first_sequence = first;
+    if (count > 0) check->last_sequence = first + count - 1;
 }
 
 static void add_to_opening(struct opening *opening, const uint8_t *bytes, struct header header)

@@ -10,9 +10,10 @@ struct log_check {
     bool damaged;
     uint64_t size, sound_size; /* Of the file, and of the whole records that it starts with. */
     uint64_t later_writes;     /* That end in a sound record after the first unsound one. */
-    /* RocksDB numbers each put and delete from 1. This is a write-ahead log's first, or the last in
-     * a manifest's tables; 0 if there is none. */
-    uint64_t sequence;
+    /* RocksDB numbers each put and delete from 1, and 0 is none. A manifest has only the last,
+     * which is that of its tables. */
+    uint64_t first_sequence, last_sequence;
+    uint64_t next_file; /* A manifest knows of no file with this number or a higher. */
 };
 
 /* False, with errno set, if the file cannot be read. */

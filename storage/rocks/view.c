@@ -1,31 +1,24 @@
 #include "storage/rocks/view.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <unistd.h>
 
 #include "storage/migration.h"
 #include "storage/rocks/database.h"
 #include "storage/rocks/folder.h"
-#include "storage/rocks/log_check.h"
+#include "storage/rocks/log_chain.h"
 
 #define LOG_ADVICE                                                                                 \
     "Nothing was changed. Restore a backup, or keep the commits before that point with worldring " \
     "repair"
+#define END_ADVICE                                                                                 \
+    "Nothing was changed. Only its last write is affected, as a power cut can leave it: "          \
+    "worldring repair keeps everything else"
 
 struct view {
     struct store store;
     struct draft draft;
-};
-
-struct survey {
-    int fd;
-    const char *path;
-    struct refusal why;
-    uint32_t logs;
-    uint64_t tables_end, logs_start; /* As sequence numbers. UINT64_MAX until known. */
 };
 
 static struct view *view_of(struct store *store)
@@ -54,71 +47,52 @@ static void view_close(struct store *store)
     free(view);
 }
 
-static bool check_file(struct survey *survey, const char *name, const char *what,
-                       const char *advice)
+static bool check_file(const struct log_file *file, const char *path, const char *what,
+                       const char *advice, struct refusal why)
 {
-    struct log_check check;
-    if (!log_check(survey->fd, name, &check))
-        return refuse(survey->why, "cannot read %s/%s: %s", survey->path, name, strerror(errno));
-    if (log_number(name) == 0)
-        survey->tables_end = check.sequence;
-    else if (check.sequence > 0)
-        survey->logs_start = MIN(survey->logs_start, check.sequence);
-    if (!check.damaged) return true;
-    return refuse(survey->why, "the %s %s/%s is damaged after byte %" PRIu64 " of %" PRIu64 ". %s",
-                  what, survey->path, name, check.sound_size, check.size, advice);
+    return !file->check.damaged ||
+           refuse(why, "the %s %s/%s is damaged after byte %" PRIu64 " of %" PRIu64 ". %s", what,
+                  path, file->name, file->check.sound_size, file->check.size, advice);
 }
 
-static bool check_if_log(void *context, const char *name)
+static bool check_chain(const struct log_chain *chain, const char *path, struct refusal why)
 {
-    struct survey *survey = context;
-    if (log_number(name) == 0) return true;
-    survey->logs++;
-    return check_file(survey, name, "write-ahead log", LOG_ADVICE);
-}
-
-/* RocksDB has its own words for a manifest that is not there. */
-static bool check_manifest(struct survey *survey)
-{
-    char name[NAME_MAX + 1] = "";
-    int current = openat(survey->fd, "CURRENT", O_RDONLY | O_CLOEXEC);
-    if (current < 0) return true;
-    bool named = read(current, name, NAME_MAX) > 0;
-    close(current);
-    name[strspn(name, "MANIFEST-0123456789")] = '\0';
-    if (!named || !folder_contains(survey->fd, name)) return true;
-    return check_file(survey, name, "list of files", "Nothing was changed. Restore a backup");
-}
-
-/* RocksDB takes a manifest that has lost its end for an earlier one, replays the log on top of
- * that, and deletes the tables that were listed since. */
-static bool check_no_gap(const struct survey *survey)
-{
-    if (survey->logs_start == UINT64_MAX || survey->logs_start - 1 <= survey->tables_end)
-        return true;
-    return refuse(survey->why,
-                  "commits are missing between the tables and the write-ahead log of %s: its list "
-                  "of files is cut short, or an earlier log is gone. Nothing was changed. Restore "
-                  "a backup",
-                  survey->path);
+    const struct log_file *logs = chain->logs.items;
+    uint32_t count = chain->logs.count, broken = log_chain_break(chain);
+    if (!check_file(&chain->manifest, path, "list of files",
+                    "Nothing was changed. Restore a backup", why))
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        bool is_last_write = i + 1 == count && logs[i].check.later_writes == 0;
+        if (!check_file(&logs[i], path, "write-ahead log", is_last_write ? END_ADVICE : LOG_ADVICE,
+                        why))
+            return false;
+    }
+    if (log_chain_is_behind(chain) || (broken == 0 && count > 0))
+        return refuse(
+            why,
+            "commits are missing between the tables and the write-ahead log of %s: its list "
+            "of files is cut short, or an earlier log is gone. Nothing was changed. Restore "
+            "a backup",
+            path);
+    return broken == count ||
+           refuse(why, "the write-ahead log %s/%s is cut short, and ends before %s begins. %s",
+                  path, logs[broken - 1].name, logs[broken].name, LOG_ADVICE);
 }
 
 static bool check_logs(const char *path, enum log_need need, struct refusal why)
 {
-    struct survey survey = {.fd = folder_descriptor(path),
-                            .path = path,
-                            .why = why,
-                            .tables_end = UINT64_MAX,
-                            .logs_start = UINT64_MAX};
-    if (survey.fd < 0) return refuse(why, "cannot open %s: %s", path, strerror(errno));
-    refuse(why, "cannot list %s", path);
-    bool sound = check_manifest(&survey) && folder_each(survey.fd, check_if_log, &survey) &&
-                 check_no_gap(&survey);
-    if (sound && need == LOG_EXPECTED && survey.logs == 0 && folder_contains(survey.fd, "CURRENT"))
+    int folder = folder_descriptor(path);
+    if (folder < 0) return refuse(why, "cannot open %s: %s", path, strerror(errno));
+    struct log_chain chain;
+    bool sound = log_chain_read(&chain, folder, path, why) && check_chain(&chain, path, why);
+    if (sound && need == LOG_EXPECTED && chain.logs.count == 0 &&
+        folder_contains(folder, "CURRENT"))
         sound = refuse(
             why, "the write-ahead log, %s/*.log, is missing, and with it the latest commits. %s",
             path, LOG_ADVICE);
-    close(survey.fd);
+    free(chain.logs.items);
+    close(folder);
     return sound;
 }
 

@@ -1,5 +1,7 @@
 /* The program on data folders that it did not leave so: old, newer and damaged ones. */
+#include <fcntl.h>
 #include <rocksdb/c.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "core/base/cursor.h"
@@ -262,6 +264,56 @@ TEST(a_manifest_that_has_lost_its_last_table_stops_the_start)
     }
 }
 
+TEST(so_does_one_whose_log_is_empty)
+{
+    server_start(1, WORDS("sessions.autosave_seconds=86400"));
+    player_join("Ann");
+    RUN_TOOL(0, "verify", server.data); /* This makes a table of the log. */
+    server_kill();
+    struct path manifest = scratch_match("data/MANIFEST-*");
+    assert_int_equal(truncate(scratch_match("data/*.log").text, 0), 0);
+    RUN_TOOL(0, "verify", server.data);
+    assert_int_equal(truncate(manifest.text, write_start(manifest.text, 2)), 0);
+    assert_will_not_start("commits are missing");
+}
+
+/* Two logs, as after a crash during a flush. With the drop gone, Bob's item would be Ann's too. */
+TEST(a_log_that_ends_before_the_next_begins_stops_the_start_and_is_repaired_up_to_there)
+{
+    server_start(1, WORDS("sessions.autosave_seconds=86400"));
+    struct player *ann = player_join("Ann"), *bob = player_join("Bob");
+    uint64_t item = player_drop(ann);
+    AWAIT(player_sees(bob, item));
+    player_pick_up(bob, item);
+    server_kill();
+    struct path log = scratch_match("data/*.log");
+    off_t drop = write_start(log.text, 2), pick_up = write_start(log.text, 1);
+    int from = open(log.text, O_RDONLY | O_CLOEXEC);
+    int to = open(scratch_path("data/000099.log").text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    assert_true(sendfile(to, from, &(off_t){pick_up}, 1 << 20) > 0);
+    close(from);
+    close(to);
+    assert_int_equal(truncate(log.text, pick_up), 0);
+    RUN_TOOL(0, "verify", server.data);
+
+    assert_int_equal(truncate(log.text, drop + 20), 0);
+    assert_will_not_start("ends before 000099.log begins");
+    assert_includes(repair(0), "dropped all of the later write-ahead log");
+    server_start(1, NULL);
+    assert_true(player_carries(player_join("Ann"), item));
+    assert_false(player_carries(player_join("Bob"), item));
+}
+
+TEST(a_last_write_that_is_half_there_is_told_from_worse)
+{
+    server_start(1, WORDS("sessions.autosave_seconds=86400"));
+    player_drop(player_join("Ann"));
+    server_kill();
+    struct path log = scratch_match("data/*.log");
+    file_flip(log.text, write_start(log.text, 1) + 30, 1);
+    assert_will_not_start("Only its last write is affected");
+}
+
 TEST(a_damaged_table_is_named_and_is_not_backed_up)
 {
     use_format_1();
@@ -306,6 +358,10 @@ int main(void)
         SERVER_TEST(a_damaged_log_stops_the_start_and_repair_keeps_what_came_before),
         SERVER_TEST(so_does_a_damaged_length_near_its_end),
         SERVER_TEST(a_manifest_that_has_lost_its_last_table_stops_the_start),
+        SERVER_TEST(so_does_one_whose_log_is_empty),
+        SERVER_TEST(
+            a_log_that_ends_before_the_next_begins_stops_the_start_and_is_repaired_up_to_there),
+        SERVER_TEST(a_last_write_that_is_half_there_is_told_from_worse),
         SERVER_TEST(a_damaged_table_is_named_and_is_not_backed_up),
         SERVER_TEST(repair_says_which_store_is_beyond_it),
         SERVER_TEST(a_data_folder_given_without_its_option_is_refused_with_the_cure),
