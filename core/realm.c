@@ -71,7 +71,7 @@ uint64_t realm_next_timer_ms(const struct realm *realm)
 
 bool realm_active(const struct realm *realm)
 {
-    return realm->stats.players > 0;
+    return realm->stats.players > 0 || realm->stats.overloaded;
 }
 
 static struct session *asker(struct realm *realm, const struct mail *mail)

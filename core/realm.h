@@ -36,7 +36,7 @@ void realm_set_load(struct realm *realm, uint32_t permille);
 bool realm_run_timer(struct realm *realm);
 uint64_t realm_next_timer_ms(const struct realm *realm);
 
-/* Whether any instance has a player, and so is stepping. */
+/* Whether it must be woken every slice: an instance is stepping, or an overload has yet to end. */
 bool realm_active(const struct realm *realm);
 
 void realm_mail(struct realm *realm, const struct mail *mail);

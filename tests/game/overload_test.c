@@ -55,6 +55,18 @@ TEST(logins_wait_from_before_any_step_is_late_until_the_load_is_well_down)
     rig_free(rig);
 }
 
+TEST(an_overload_ends_promptly_on_a_core_that_everybody_has_left)
+{
+    struct rig *rig = scene_start();
+    struct bot *ann = bot_join(rig, "Ann");
+    run_costing(rig, 900, 2 * SECOND_MS);
+    assert_int_equal(rig_stats(rig).overloaded, 1);
+    bot_log_out(ann);
+    rig_run(rig, 1500);
+    assert_int_equal(rig_stats(rig).overloaded, 0);
+    rig_free(rig);
+}
+
 static void stall(struct rig_shard *shard, uint64_t ms)
 {
     shard->frozen = true;
@@ -169,6 +181,7 @@ TEST(new_copies_keep_off_an_overloaded_core_though_it_has_the_fewest_players)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_overload_ends_promptly_on_a_core_that_everybody_has_left),
         cmocka_unit_test(logins_wait_from_before_any_step_is_late_until_the_load_is_well_down),
         cmocka_unit_test(
             one_stall_of_any_length_is_no_overload_but_steps_that_keep_running_late_are),
