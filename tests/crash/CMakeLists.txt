@@ -31,7 +31,8 @@ if(WORLDRING_TESTS)
 
   # Besides passing, it must have made every kind of move, and crossed cores.
   add_test(NAME crash_rounds COMMAND worldring-crash --json
-    --fault before_log_sync --fault torn_power_loss --fault shutdown --fault recovery)
+    --fault before_log_sync --fault torn_power_loss --fault shutdown --fault recovery
+    --fault flush --fault compaction)
   set_tests_properties(crash_rounds PROPERTIES FAIL_REGULAR_EXPRESSION
     "\"(drop|pick_up|bank|gold|split|merge|trade|contests|portals|handovers)\":0")
 endif()
