@@ -57,6 +57,12 @@ if(with_postgres)
   endforeach()
 endif()
 
+if(with_postgres AND with_nats)
+  worldring_tests(pool server_helpers fleet certificates)
+  add_test(NAME pool_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pool/script.sh
+    $<TARGET_FILE:worldring>)
+endif()
+
 # Sanitizers bring symbols and an allocator of their own.
 if(NOT WORLDRING_SANITIZE)
   set(checks ${CMAKE_CURRENT_SOURCE_DIR}/server)

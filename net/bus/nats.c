@@ -3,6 +3,7 @@
  * until they were stale, and it gives up for good on a server that refuses it twice. */
 #include "net/bus/nats.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <nats/nats.h>
 #include <pthread.h>
@@ -59,6 +60,7 @@ static struct nats_link *nats_of(struct link *link)
 static void explain(natsStatus status, char cause[CAUSE_BYTES])
 {
     const char *detail = status == NATS_SSL_ERROR ? nats_GetLastError(NULL) : NULL;
+    if (status == NATS_PROTOCOL_ERROR) detail = "it is not NATS, or it wants a client certificate";
     snprintf(cause, CAUSE_BYTES, "%s", detail && *detail ? detail : natsStatus_GetText(status));
 }
 
@@ -216,6 +218,18 @@ static const char *given(const char *text)
     return text && *text ? text : NULL;
 }
 
+/* The library would put its defaults in place of a host or a port that it cannot read. */
+static bool is_address(const char *address)
+{
+    const char *colon = strchr(address[0] == '[' ? address + strcspn(address, "]") : address, ':');
+    if (!address[0] || colon == address) return false;
+    if (!colon) return true;
+    char *end;
+    unsigned long port = strtoul(colon + 1, &end, 10);
+    return isdigit((unsigned char)colon[1]) && port >= 1 && port <= UINT16_MAX &&
+           (!end[0] || strcmp(end, "/") == 0);
+}
+
 static natsStatus set_urls(natsOptions *settings, const char *list)
 {
     char copy[URLS_BYTES_MAX + 1], *rest = NULL;
@@ -227,9 +241,8 @@ static natsStatus set_urls(natsOptions *settings, const char *list)
         bool is_ours = strncmp(url, "nats://", strlen("nats://")) == 0 ||
                        strncmp(url, "tls://", strlen("tls://")) == 0;
         if (count == URLS_MAX || !is_ours) return NATS_INVALID_ARG;
-        /* The library would put its defaults in place of a missing host. */
-        const char *host = strchr(url, '@') ? strrchr(url, '@') + 1 : strchr(url, '/') + 2;
-        if (!host[0] || host[0] == ':') return NATS_INVALID_ARG;
+        if (!is_address(strchr(url, '@') ? strrchr(url, '@') + 1 : strchr(url, '/') + 2))
+            return NATS_INVALID_ARG;
         urls[count++] = url;
     }
     return count > 0 ? natsOptions_SetServers(settings, urls, count) : NATS_INVALID_ARG;

@@ -13,6 +13,12 @@ enum { PLAYERS_MAX = 128, PAUSE_MS = 1, NARROW_BYTES = 2048 };
 static struct player players[PLAYERS_MAX];
 static size_t player_count;
 
+static void note_line(struct player *player, const char *line)
+{
+    size_t size = strlen(player->heard);
+    snprintf(player->heard + size, sizeof player->heard - size, "%s\n", line);
+}
+
 static void note_event(void *context, struct wr_client *client, const struct wr_event *event)
 {
     struct player *player = context;
@@ -25,6 +31,9 @@ static void note_event(void *context, struct wr_client *client, const struct wr_
     case WR_EVENT_CLOSED: player->close_reason = event->closed.reason; break;
     case WR_EVENT_VIEW_CHECKED: player->differences = event->check.differences; break;
     case WR_EVENT_TRANSITION: player->snapshot_size = 0; break;
+    case WR_EVENT_HANDOFF: player->handoff = *event->handoff; break;
+    case WR_EVENT_INVITED: player->invited_to = event->invitation.band; break;
+    case WR_EVENT_CHAT: note_line(player, event->chat.text); break;
     case WR_EVENT_FRAME:
         if (!player->snapshot_size) player->snapshot_size = wr_view_count(client);
         break;
@@ -32,13 +41,18 @@ static void note_event(void *context, struct wr_client *client, const struct wr_
     }
 }
 
-static struct player *connect_with(int receive_bytes)
+static struct player *player_new(int socket)
 {
     CHECK(player_count < PLAYERS_MAX);
-    struct player *player = &players[player_count];
-    *player = (struct player){.socket = server_dial(receive_bytes)};
+    struct player *player = &players[player_count++];
+    *player = (struct player){.socket = socket};
     player->client = wr_client_new(&(struct wr_options){.on_event = note_event, .context = player});
-    player_count++;
+    return player;
+}
+
+static struct player *connect_with(int receive_bytes)
+{
+    struct player *player = player_new(server_dial(receive_bytes));
     wr_client_open(player->client);
     return player;
 }
@@ -48,9 +62,24 @@ struct player *player_connect(void)
     return connect_with(0);
 }
 
+struct player *player_connect_following(const char *address)
+{
+    char error[PATH_BYTES];
+    struct player *player = player_new(-1);
+    player->follower =
+        wr_socket_connect(player->client, address, PATIENCE_US / 1000, error, sizeof error);
+    if (!player->follower) fail_msg("%s", error);
+    player->socket = wr_socket_descriptor(player->follower);
+    return player;
+}
+
 void player_hang_up(struct player *player)
 {
-    if (player->socket >= 0) close(player->socket);
+    if (player->follower)
+        wr_socket_close(player->follower);
+    else if (player->socket >= 0)
+        close(player->socket);
+    player->follower = NULL;
     player->socket = -1;
     wr_client_lost(player->client, "hung up");
 }
@@ -81,6 +110,14 @@ static void receive(struct player *player)
         player_hang_up(player);
 }
 
+static void follow(struct player *player)
+{
+    if (wr_socket_pump(player->follower, 0))
+        player->socket = wr_socket_descriptor(player->follower);
+    else
+        player_hang_up(player);
+}
+
 void players_pump(void)
 {
     struct pollfd waiters[PLAYERS_MAX];
@@ -91,7 +128,7 @@ void players_pump(void)
     }
     poll(waiters, count, PAUSE_MS);
     for (size_t i = 0; i < count; i++)
-        if (waiters[i].revents) receive(&players[i]);
+        if (waiters[i].revents) (players[i].follower ? follow : receive)(&players[i]);
 }
 
 unsigned player_answer(struct player *player, int status, enum wr_event_type type)

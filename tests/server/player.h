@@ -3,24 +3,31 @@
 
 #include "tests/server/server.h"
 
-enum { EVENT_TYPES = WR_EVENT_FIELD + 1 };
+enum { EVENT_TYPES = WR_EVENT_FIELD + 1, HEARD_BYTES = 1024 };
 
 struct player {
     struct wr_client *client;
-    int socket; /* -1 once closed. */
-    bool deaf;  /* It still writes, but reads nothing. */
+    int socket;                 /* -1 once closed. */
+    bool deaf;                  /* It still writes, but reads nothing. */
+    struct wr_socket *follower; /* Owns the socket of one that follows handoffs. */
 
     unsigned events[EVENT_TYPES]; /* How many of each have come. */
     uint8_t results[EVENT_TYPES]; /* Of the last of each. */
     uint64_t offered;             /* The character last listed or created. */
     uint16_t close_reason;
-    uint32_t differences; /* Found by the last check of the view. */
-    size_t snapshot_size; /* The entities in this map's first frame; 0 until it comes. */
+    uint32_t differences;      /* Found by the last check of the view. */
+    size_t snapshot_size;      /* The entities in this map's first frame; 0 until it comes. */
+    struct wr_handoff handoff; /* The last. */
+    uint64_t invited_to;       /* The band of the last invitation. */
+    char heard[HEARD_BYTES];   /* The first lines of chat, each followed by a newline. */
 };
 
 void players_free(void);
 
 struct player *player_connect(void);
+
+/* To that address instead, by the library's own socket, which follows handoffs. */
+struct player *player_connect_following(const char *address);
 
 /* Drops the connection without logging out. */
 void player_hang_up(struct player *player);

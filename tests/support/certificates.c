@@ -34,7 +34,7 @@ static void certify(const char *folder, const char *name, char *certificate, cha
 void certificates_make(struct certificates *made, const char *folder)
 {
     char key[PATH_MAX];
-    certify(folder, "stranger", made->stranger, key, NULL, NULL);
+    certify(folder, "stranger", made->stranger, made->stranger_key, NULL, NULL);
     certify(folder, "authority", made->authority, key, NULL, NULL);
     certify(folder, "server", made->server, made->server_key, made->authority, key);
     certify(folder, "client", made->client, made->client_key, made->authority, key);
