@@ -49,7 +49,7 @@ void lookout_view(const struct lookout *lookout, uint64_t now_ms, struct server_
     for (uint32_t i = 0; i < pool->count; i++) {
         struct pool_member *member = &pool->members[i];
         const struct sighting *sighting = &lookout->sightings[i];
-        member->healthy = !sighting->awaited || now_ms - sighting->asked_ms < lookout->timeout_ms;
+        member->healthy &= !sighting->awaited || now_ms - sighting->asked_ms < lookout->timeout_ms;
         if (!sighting->fresh) continue;
         member->players = sighting->answer.players;
         member->capacity = sighting->answer.capacity;

@@ -30,5 +30,5 @@ void lookout_heard(struct lookout *lookout, const struct health *answer);
 void lookout_forgive(struct lookout *lookout);
 
 /* The members, with the figures of their latest answers. Those that have left a query unanswered
- * for the timeout are not healthy. */
+ * for the timeout are not healthy, whatever the registry says. */
 void lookout_view(const struct lookout *lookout, uint64_t now_ms, struct server_pool *pool);

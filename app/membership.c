@@ -103,7 +103,8 @@ static void note_changes(struct membership *membership, const struct server_pool
         view->timeouts += was && was->healthy && !is->healthy;
         if (!was) tell(membership, LOG_INFO, is, "is in the pool");
         if (was && was->healthy && !is->healthy)
-            tell(membership, LOG_WARNING, is, "does not answer over NATS, and is sent no players");
+            tell(membership, LOG_WARNING, is,
+                 "is late with its lease or silent on NATS, and is sent no players");
         if (was && !was->healthy && is->healthy)
             tell(membership, LOG_INFO, is, "is sent players again");
     }

@@ -61,6 +61,8 @@ if(with_postgres AND with_nats)
   worldring_tests(pool server_helpers fleet certificates)
   add_test(NAME pool_script COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pool/script.sh
     $<TARGET_FILE:worldring>)
+  # These mostly wait, so they start first.
+  set_tests_properties(pool_failure_test pool_play_test pool_token_test PROPERTIES COST 10)
 endif()
 
 # Sanitizers bring symbols and an allocator of their own.

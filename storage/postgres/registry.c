@@ -202,7 +202,7 @@ enum registry_result registry_renew(struct registry *registry, enum member_statu
     return result_number(rows, 0, 0) ? REGISTRY_OK : REGISTRY_FENCED;
 }
 
-enum { OWN, HORIZON, INCARNATION, NAME, HOST, PORT, STATUS, PLAYERS, CAPACITY };
+enum { OWN, HORIZON, INCARNATION, NAME, HOST, PORT, STATUS, PLAYERS, CAPACITY, RENEWING };
 
 /* A row that was edited by hand is still a member, since to leave it out would be to call it gone.
  * But it is never chosen. */
@@ -215,7 +215,7 @@ static struct pool_member member_of(const PGresult *rows, int row)
         .port = (uint16_t)result_number(rows, row, PORT),
         .players = (uint32_t)result_number(rows, row, PLAYERS),
         .capacity = (uint32_t)result_number(rows, row, CAPACITY),
-        .healthy = true,
+        .healthy = result_number(rows, row, RENEWING),
     };
     if (!fits(name, SERVER_NAME_BYTES_MAX) || !fits(host, HOST_BYTES_MAX) ||
         status > MEMBER_DRAINING)
@@ -231,7 +231,8 @@ enum registry_result registry_poll(struct registry *registry, struct server_pool
     static const struct statement revoke = {"poll", "SELECT worldring_poll()"};
     static const struct statement list = {
         "list", "SELECT EXISTS (SELECT FROM worldring_leases WHERE incarnation = $1), horizon,"
-                "  incarnation, name, host, port, status, players, capacity"
+                "  incarnation, name, host, port, status, players, capacity,"
+                "  expires > now() + term / 2"
                 " FROM worldring_pool LEFT JOIN worldring_leases ON NOT is_login"
                 " ORDER BY incarnation"};
     struct parameters parameters = {0};

@@ -15,6 +15,7 @@ static int watch_two(void **state)
         .count = 2,
         .members = {{.incarnation = A, .status = MEMBER_OPEN, .players = 1, .capacity = 10},
                     {.incarnation = B, .status = MEMBER_OPEN, .players = 2, .capacity = 10}}};
+    leases.members[0].healthy = leases.members[1].healthy = true;
     lookout_set_leases(&lookout, &leases);
     return 0;
 }
@@ -31,6 +32,16 @@ static struct pool_member seen(uint32_t incarnation, uint64_t now_ms)
 static void hear(uint32_t incarnation, uint32_t players, uint8_t status)
 {
     lookout_heard(&lookout, &(struct health){incarnation, players, 20, status});
+}
+
+TEST(answers_do_not_make_up_for_a_late_lease)
+{
+    leases.members[0].healthy = false;
+    lookout_set_leases(&lookout, &leases);
+    lookout_asked(&lookout, 50000);
+    hear(A, 0, MEMBER_OPEN);
+    assert_false(seen(A, 50000).healthy);
+    assert_true(seen(B, 50000).healthy);
 }
 
 TEST(the_timeout_runs_from_the_first_query_left_unanswered)

@@ -136,12 +136,15 @@ TEST(a_lease_that_is_not_renewed_runs_out_for_good)
     registry_leave(login);
 }
 
-TEST(a_renewal_saves_a_lease_that_nobody_has_yet_revoked)
+TEST(a_late_server_is_not_healthy_and_a_renewal_saves_it_until_it_is_revoked)
 {
     struct registry *north = join(game_server("north", 1));
+    query("UPDATE worldring_leases SET expires = now() + term / 2");
+    assert_false(pool_of(north).members[0].healthy);
     query("UPDATE worldring_leases SET expires = now()");
     assert_int_equal(registry_renew(north, MEMBER_OPEN, 0), REGISTRY_OK);
-    assert_int_equal(pool_of(north).count, 1);
+    struct server_pool pool = pool_of(north);
+    assert_true(pool.count == 1 && pool.members[0].healthy);
     registry_leave(north);
 }
 
@@ -219,7 +222,7 @@ int main(void)
         DATABASE_TEST(another_protocol_or_format_is_refused_for_as_long_as_the_old_one_runs),
         DATABASE_TEST(tables_of_a_later_layout_and_bad_options_are_refused),
         DATABASE_TEST(a_lease_that_is_not_renewed_runs_out_for_good),
-        DATABASE_TEST(a_renewal_saves_a_lease_that_nobody_has_yet_revoked),
+        DATABASE_TEST(a_late_server_is_not_healthy_and_a_renewal_saves_it_until_it_is_revoked),
         DATABASE_TEST(leases_start_afresh_after_a_restart_of_the_database_or_a_long_silence),
         DATABASE_TEST(a_server_that_has_died_is_replaced_at_once_under_its_name_and_address),
         DATABASE_TEST(
