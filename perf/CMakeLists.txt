@@ -59,4 +59,18 @@ if(WORLDRING_TESTS)
     FAIL_REGULAR_EXPRESSION "\"(transitions|handovers)\":0")
   set_tests_properties(bench_explore PROPERTIES
     FAIL_REGULAR_EXPRESSION "\"sector_reads\":0|\"load_p99_ms\":null")
+
+  bench_run(cluster_single cluster --single --portals 1)
+  set_tests_properties(bench_cluster_single PROPERTIES FAIL_REGULAR_EXPRESSION
+    "\"transitions\":0|\"(handoffs|commits_per_s)\":[1-9]")
+  if(with_postgres AND with_nats)
+    bench_run(cluster cluster --portals 1)
+    bench_run(pooled_loot loot --servers 2)
+    set(unmeasured "\":(null|0(\\.0+)?),")
+    set(pool_fields "commits_per_s|transactions_per_s|postgres_cpu_share|rss_mib")
+    set_tests_properties(bench_cluster PROPERTIES FAIL_REGULAR_EXPRESSION
+      "\"(${pool_fields}|handoffs|handoff_p50_ms|handoff_p99_ms)${unmeasured}")
+    set_tests_properties(bench_pooled_loot PROPERTIES FAIL_REGULAR_EXPRESSION
+      "\"(${pool_fields}|moves_per_s)${unmeasured}")
+  endif()
 endif()

@@ -2,6 +2,9 @@
 
 #include "perf/bench/loot.h"
 #include "perf/bench/say.h"
+#include "storage/snapshot.h"
+
+enum { ERROR_BYTES = 512 };
 
 struct audit {
     struct store *store;
@@ -59,5 +62,18 @@ bool audit_ledgers(const struct swarm *swarm, struct store *store, uint64_t *los
     *lost = (uint64_t)swarm->count * LOOT_ITEMS - audit.matched;
     *duplicated = audit.surplus;
     table_free(&audit.unmet);
+    return read;
+}
+
+bool audit_database(const struct swarm *swarm, const char *url, uint64_t *lost,
+                    uint64_t *duplicated)
+{
+    char error[ERROR_BYTES];
+    struct refusal why = {error, sizeof error};
+    struct snapshot *snapshot = snapshot_open(&(struct postgres_address){.url = url}, why);
+    if (!snapshot) return FAIL("cannot open the store: %s", error);
+    bool read = audit_ledgers(swarm, snapshot_store(snapshot), lost, duplicated);
+    if (!snapshot_held(snapshot, why)) read = FAIL("cannot read the store: %s", error);
+    snapshot_close(snapshot);
     return read;
 }

@@ -8,3 +8,7 @@
  * store could not be read. */
 bool audit_ledgers(const struct swarm *swarm, struct store *store, uint64_t *lost,
                    uint64_t *duplicated);
+
+/* The same, of the store in that PostgreSQL. */
+bool audit_database(const struct swarm *swarm, const char *url, uint64_t *lost,
+                    uint64_t *duplicated);

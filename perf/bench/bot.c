@@ -70,12 +70,13 @@ static void steer(struct bot *bot, uint64_t due_us, uint64_t now_us)
     struct swarm *swarm = bot->swarm;
     uint32_t tick = wr_client_time(bot->link.client, now_us).tick;
     struct turn turn = walker_turn(&bot->walker, &bot->inputs, tick, now_us, &bot->random);
-    if (wr_walk(bot->link.client, turn.heading) >= 0)
-        inputs_add(&bot->inputs, (struct input){due_us, turn.heading});
+    bool sent = wr_walk(bot->link.client, turn.heading) >= 0;
+    if (sent) inputs_add(&bot->inputs, (struct input){due_us, turn.heading});
     bot_schedule(bot, CHORE_AVOID_EDGE, now_us + turn.good_for_us);
 
     if (!is_counted(bot, due_us)) return;
     swarm->tally.inputs_due++;
+    swarm->tally.inputs_stale += !sent && bot->journey.handed_off;
     histogram_add(&swarm->tally.send_delay_us, wr_now_us() - due_us);
 }
 
@@ -121,11 +122,21 @@ static void on_ack(struct bot *bot, uint16_t sequence, uint32_t tick)
     bot->swarm->tally.inputs_acknowledged += settle_inputs(bot, until);
 }
 
+/* A cluster's portals are far apart, so they start at their full rate. */
+void bot_begin_errands(struct bot *bot, uint64_t now_us)
+{
+    const struct options *options = bot->swarm->options;
+    uint64_t portal_us = options->portal_s * SECOND;
+    uint64_t rest_us = options->servers ? 0 : portal_us / 10;
+    if (portal_us) bot_schedule(bot, CHORE_TRAVEL, now_us + rest_us + draw_below(bot, portal_us));
+    if (bot->ledger) bot_schedule(bot, CHORE_MOVE_ITEM, now_us + draw_below(bot, SECOND));
+}
+
 static void enter_world(struct bot *bot, uint64_t now_us)
 {
     struct swarm *swarm = bot->swarm;
     const struct options *options = swarm->options;
-    uint64_t portal_us = options->portal_s * SECOND, churn_us = options->churn_s * SECOND;
+    uint64_t churn_us = options->churn_s * SECOND;
     bool back = bot->entered;
     swarm->entered += !back;
     swarm->churning -= back;
@@ -133,12 +144,13 @@ static void enter_world(struct bot *bot, uint64_t now_us)
     bot->churn = CHURN_NONE;
 
     bot_schedule(bot, CHORE_TURN, turn_after(bot, now_us));
-    if (portal_us)
-        bot_schedule(bot, CHORE_TRAVEL, now_us + portal_us / 10 + draw_below(bot, portal_us));
+    if (bot->journey.owed)
+        bot_schedule(bot, CHORE_TRAVEL, now_us);
+    else
+        bot_begin_errands(bot, now_us);
     if (churn_us)
         bot_schedule(bot, CHORE_STEP_OUT,
                      now_us + (back ? bot_draw_around(bot, churn_us) : draw_below(bot, churn_us)));
-    if (bot->ledger) bot_schedule(bot, CHORE_MOVE_ITEM, now_us + draw_below(bot, SECOND));
     if (options->workload->plot == PLOT_HUNT)
         bot_schedule(bot, CHORE_CAST, now_us + draw_below(bot, HUNT_CAST_EVERY_US));
     if (bot->observer && swarm->check_every_us)
@@ -179,7 +191,9 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     case WR_EVENT_CREATED:
     case WR_EVENT_SELECTED: door_on_answer(bot, event); break;
     case WR_EVENT_TRANSITION: on_transition(bot, event); break;
+    case WR_EVENT_HANDOFF: bot->journey.handed_off = bot->journey.begun; break;
     case WR_EVENT_FRAME:
+        if (bot->journey.handed_off) journey_land(bot);
         if (event->frame.has_ack) on_ack(bot, event->frame.ack, event->frame.tick);
         rush_see_frame(bot);
         break;
@@ -194,6 +208,8 @@ void bot_init(struct bot *bot, struct swarm *swarm, uint32_t index, bool observe
         &(struct wr_options){.on_event = on_event, .context = bot, .skip_view = !observes});
     if (observes) bot->observer = observer_new(bot);
     if (swarm->options->moves) bot->ledger = NEW(struct ledger);
+    if (swarm->options->servers) bot->journey.owed = index % swarm->options->servers;
+    swarm->spreading += bot->journey.owed > 0;
     bot->rushing = index >= swarm->residents;
     bot->stalls = bot->rushing && swarm->options->workload->plot == PLOT_STAMPEDE && index % 2;
     bot->link.narrow = bot->stalls;

@@ -38,6 +38,8 @@ struct bot {
     enum churn churn;
     struct {
         bool begun, measured, made_one;
+        bool handed_off; /* Until its first frame at the other server. */
+        uint32_t owed;   /* Trips to the map where it begins. */
         uint64_t due_us;
         char to[WR_LABEL_BYTES_MAX + 1];
     } journey;
@@ -60,6 +62,9 @@ void bot_rest(struct bot *bot);
 
 /* From half of `mean_us` to one and a half times it. */
 uint64_t bot_draw_around(struct bot *bot, uint64_t mean_us);
+
+/* Schedules its first portal and its first move. */
+void bot_begin_errands(struct bot *bot, uint64_t now_us);
 
 /* For an observer: from `from_us` on, has its view checked at random times. */
 void bot_start_checks(struct bot *bot, uint64_t from_us);

@@ -72,7 +72,7 @@ void door_on_answer(struct bot *bot, const struct wr_event *event)
         if (swarm->shut_out++ < TROUBLES_SAID_MAX)
             say("bot %u was refused: %s", bot->index, wr_result_name(event->result));
     } else if (event->type == WR_EVENT_LOGGED_IN && bot->character) {
-        if (!bot->visit.resumes) wr_select_character(bot->link.client, bot->character);
+        if (!event->logged_in.character) wr_select_character(bot->link.client, bot->character);
     } else if (event->type == WR_EVENT_LOGGED_IN) {
         name_bot(bot, name);
         wr_create_character(bot->link.client, name);

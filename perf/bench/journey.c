@@ -44,20 +44,44 @@ static void succeed(struct bot *bot)
         histogram_add(&swarm->tally.transition_us, wr_now_us() - bot->journey.due_us);
 }
 
+static void plan_next(struct bot *bot)
+{
+    struct swarm *swarm = bot->swarm;
+    uint64_t now_us = wr_now_us(), portal_us = swarm->options->portal_s * SECOND;
+    if (!bot->journey.owed) {
+        if (portal_us && bot->churn == CHURN_NONE)
+            bot_schedule(bot, CHORE_TRAVEL, now_us + bot_draw_around(bot, portal_us));
+    } else if (--bot->journey.owed) {
+        bot_schedule(bot, CHORE_TRAVEL, now_us);
+    } else {
+        swarm->spreading--;
+        bot_begin_errands(bot, now_us);
+    }
+}
+
 void journey_end(struct bot *bot, const struct wr_event *event)
 {
     struct swarm *swarm = bot->swarm;
     bot->journey.begun = false;
-    swarm->travelling--;
+    bot->journey.handed_off &= event->result == WR_OK;
+    swarm->travelling -= !bot->journey.handed_off;
     if (event->result != WR_OK)
         fail(bot, wr_result_name(event->result));
     else if (strcmp(event->map->name, bot->journey.to) != 0)
         fail(bot, "it led to another map");
     else
         succeed(bot);
-    if (swarm->options->portal_s && bot->churn == CHURN_NONE)
-        bot_schedule(bot, CHORE_TRAVEL,
-                     wr_now_us() + bot_draw_around(bot, swarm->options->portal_s * SECOND));
+    if (!bot->journey.handed_off) plan_next(bot);
+}
+
+void journey_land(struct bot *bot)
+{
+    struct swarm *swarm = bot->swarm;
+    bot->journey.handed_off = false;
+    swarm->travelling--;
+    if (bot->journey.measured)
+        histogram_add(&swarm->tally.handoff_us, wr_now_us() - bot->journey.due_us);
+    plan_next(bot);
 }
 
 void journey_abandon(struct bot *bot)

@@ -25,12 +25,15 @@ static const char usage[] =
     "\n"
     "Starts a server, walks bots around in it over TCP, and reports cost, latency and errors.\n"
     "\n"
-    "  --players N             How many bots (1000; dungeons and hunt 2000; soak 40)\n"
+    "  --players N             How many bots (1000; dungeons, hunt and cluster 2000; soak 40)\n"
     "  --seconds S             How long to measure, after a warm-up (10)\n"
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
     "  --cores N               The server's event loops (1; dungeons and soak 2)\n"
     "  --portals S             Go to a private dungeon, or back, about every S seconds\n"
+    "                          In cluster, go to the next server (60)\n"
+    "  --servers N             cluster, loot: a pool of N game servers, a map each (cluster 2)\n"
+    "  --single                Play that pool's world in one process, on RocksDB\n"
     "  --churn S               towns: log out and in again about every S seconds\n"
     "  --moves N               loot: drops and pick-ups a second for each bot (11)\n"
     "  --arrivals N            login-storm: how many more log in (5000)\n"
@@ -59,6 +62,8 @@ static const struct option known[] = {
     {"send-hz", required_argument, NULL, 'z'},
     {"cores", required_argument, NULL, 'c'},
     {"portals", required_argument, NULL, 'p'},
+    {"servers", required_argument, NULL, 'G'},
+    {"single", no_argument, NULL, '1'},
     {"churn", required_argument, NULL, 'C'},
     {"moves", required_argument, NULL, 'M'},
     {"arrivals", required_argument, NULL, 'A'},
@@ -145,6 +150,8 @@ static bool take_option(struct options *options, int letter, const char *value)
         options->floor_frame_bytes = value;
         return take_number("--floor-frame-bytes", value, FRAME_BYTES_MAX, &(uint32_t){0});
     case 'S': return take_source(options, value);
+    case 'G': return take_number("--servers", value, SERVERS_MAX, &options->servers);
+    case '1': options->single = true; break;
     case 'f': options->floor = true; break;
     case 'W': options->world = value; break;
     case 'a': options->connect = value; break;
@@ -201,6 +208,20 @@ static bool suits_workload(const struct options *options)
     return true;
 }
 
+static bool suits_pool(const struct options *options)
+{
+    enum plot plot = options->workload->plot;
+    bool has_pool = options->servers || plot == PLOT_CLUSTER;
+    if (has_pool && plot != PLOT_CLUSTER && plot != PLOT_LOOT)
+        return FAIL("--servers is for cluster and loot");
+    if (options->single && !has_pool)
+        return FAIL("--single is for cluster, or loot with --servers");
+    if (has_pool && (options->connect || options->world || options->ramp_p99_ms))
+        return FAIL("a pool takes none of --connect, --world and --ramp");
+    return plot != PLOT_CLUSTER || options->servers != 1 ||
+           FAIL("--servers: a handoff needs at least 2");
+}
+
 static void fill_defaults(struct options *options)
 {
     const struct workload *workload = options->workload;
@@ -210,6 +231,7 @@ static void fill_defaults(struct options *options)
         options->cores = workload->cores && !options->connect ? workload->cores : 1;
     if (!options->portal_s) options->portal_s = workload->portal_s;
     if (!options->churn_s) options->churn_s = workload->churn_s;
+    if (!options->servers) options->servers = workload->servers;
     if (!options->moves) options->moves = workload->moves;
     if (!options->arrivals && workload->plot == PLOT_STORM) options->arrivals = ARRIVALS_DEFAULT;
     if (!options->items && workload->plot == PLOT_EXPLORE) options->items = ITEMS_DEFAULT;
@@ -236,7 +258,7 @@ int options_parse(struct options *options, int argc, char **argv)
         if (!take_option(options, letter, optarg)) return wrong_usage();
     }
     if (!take_workload(options, argc - optind, argv + optind) || !consistent(options) ||
-        !suits_workload(options))
+        !suits_workload(options) || !suits_pool(options))
         return wrong_usage();
     fill_defaults(options);
     return OPTIONS_READY;

@@ -4,6 +4,7 @@
 #include "perf/bench/workload.h"
 
 enum { OPTIONS_READY = -1, EXIT_USAGE = 2, PLAYERS_MAX = 50000, SOURCES_MAX = 64 };
+enum { SERVERS_MAX = 7 };
 
 enum steer { STEER_NATURAL, STEER_ALWAYS };
 
@@ -17,6 +18,8 @@ struct options {
     uint32_t overload_percent;       /* 0 is off. */
     uint32_t churn_s;                /* 0 is never. */
     uint32_t moves, arrivals, items; /* Each is 0 outside its workload. */
+    uint32_t servers;                /* Of a pool, and so its maps. 0 is no pool. */
+    bool single;                     /* One process plays that pool's world. */
     const char *connect, *ticket_key_file, *world;
     const char *sources[SOURCES_MAX + 1]; /* Ends with NULL. */
     bool floor;
@@ -29,5 +32,10 @@ int options_parse(struct options *options, int argc, char **argv);
 
 /* The players, and any others that the workload brings. */
 uint32_t options_bots(const struct options *options);
+
+static inline bool options_pooled(const struct options *options)
+{
+    return options->servers && !options->single;
+}
 
 const char *options_steer_name(enum steer steer);

@@ -171,6 +171,34 @@ static void put_hunt(struct sheet *sheet, const struct result *result)
     sheet_number(sheet, "kills_per_s", "Kills a second", 1, (double)server->kills / seconds);
 }
 
+static void put_pool(struct sheet *sheet, const struct options *options,
+                     const struct result *result)
+{
+    const struct meters *used = &result->used;
+    const struct server_counters *server = &result->server;
+    const struct histogram *handoff = &result->tally.handoff_us;
+    bool pooled = options_pooled(options), held = pooled && result_held(result) == HELD_YES;
+    double seconds = (double)used->elapsed_us / SECOND, player_s = options->players * seconds;
+    sheet_heading(sheet, "The pool");
+    sheet_count(sheet, "servers", "Maps, and in a pool game servers", options->servers);
+    sheet_flag(sheet, "single", "One process in its place", true, options->single);
+    sheet_count(sheet, "handoffs", "Handoffs", handoff->count);
+    sheet_percentile(sheet, "handoff_p50_ms", "Until the first frame, median, ms", handoff, 500);
+    sheet_percentile(sheet, "handoff_p99_ms", "Until the first frame, 99th, ms", handoff, 990);
+    sheet_number(sheet, "commits_per_s", "Commits a second", 1,
+                 known_if(pooled, server->commits) / seconds);
+    sheet_number(sheet, "transactions_per_s", "In transactions a second", 1,
+                 known_if(pooled, server->groups) / seconds);
+    sheet_number(sheet, "regroups", "Transactions that were judged again", 0,
+                 known_if(pooled, server->regroups));
+    sheet_number(sheet, "postgres_cpu_us_per_player_s", "PostgreSQL's CPU, us a player-second", 1,
+                 known_if(held, used->postgres_cpu_us) / player_s);
+    sheet_share(sheet, "postgres_cpu_share", "PostgreSQL's CPU, of one CPU",
+                known_if(pooled, used->postgres_cpu_us) / (double)used->elapsed_us);
+    sheet_number(sheet, "nats_cpu_us_per_player_s", "NATS's CPU, us a player-second", 2,
+                 known_if(held, used->nats_cpu_us) / player_s);
+}
+
 static void put_plot(struct sheet *sheet, const struct options *options,
                      const struct result *result)
 {
@@ -179,6 +207,7 @@ static void put_plot(struct sheet *sheet, const struct options *options,
     if (plot == PLOT_STORM || plot == PLOT_STAMPEDE) put_rush(sheet, plot, result);
     if (plot == PLOT_EXPLORE) put_sectors(sheet, options, result);
     if (plot == PLOT_HUNT) put_hunt(sheet, result);
+    if (options->servers) put_pool(sheet, options, result);
 }
 
 static void put_bots(struct sheet *sheet, const struct result *result)

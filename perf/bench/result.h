@@ -10,6 +10,7 @@ enum { VIEWS_MIN = 1000 };
 /* Read at each end of the window. */
 struct meters {
     uint64_t elapsed_us, server_cpu_us, bots_cpu_us, bytes, frames;
+    uint64_t postgres_cpu_us, nats_cpu_us;
 };
 
 struct result {

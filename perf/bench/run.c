@@ -63,11 +63,15 @@ static bool is_listening(const struct run *run)
 static bool start_server(struct run *run)
 {
     cpu_set_t cpus;
-    run->result->cpus_apart = host_divide_cpus(run->options->cores, &cpus);
-    say("starting the server, %s", run->result->cpus_apart
-                                       ? "on CPUs of its own"
-                                       : "on CPUs that it must share with the bots");
-    return server_start(&run->server, run->options, run->ticket_key, &cpus) &&
+    const struct options *options = run->options;
+    /* One process that is compared with a pool gets the same CPUs. */
+    run->result->cpus_apart =
+        (options->servers && host_divide_cpus(options->servers * options->cores, &cpus)) ||
+        host_divide_cpus(options->cores, &cpus);
+    say("starting the %s, %s", run->server.pool ? "pool" : "server",
+        run->result->cpus_apart ? "on CPUs of its own"
+                                : "on CPUs that it must share with the bots");
+    return server_start(&run->server, options, run->ticket_key, &cpus) &&
            await(run, is_listening, START_US_MAX, "the server to listen");
 }
 
@@ -105,14 +109,27 @@ static bool open_dungeons(struct run *run)
                  "every bot to use a portal");
 }
 
+static bool all_have_spread(const struct run *run)
+{
+    return run->swarm->spreading == 0;
+}
+
+static bool spread(struct run *run)
+{
+    return await(run, all_have_spread, door_patience_us(run), "the bots to spread over the maps");
+}
+
 /* The server's counters follow in their own time: the bots must not stop to wait for them. */
 static struct meters read_meters(const struct run *run)
 {
     bool own = run->result->own_server;
     struct traffic traffic = swarm_traffic(run->swarm);
+    struct pool_cpu cpu = own ? server_read_cpu(&run->server) : (struct pool_cpu){0};
     struct meters meters = {
         .elapsed_us = wr_now_us(),
-        .server_cpu_us = own ? host_cpu_us(run->server.cpu_clock) : 0,
+        .server_cpu_us = cpu.worldring_us,
+        .postgres_cpu_us = cpu.postgres_us,
+        .nats_cpu_us = cpu.nats_us,
         .bots_cpu_us = host_cpu_us(CLOCK_PROCESS_CPUTIME_ID),
         .bytes = traffic.bytes,
         .frames = traffic.frames,
@@ -134,11 +151,13 @@ static bool measure(struct run *run)
     if (!play(run, NULL, to_us)) return false;
     struct meters after = read_meters(run);
 
-    if (result->own_server) result->rss_bytes = child_rss_bytes(&run->server.child);
+    if (result->own_server) result->rss_bytes = server_rss_bytes(&run->server);
     result->sockets_known = host_socket_bytes(&result->socket_bytes);
     result->used = (struct meters){
         .elapsed_us = after.elapsed_us - before.elapsed_us,
         .server_cpu_us = after.server_cpu_us - before.server_cpu_us,
+        .postgres_cpu_us = after.postgres_cpu_us - before.postgres_cpu_us,
+        .nats_cpu_us = after.nats_cpu_us - before.nats_cpu_us,
         .bots_cpu_us = after.bots_cpu_us - before.bots_cpu_us,
         .bytes = after.bytes - before.bytes,
         .frames = after.frames - before.frames,
@@ -283,11 +302,19 @@ static bool come_to_rest(struct run *run)
     return true;
 }
 
+static bool audit_pool(struct run *run)
+{
+    say("crashing PostgreSQL, to audit its items");
+    const char *url = pool_recover(run->server.pool);
+    return url && audit_database(run->swarm, url, &run->result->lost, &run->result->duplicated);
+}
+
 /* The ledgers meet what a second start of the server has recovered, and left in its store. */
 static bool audit(struct run *run)
 {
     struct result *result = run->result;
     if (!run->options->moves) return true;
+    if (run->server.pool) return audit_pool(run);
     say("restarting the server, to audit its items");
     if (!server_halt(&run->server) || !start_server(run) || !server_halt(&run->server))
         return false;
@@ -307,7 +334,7 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
     result->hunters = options->workload->plot == PLOT_HUNT ? options->players : 0;
     bool finished =
         (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
-        note_descriptors(&run) && log_in(&run) && open_dungeons(&run) &&
+        note_descriptors(&run) && log_in(&run) && open_dungeons(&run) && spread(&run) &&
         (options->workload->plot == PLOT_SOAK ? soak(&run) : measure(&run)) && drain(&run) &&
         (is_lost_step(&run) ||
          (finish(&run) && log_out(&run) && come_to_rest(&run) && audit(&run)));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/base/check.h"
+#include "perf/bench/host.h"
 #include "perf/bench/hunt.h"
 #include "perf/bench/say.h"
 #include "perf/bench/stock.h"
@@ -71,9 +72,18 @@ static void add_settings(const char **arguments, enum plot plot)
     *arguments = "--set=sessions.autosave_seconds=2";
 }
 
+static bool start_pool(struct server *server, const struct options *options,
+                       const char *const *arguments, const char *ticket_key, const cpu_set_t *cpus)
+{
+    if (!pool_start(server->pool, options, arguments, ticket_key, cpus)) return false;
+    snprintf(server->address, sizeof server->address, "%s", pool_address(server->pool));
+    return true;
+}
+
 static bool start_worldring(struct server *server, const struct options *options,
                             const char *ticket_key, const cpu_set_t *cpus)
 {
+    enum { UNPOOLED_ARGUMENTS = 4 }; /* They come first. */
     const char *folder = server->scratch.path;
     char program[PATH_MAX], data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX],
         send_hz[SETTING_BYTES_MAX], overload[SETTING_BYTES_MAX];
@@ -86,9 +96,9 @@ static bool start_worldring(struct server *server, const struct options *options
         program,
         "serve",
         "--listen=127.0.0.1:0",
+        data,
         "--world",
         options->world ? options->world : folder,
-        data,
         cores,
         send_hz,
         overload,
@@ -98,6 +108,8 @@ static bool start_worldring(struct server *server, const struct options *options
         "--set=server.log_level=warning",
     };
     add_settings(arguments, options->workload->plot);
+    if (server->pool)
+        return start_pool(server, options, arguments + UNPOOLED_ARGUMENTS, ticket_key, cpus);
     return child_find_program(program, "/worldring") && launch(server, arguments, ticket_key, cpus);
 }
 
@@ -107,7 +119,8 @@ bool server_prepare(struct server *server, const struct options *options)
     server->floor = options->floor;
     return options->floor ||
            (scratch_open(&server->scratch, NULL) && write_world(folder, options) &&
-            (!options->items || stock_fill(folder, options)));
+            (!options->items || stock_fill(folder, options)) &&
+            (!options_pooled(options) || (server->pool = pool_open())));
 }
 
 bool server_start(struct server *server, const struct options *options, const char *ticket_key,
@@ -135,6 +148,9 @@ static bool take_report(struct server *server, const json_t *event)
     STEP_COUNTERS(X)
     if (!server->floor) {
         GAME_COUNTERS(X)
+    }
+    if (server->pool) {
+        POOL_COUNTERS(X)
     }
 #undef X
     server->heap_before = server->heap;
@@ -164,8 +180,18 @@ static bool take_line(struct server *server, const char *line)
     return valid;
 }
 
+static bool poll_pool(struct server *server)
+{
+    if (!pool_poll(server->pool)) return false;
+    json_t *report = pool_take_report(server->pool);
+    bool valid = !report || take_report(server, report);
+    json_decref(report);
+    return valid;
+}
+
 bool server_poll(struct server *server)
 {
+    if (server->pool) return poll_pool(server);
     for (const char *line; (line = child_line(&server->child));)
         if (!take_line(server, line)) return false;
     return !server->child.ended || FAIL("the server ended before the run did");
@@ -173,8 +199,22 @@ bool server_poll(struct server *server)
 
 void server_ask_report(const struct server *server)
 {
-    CHECK(server->child.pid > 0);
-    kill(server->child.pid, SIGUSR1);
+    CHECK(server->pool || server->child.pid > 0);
+    if (server->pool)
+        pool_ask_report(server->pool);
+    else
+        kill(server->child.pid, SIGUSR1);
+}
+
+struct pool_cpu server_read_cpu(const struct server *server)
+{
+    if (server->pool) return pool_read_cpu(server->pool);
+    return (struct pool_cpu){.worldring_us = host_cpu_us(server->cpu_clock)};
+}
+
+uint64_t server_rss_bytes(const struct server *server)
+{
+    return server->pool ? pool_rss_bytes(server->pool) : child_rss_bytes(&server->child);
 }
 
 bool server_halt(struct server *server)
@@ -185,7 +225,8 @@ bool server_halt(struct server *server)
 
 bool server_stop(struct server *server)
 {
-    bool clean = server_halt(server);
+    bool clean = server->pool ? pool_close(server->pool) : server_halt(server);
+    server->pool = NULL;
     scratch_close(&server->scratch);
     free(server->phases);
     server->phases = NULL;

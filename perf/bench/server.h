@@ -1,9 +1,11 @@
-/* The server under test: the `worldring` beside this program, on a temporary world and store. */
+/* The server under test: the `worldring` beside this program, on a temporary world and store. A
+ * pool may stand in for it, and its figures are then sums. */
 #pragma once
 
 #include "net/listener.h"
 #include "perf/bench/child.h"
 #include "perf/bench/options.h"
+#include "perf/bench/pool.h"
 #include "perf/bench/scratch.h"
 
 /* The counters of its statistics that a run reads. */
@@ -15,7 +17,8 @@
     X(script_calls) X(script_errors) X(hits) X(kills) X(item_moves) X(resumes)                     \
     X(connections_lost) X(closes_logged_out) X(closes_slow_reader)
 /* clang-format on */
-#define SERVER_COUNTERS(X) STEP_COUNTERS(X) GAME_COUNTERS(X)
+#define POOL_COUNTERS(X) X(commits) X(groups) X(regroups)
+#define SERVER_COUNTERS(X) STEP_COUNTERS(X) GAME_COUNTERS(X) POOL_COUNTERS(X)
 
 struct server_counters {
 #define X(name) uint64_t name;
@@ -30,6 +33,7 @@ struct heap {
 
 struct server {
     struct scratch scratch;
+    struct pool *pool; /* Or else the next two. */
     struct child child;
     clockid_t cpu_clock;
     char address[ADDRESS_TEXT_BYTES]; /* Empty until it listens. */
@@ -47,7 +51,7 @@ struct server {
  */
 bool server_prepare(struct server *server, const struct options *options);
 
-/* Returns at once: poll until there is an address. */
+/* Poll until there is an address. */
 bool server_start(struct server *server, const struct options *options, const char *ticket_key,
                   const cpu_set_t *cpus);
 
@@ -56,6 +60,10 @@ bool server_poll(struct server *server);
 
 /* A later poll brings the answer. */
 void server_ask_report(const struct server *server);
+
+/* The services' shares are 0 without a pool. */
+struct pool_cpu server_read_cpu(const struct server *server);
+uint64_t server_rss_bytes(const struct server *server);
 
 /* Stops it and keeps its store, for another start. True if it exited with 0. */
 bool server_halt(struct server *server);

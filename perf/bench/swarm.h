@@ -25,6 +25,7 @@ struct swarm {
 
     /* How many bots have, or are. */
     uint32_t connected, entered, shut_out, travelling, travelled, churning, closed;
+    uint32_t spreading; /* Those that have yet to reach the map of a pool where they begin. */
     uint32_t moves_pending;
 
     uint8_t tick_hz, send_hz;   /* As the server says. */

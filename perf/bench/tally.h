@@ -33,6 +33,7 @@ struct tally {
 
     /* Of trips, moves and logouts that were due in the window, and sectors that came into view. */
     struct histogram transition_us, confirm_us, load_us;
+    struct histogram handoff_us; /* Until the first frame at the other server. */
     uint64_t moves_refused, relogins;
     uint64_t casts, casts_refused; /* Answered in the window. */
 

@@ -163,13 +163,11 @@ static bool tune(const struct link *link)
             setsockopt(link->socket, SOL_SOCKET, SO_RCVBUF, &narrow_bytes, sizeof(int)) == 0);
 }
 
-void wire_connect(struct wire *wire, struct link *link)
+static void dial(struct wire *wire, struct link *link, const struct addrinfo *server)
 {
-    const struct addrinfo *server = wire->server;
     CHECK(!link->receiving);
     wire_release(link);
     link->deaf = false;
-    wr_client_open(link->client);
     link->socket = socket(server->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     link->has_socket = link->socket >= 0;
     if (link->has_socket && bind_source(wire, link->socket) && tune(link) &&
@@ -177,6 +175,12 @@ void wire_connect(struct wire *wire, struct link *link)
         arm_receive(wire, link);
     else
         wr_client_lost(link->client, strerror(errno));
+}
+
+void wire_connect(struct wire *wire, struct link *link)
+{
+    wr_client_open(link->client);
+    dial(wire, link, wire->server);
 }
 
 /* Not through the ring, which would need its own copy of the bytes: the system call is a small
@@ -218,6 +222,23 @@ void wire_drop(struct link *link, bool reset)
     wr_client_lost(link->client, "it dropped its connection");
 }
 
+/* Once the ring has let go of the old socket. */
+static void follow(struct wire *wire, struct link *link)
+{
+    const struct wr_handoff *handoff = wr_client_handoff(link->client);
+    char address[WR_HOST_BYTES_MAX + sizeof "[]:65535"];
+    snprintf(address, sizeof address, "[%s]:%u", handoff->host, handoff->port);
+    struct addrinfo *server = resolve(address);
+    if (!server) {
+        wr_client_lost(link->client, "it was handed to an unknown host");
+        return;
+    }
+    wr_client_follow(link->client);
+    dial(wire, link, server);
+    freeaddrinfo(server);
+    wire_send(wire, link);
+}
+
 static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t now_us)
 {
     struct link *link = io_uring_cqe_get_data(cqe);
@@ -228,6 +249,13 @@ static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t
         wr_client_receive(link->client, wire->buffers[id], (size_t)MAX(cqe->res, 0), now_us);
         provide_buffer(wire, id);
         wire_send(wire, link);
+    }
+    if (wr_client_handoff(link->client)) {
+        if (link->receiving)
+            shutdown(link->socket, SHUT_RDWR);
+        else
+            follow(wire, link);
+        return;
     }
     if (cqe->res <= 0 && cqe->res != -ENOBUFS && cqe->res != -ECANCELED)
         wr_client_lost(link->client, cqe->res ? strerror(-cqe->res) : "the server hung up");

@@ -26,7 +26,8 @@ struct wire *wire_open(const char *address, const char *const *sources);
 /* Release the links afterwards. */
 void wire_close(struct wire *wire);
 
-/* Opens the link's client, without waiting. A failure, now or later, closes that client. */
+/* Opens the link's client, without waiting. A failure, now or later, closes that client. A
+ * handoff is followed. */
 void wire_connect(struct wire *wire, struct link *link);
 
 /* Sends what the client has queued. What the kernel will not take is retried in each exchange. */

@@ -14,6 +14,7 @@ enum plot {
     PLOT_DUNGEONS,
     PLOT_EXPLORE,
     PLOT_HUNT,
+    PLOT_CLUSTER,
     PLOT_SOAK
 };
 
@@ -26,8 +27,9 @@ struct workload {
     int side_tiles;     /* 0 for a map that grows with --items or --players. */
     int copy_players;   /* 0 for a map with one copy. */
     uint32_t observers; /* Fewer where views are large, or decoding them would delay the bots. */
-    uint32_t players, cores, portal_s, churn_s,
-        moves; /* Defaults for the options. 0 is the usual one. */
+
+    /* Defaults for the options. 0 is the usual one. */
+    uint32_t players, cores, portal_s, churn_s, moves, servers;
 };
 
 /* NULL if there is none of that name. */

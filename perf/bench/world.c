@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <math.h>
 
+#include "core/base/text.h"
 #include "core/space/position.h"
 #include "perf/bench/hunt.h"
 #include "perf/bench/loot.h"
@@ -43,6 +44,22 @@ static void add_loot(json_t *world, int side)
     json_object_set_new(world, "reach", json_integer(2 * (json_int_t)side));
 }
 
+/* Each leads to the next, and the last back to the first. */
+static json_t *ring_of_maps(const struct options *options, int side)
+{
+    const char *first = options->workload->name;
+    char name[WR_LABEL_BYTES_MAX + 1], next[sizeof name];
+    json_t *maps = json_object();
+    TEXT_COPY(name, first);
+    for (uint32_t number = 1; number <= options->servers; number++) {
+        snprintf(next, sizeof next, "%s-%u", first, number + 1);
+        json_object_set_new(maps, name,
+                            square_map("open", side, number < options->servers ? next : first));
+        TEXT_COPY(name, next);
+    }
+    return maps;
+}
+
 bool world_print(const struct options *options, FILE *out)
 {
     const struct workload *workload = options->workload;
@@ -56,6 +73,7 @@ bool world_print(const struct options *options, FILE *out)
     json_t *world = json_pack("{ss si ss s{s{}} s{so so}}", "title", name, "walk_speed",
                               WALK_TILES_PER_S, "default_map", name, "item_types", WORLD_ITEM_TYPE,
                               "maps", name, home, away_name, away);
+    if (options->servers) json_object_set_new(world, "maps", ring_of_maps(options, side));
     if (options->moves) add_loot(world, side);
     if (workload->plot == PLOT_SOAK) json_object_set_new(away, "expiry_seconds", json_integer(1));
     bool written = (workload->plot != PLOT_HUNT || hunt_furnish(world, home, options)) &&

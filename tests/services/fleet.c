@@ -84,10 +84,14 @@ bool node_launch(struct node *node, const char *const *arguments)
         for (const char *const *word = lists[i]; word && *word; word++) *ARRAY_PUSH(&words) = *word;
     *ARRAY_PUSH(&words) = NULL;
 
-    /* Not among the arguments, which any user can read, since it has the password. */
+    /* Not among the arguments, which any user can read, since they are secrets. */
     char url[sizeof "WORLDRING_POSTGRES_URL=" + SERVICE_TEXT_BYTES];
     snprintf(url, sizeof url, "WORLDRING_POSTGRES_URL=%s", fleet->postgres.url);
-    const char **environment = child_environment((const char *const[]){url, NULL});
+    char key[sizeof "WORLDRING_ACCOUNTS_TICKET_KEY=" + SERVICE_TEXT_BYTES];
+    if (fleet->ticket_key)
+        snprintf(key, sizeof key, "WORLDRING_ACCOUNTS_TICKET_KEY=%s", fleet->ticket_key);
+    const char **environment =
+        child_environment((const char *const[]){url, fleet->ticket_key ? key : NULL, NULL});
     node->listening = false;
     node->reports = 0;
     bool started = child_start(&node->child, words.items, environment, node->cpus, node->log);

@@ -28,11 +28,12 @@ struct node {
     json_t *report;   /* The last of them. */
 };
 
-/* Set the first three, which are only borrowed, and leave the rest zero. */
+/* Set any of the first four, which are only borrowed, and leave the rest zero. */
 struct fleet {
     const char *const *arguments; /* For every server, such as --world. They end with NULL. */
     void (*idle)(void *context);  /* Called over and over during waits, unless NULL. May block. */
     void *context;
+    const char *ticket_key; /* For every server, unless NULL. */
 
     struct service postgres, nats; /* See service.h for how to kill and restart them. */
     struct node nodes[FLEET_NODES_MAX];
