@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 
 from .figures import BYTES, CPU, P99, RAMP, WALKING, Figure, measured, ratio
-from .plan import PEER_PLAYERS, SWEEP
+from .plan import BUSY_PORTAL_S, PEER_PLAYERS, SWEEP, USUAL_PORTAL_S, portals_label
 from .results import Contender, Results
 from .rows import Better, Row
-from .targets import versus
+from .targets import versus, versus_single
+
+POSTGRES_CPU = "postgres_cpu_us_per_player_s"
 
 # A field of a report: its name for readers, its unit, and which way is better.
 FIELDS = {
@@ -39,6 +41,14 @@ FIELDS = {
     "sector_evictions": ("sectors evicted", "", Better.NEITHER),
     "load_p50_ms": ("load p50", " ms", Better.LOWER),
     "load_p99_ms": ("load p99", " ms", Better.LOWER),
+    "handoff_p50_ms": ("handoff p50", " ms", Better.LOWER),
+    "handoff_p99_ms": ("handoff p99", " ms", Better.LOWER),
+    "commits_per_s": ("commits", "/s", Better.NEITHER),
+    "transactions_per_s": ("transactions", "/s", Better.NEITHER),
+    POSTGRES_CPU: ("PostgreSQL's CPU per player-second", " µs", Better.LOWER),
+    "postgres_cpu_share": ("CPUs that PostgreSQL used", "", Better.LOWER),
+    "nats_cpu_us_per_player_s": ("NATS's CPU per player-second", " µs", Better.LOWER),
+    "confirm_p99_ms": ("confirmation p99", " ms", Better.LOWER),
 }
 
 # The fields shown for each label of a section.
@@ -62,6 +72,10 @@ SHOWN = {
     "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),
     "explore": ("sector_reads", "sector_reads_shared", "sector_evictions", "load_p50_ms",
                 "load_p99_ms"),
+    "cluster": (CPU, POSTGRES_CPU, "nats_cpu_us_per_player_s", "handoff_p50_ms", "handoff_p99_ms",
+                "commits_per_s", "transactions_per_s"),
+    "cluster-loot": ("commits_per_s", "transactions_per_s", "confirm_p50_ms", "confirm_p99_ms",
+                     "moves_refused", "postgres_cpu_share"),
     SWEEP: (CPU, BYTES, P99, "rss_mib", "mail_per_player_s", WALKING),
 }
 SHARED_CPUS = "; the server shared CPUs with the bots"
@@ -82,6 +96,11 @@ def _ratios(results: Results) -> Iterator[Row]:
         two, one = results.runs("cores", f"{players} on 2"), results.runs("cores", "1000 on 1")
         yield Row("cores", f"CPU per player, {players:,} on two cores against 1,000 on one",
                   ratio(two, one, CPU), "x")
+    yield Row("cluster", f"{portals_label(BUSY_PORTAL_S)}: CPU against one process",
+              versus_single(results, BUSY_PORTAL_S), "x")
+    for portal_s in (USUAL_PORTAL_S, BUSY_PORTAL_S):
+        yield Row("cluster", f"{portals_label(portal_s)}: PostgreSQL's CPU against one process's",
+                  versus_single(results, portal_s, POSTGRES_CPU), "x")
 
 
 def _fields(results: Results) -> Iterator[Row]:

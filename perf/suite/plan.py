@@ -16,12 +16,13 @@ QUICK_S = 3
 QUICK_SECTIONS = ("floor", "peer-towns", "towns-6000", "crowd-3000", "loot", "micro")
 SWEEP = "sweep"
 WORKLOADS = ("towns", "field", "crowd", "loot", "login-storm", "stampede", "dungeons", "explore",
-             "hunt", "soak")
+             "hunt", "cluster", "soak")
 
 # Only for the time left, which the progress display corrects as it goes.
 OVERHEAD_S = 3.5
 OVERHEAD_S_PER_PLAYER = 0.0002
 PEER_START_S = 4.5
+POOL_START_S = 5
 RAMP_STEPS = 6
 RAMP_STEP_S = 12
 
@@ -40,10 +41,17 @@ class Trial:
     area_scale: int = 1
 
     @property
+    def pooled(self) -> bool:
+        has_pool = self.workload == "cluster" or "--servers" in self.options
+        return has_pool and "--single" not in self.options
+
+    @property
     def expected_s(self) -> float:
         if "--ramp" in self.options:
             return RAMP_STEPS * RAMP_STEP_S
         start = PEER_START_S if self.contender is Contender.COLYSEUS else 0
+        if self.pooled:
+            start = POOL_START_S
         return self.seconds + start + OVERHEAD_S + OVERHEAD_S_PER_PLAYER * self.players
 
 
@@ -106,6 +114,22 @@ def _on_cores(trial: Trial, cores: int) -> Trial:
     return replace(trial, label=f"cores {cores}", options=(*trial.options, "--cores", str(cores)))
 
 
+def single_label(label: str) -> str:
+    return f"{label}, one process"
+
+
+def portals_label(seconds: int) -> str:
+    return f"portals {seconds}"
+
+
+def _pool_and_single(portal_s: int, pairs: int) -> Series:
+    pool = Trial(portals_label(portal_s), "cluster", 2000, BURST_S,
+                 options=("--portals", str(portal_s)))
+    single = replace(pool, label=single_label(pool.label), options=(*pool.options, "--single"))
+    return Series((pool, single), pairs)
+
+
+USUAL_PORTAL_S, BUSY_PORTAL_S = 60, 10
 PEER_PLAYERS = {"towns": 900, "field": 500, "crowd": 1000}
 
 _NATURAL = tuple(
@@ -138,7 +162,10 @@ SECTIONS = (
     _alone("dungeons", "dungeons", 2000, BURST_S, "--cores", "2"),
     _alone("explore", "explore", 1000, BURST_S, "--items", "1000000"),
     Section("micro", (Series((_MICRO,)),)),
+    _alone("cluster-loot", "loot", 1000, LONG_S, "--servers", "2"),
     Section("cores", (_CORES,)),
+    Section("cluster", (_pool_and_single(USUAL_PORTAL_S, PAIRS),
+                        _pool_and_single(BUSY_PORTAL_S, FURTHER_PAIRS))),
     Section("growth", (_growth("towns", 1), _growth("field", 10))),
     Section("peer-natural", _NATURAL),
     Section("ramp", (Series((_RAMP_TRAFFIC,)), _against(Contender.FLOOR, _RAMP))),

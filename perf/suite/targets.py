@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from .figures import BYTES, CPU, P99, RAMP, Figure, measured, ratio
-from .plan import PAIRS, PEER_PLAYERS, rival_label
+from .plan import PAIRS, PEER_PLAYERS, USUAL_PORTAL_S, portals_label, rival_label, single_label
 from .results import Contender, Results
 from .rows import Better, Row
 
@@ -63,7 +63,18 @@ def rows(results: Results) -> list[Row]:
         alone("login-storm", "`login-storm`: p99 of the 1,000 inside", "storm_p99_ms", " ms", 100),
         alone("stampede", "`stampede`: p99 of a town on the same core", P99, " ms", 100),
         alone("stampede", "`stampede`: the same, while they arrive", "storm_p99_ms", " ms", 100),
+        Row("cluster", "`cluster` 2,000: handoff p99",
+            measured(results.runs("cluster", portals_label(USUAL_PORTAL_S)), "handoff_p99_ms"),
+            " ms", 150),
+        Row("cluster", "`cluster` 2,000: CPU of the pool's servers against one process",
+            versus_single(results, USUAL_PORTAL_S), "x", 1.25, samples_wanted=PAIRS),
     ]
+
+
+def versus_single(results: Results, portal_s: int, name: str = CPU) -> Figure:
+    label = portals_label(portal_s)
+    return ratio(results.runs("cluster", label), results.runs("cluster", single_label(label)),
+                 name, CPU)
 
 
 def versus(results: Results, section: str, label: str, rival: Contender, name: str) -> Figure:

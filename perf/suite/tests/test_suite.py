@@ -45,6 +45,21 @@ def carry_out(section, reports, save=lambda: None):
     return record
 
 
+class Pool(unittest.TestCase):
+    def test_it_takes_turns_with_one_process_and_is_judged_against_it(self):
+        section = section_called("cluster")
+        pool, single = ({**HELD, CPU: 130, "handoff_p99_ms": 140}, HELD)
+        record = carry_out(section, [pool if trial.pooled else single for trial in section.trials])
+        first, second = (each.arguments for each in record.runs[:2])
+        self.assertEqual([word for word in second if word != "--single"], first)
+        self.assertEqual(["--single" in each.arguments for each in record.runs[:4]],
+                         [False, True, True, False])
+        rows = [row for row in targets.rows(Results({}, {"cluster": record}))
+                if row.section == "cluster"]
+        self.assertEqual([(row.figure.value, row.verdict) for row in rows],
+                         [(140, Verdict.MET), (1.3, Verdict.MISSED)])
+
+
 class Counting(unittest.TestCase):
     def test_outcomes(self):
         for contender, status, report, outcome in (
