@@ -112,6 +112,7 @@ TEST(nobody_is_blamed_for_a_slow_start_or_for_the_askers_own_outage)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        CASE(answers_do_not_make_up_for_a_late_lease),
         CASE(the_timeout_runs_from_the_first_query_left_unanswered),
         CASE(an_answer_beats_the_lease_until_the_next_query),
         CASE(a_late_answer_does_not_open_a_server_that_drains),
