@@ -84,7 +84,7 @@ TEST(a_url_that_cannot_be_read_is_refused_and_not_repeated)
         "postgresql://worldring:" SECRET "/a@127.0.0.1/postgres",
         "postgresql://worldring:/" SECRET "@127.0.0.1/postgres",
         "mysql://worldring:" SECRET "@127.0.0.1/postgres",
-        "pasword=" SECRET,
+        ("pasword=" SECRET),
     };
     for (size_t i = 0; i < COUNT_OF(urls); i++)
         assert_refused((struct postgres_address){.url = urls[i]}, "the URL is not like");
