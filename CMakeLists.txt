@@ -43,6 +43,8 @@ worldring_library(storage storage worldring_core rocksdb PkgConfig::jansson
 if(with_postgres)
   worldring_use_postgres(worldring_storage)
 endif()
+# Always compiled, so that they stay in step with what they stand in for.
+add_library(worldring_absent OBJECT net/bus/nats_absent.c storage/postgres_absent.c)
 worldring_library(sdk sdk/c worldring_codec)
 worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)

@@ -42,23 +42,24 @@ void home_tell(struct realm *realm, uint64_t band, struct mail mail)
     realm_post(realm, id_shard(band, realm->shards), mail);
 }
 
-static void answer(struct realm *realm, const struct band *band, struct plea *plea,
-                   enum result result)
+static void answer_first(struct realm *realm, struct band *band, enum result result)
 {
+    struct plea *plea = CONTAINER_OF(list_pop(&band->home.petitions), struct plea, link);
     realm_post(realm, plea->session.shard,
                (struct mail){.type = MAIL_RULING,
                              .result = result,
                              .session = plea->session,
                              .ruling = {band->roster.revision, band->roster.band}});
-    list_remove(&plea->link);
     free(plea);
 }
 
 void home_refuse_all(struct realm *realm, struct band *band, enum result result)
 {
-    LIST_EACH_SAFE (link, &band->home.petitions)
-        if (!band->home.writing || link != band->home.petitions.next)
-            answer(realm, band, CONTAINER_OF(link, struct plea, link), result);
+    struct list *petitions = &band->home.petitions;
+    bool spares_first = band->home.writing && !list_empty(petitions);
+    struct list *spared = spares_first ? list_pop(petitions) : NULL;
+    while (!list_empty(petitions)) answer_first(realm, band, result);
+    if (spared) list_append(petitions, spared);
 }
 
 /* Returns whether there is news on the bus. */
@@ -95,10 +96,10 @@ static void petition_written(struct realm *realm, struct store_request *batch)
     if (conclude(realm, band, batch)) {
         band->home.writing = band->home.announcing = true;
     } else if (batch->status != STORE_CONFLICT) {
-        answer(realm, band, plea, result_of(batch->status));
+        answer_first(realm, band, result_of(batch->status));
     } else if (++plea->conflicts == CONFLICTS_MAX) {
         realm->stats.band_requests_outrun++;
-        answer(realm, band, plea, RESULT_BUSY);
+        answer_first(realm, band, RESULT_BUSY);
     }
     home_advance(realm, band);
 }
@@ -111,7 +112,7 @@ void home_heard(struct realm *realm, struct band *band, const struct bulletin *n
         memcmp(news->values, home->news.values, sizeof news->values) != 0)
         return;
     home->writing = home->announcing = false;
-    answer(realm, band, first_plea(home), RESULT_OK);
+    answer_first(realm, band, RESULT_OK);
     home_advance(realm, band);
 }
 
@@ -146,7 +147,7 @@ static void judge(struct realm *realm, struct band *band, struct plea *plea)
     roster_free(&next);
     realm->stats.bands_full += result == RESULT_FULL;
     if (result == RESULT_OK) result = invitation_send(realm, &band->roster, petition);
-    answer(realm, band, plea, result);
+    answer_first(realm, band, result);
 }
 
 void home_advance(struct realm *realm, struct band *band)

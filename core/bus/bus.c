@@ -55,8 +55,7 @@ static void forget(struct realm *realm)
             return;
         bus->forgotten = oldest->bulletin;
         bus->history_count--;
-        list_pop(&bus->history);
-        free(oldest);
+        free(CONTAINER_OF(list_pop(&bus->history), struct past, in_history));
     }
 }
 
