@@ -33,7 +33,8 @@ struct bequest {
     const struct map *map;
     struct position at;
     uint8_t heading;
-    uint64_t unheard; /* Its position in the stream of bulletins. */
+    uint64_t unheard;          /* Its position in the stream of bulletins. */
+    struct bookmark *bookmark; /* As a hearer's. Owned by the mail. */
 };
 
 enum mail_type {

@@ -159,6 +159,7 @@ void realm_mail(struct realm *realm, const struct mail *mail)
 void mail_discard(const struct mail *mail)
 {
     if (mail->type == MAIL_TRAVELLER) session_free(mail->traveller);
+    if (mail->type == MAIL_RELEASE || mail->type == MAIL_CLAIMED) free(mail->bequest.bookmark);
 }
 
 void realm_stored(struct realm *realm, struct store_request *request)

@@ -109,6 +109,11 @@ bool passage_vet(struct realm *realm, struct session *session)
     if (!journey->vetted && (session->stage == STAGE_ENTERING || (in_party && is_dungeon(group)))) {
         journey->vetted = true;
         session->ties.read_result = RESULT_OK;
+        if (session->stage == STAGE_ENTERING) {
+            /* What is read now holds all the news so far. The rest must be replayed. */
+            session->ties.read_at_position = realm->bus.position;
+            hearing_expect(realm, session);
+        }
         read_row(realm, session, store_scan(key_memberships_of(session->character.id), BAND_KINDS),
                  memberships_read);
         return false;

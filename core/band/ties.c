@@ -123,8 +123,9 @@ void ties_update(struct realm *realm, struct band *band, const struct roster *ol
     telling_whole(realm, band, NULL);
 }
 
-void ties_doubt(struct realm *realm, struct session *session)
+void ties_doubt(struct realm *realm, struct session *session, uint64_t position)
 {
+    if (position <= session->ties.read_at_position) return;
     for (unsigned i = 0; i < BAND_KINDS; i++)
         if (session->ties.of[i].copy) band_doubt(realm, session->ties.of[i].copy);
 }

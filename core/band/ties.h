@@ -40,6 +40,7 @@ struct ties {
     /* Before a journey. */
     uint32_t reads_out;
     enum result read_result;
+    uint64_t read_at_position; /* Of the bus, on the way into the world. */
 
     bool asking;
     uint16_t sequence;
@@ -63,8 +64,8 @@ void ties_end(struct realm *realm, struct session *session);
 /* The band's copy has a new roster. */
 void ties_update(struct realm *realm, struct band *band, const struct roster *old);
 
-/* The session has missed bulletins. */
-void ties_doubt(struct realm *realm, struct session *session);
+/* The session has missed bulletins, from before that position. */
+void ties_doubt(struct realm *realm, struct session *session, uint64_t position);
 
 /* Nobody hears what is said after they are out. A band's line bears its speaker's revision, and
  * travels behind the news of that. Where news may have been lost, a line of a later revision than

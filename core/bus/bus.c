@@ -102,7 +102,9 @@ void bus_catch_up(struct realm *realm, struct session *session, uint64_t positio
     forget(realm);
     if (is_news(&bus->forgotten, position, bookmark)) {
         realm->stats.catch_ups_short++;
-        bulletin_replay(realm, session, &(struct bulletin){.kind = BULLETIN_GAP});
+        bulletin_replay(
+            realm, session,
+            &(struct bulletin){.kind = BULLETIN_GAP, .position = bus->forgotten.position});
     }
     /* From the newest back, since a move between shards has missed next to nothing. */
     struct list *link = &bus->history;

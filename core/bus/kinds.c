@@ -29,7 +29,7 @@ void bulletin_replay(struct realm *realm, struct session *session, const struct 
 {
     switch (bulletin->kind) {
     case BULLETIN_LINE: hearing_replay(realm, session, bulletin); break;
-    case BULLETIN_GAP: ties_doubt(realm, session); break;
+    case BULLETIN_GAP: ties_doubt(realm, session, bulletin->position); break;
     case BULLETIN_ROSTER: news_replay(realm, session, bulletin); break;
     case BULLETIN_INVITED:
     case BULLETIN_DECLINED: invitation_replay(realm, session, bulletin); break;

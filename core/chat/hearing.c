@@ -97,6 +97,18 @@ void hearing_inherit(struct realm *realm, struct session *session, const struct 
     speech_inherit(realm, session, bookmark->spoke);
 }
 
+void hearing_expect(const struct realm *realm, struct session *session)
+{
+    if (!session->hearer.position) session->hearer.position = realm->bus.position + 1;
+}
+
+void hearing_forget(struct session *session)
+{
+    free(session->hearer.bookmark);
+    session->hearer.bookmark = NULL;
+    session->hearer.position = 0;
+}
+
 void hearing_tune(struct realm *realm, struct session *session, enum channel channel,
                   uint64_t audience)
 {

@@ -43,6 +43,11 @@ struct bookmark hearing_depart(struct realm *realm, struct session *session);
 /* For a session that comes from another server, before it enters the world. */
 void hearing_inherit(struct realm *realm, struct session *session, const struct bookmark *bookmark);
 
+/* For a session that is entering the world. Unless it has further back to catch up from, it will
+ * catch up from now. If it does not get in, hearing_forget() undoes either. */
+void hearing_expect(const struct realm *realm, struct session *session);
+void hearing_forget(struct session *session);
+
 /* From now on the session hears, and speaks on, this party's or this guild's channel. 0 is none.
  * It may be present or not. */
 void hearing_tune(struct realm *realm, struct session *session, enum channel channel,

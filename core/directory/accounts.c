@@ -242,6 +242,10 @@ void accounts_release(struct realm *realm, const struct mail *mail)
     struct bequest bequest = mail->bequest;
     bool awaited = account->claim.session.id != 0;
     if (!awaited || !account->claim.claim.resume) seat_vacate(realm, &bequest.seat);
+    if (!bequest.seat.group) {
+        free(bequest.bookmark);
+        bequest.bookmark = NULL;
+    }
     if (awaited) {
         grant(realm, account, bequest);
         return;

@@ -121,11 +121,23 @@ static struct copy *choose(const struct venue *venue, uint32_t max_players, uint
     return best;
 }
 
+/* Which of these a server of a pool has is not up to it, so they must not crowd out the rest. */
+static uint32_t count_standing_claims(const struct realm *realm)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; claims_needed(realm) && i < realm->world->group_count; i++) {
+        const struct claim *claim = claim_find(realm, &realm->world->groups[i], 0);
+        count += claim && (claim->state == CLAIM_SEEKING || claim->state == CLAIM_HELD);
+    }
+    return count;
+}
+
 bool copies_have_room(const struct realm *realm)
 {
     const struct directory *directory = &realm->directory;
-    return directory->copies.count + directory->sweep_count + directory->claims_sought <
-           realm->settings->instances_per_core;
+    uint32_t used = directory->copies.count + directory->sweep_count + directory->claims_sought;
+    uint32_t limit = realm->settings->instances_per_core;
+    return used < limit || used < limit + count_standing_claims(realm);
 }
 
 static struct copy *make_copy(struct realm *realm, const struct group *group, uint64_t owner)

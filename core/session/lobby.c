@@ -154,6 +154,7 @@ void lobby_refuse_entry(struct realm *realm, struct session *session, enum resul
     seat_vacate(realm, &session->seat);
     inventory_free(&session->player.inventory);
     token_forget(session);
+    hearing_forget(session);
     answer(realm, session, MESSAGE_SELECTED, result);
 }
 

@@ -161,6 +161,7 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
         realm->stats.resumes++;
         session->seat = bequest->seat;
         session->hearer.position = bequest->unheard;
+        session->hearer.bookmark = bequest->bookmark;
         session->last = (struct whereabouts){bequest->map, bequest->at, bequest->heading};
     }
     if (character) lobby_select(realm, session, character);

@@ -147,9 +147,11 @@ static void finish(struct realm *realm, struct session *session)
                                            .bequest = {.seat = session->seat,
                                                        .character = session->character.id,
                                                        .unheard = session->hearer.position,
+                                                       .bookmark = session->hearer.bookmark,
                                                        .map = session->last.map,
                                                        .at = session->last.at,
                                                        .heading = session->last.heading}});
+    if (session->account) session->hearer.bookmark = NULL;
     if (session->conn) realm_emit(realm, EFFECT_CLOSE, session->conn)->reason = session->end_reason;
     timer_cancel(&session->timer);
     table_remove(&realm->sessions, session->id);
