@@ -23,6 +23,7 @@ struct rig *cluster_add(struct cluster *cluster, struct rig *server)
         server->network.now.wall_ms = first->network.now.wall_ms;
     }
     server->cluster = cluster;
+    server->number = cluster->count;
     server->seed += cluster->count;
     server->port = (uint16_t)(CLUSTER_FIRST_PORT + cluster->count);
     return cluster->servers[cluster->count++] = server;
@@ -126,6 +127,7 @@ static bool is_running(const struct rig *server)
 static void renew(struct cluster *cluster, struct rig *server)
 {
     struct lease *lease = find_lease(cluster, server->incarnation);
+    cluster->running = server;
     if (!lease) {
         cluster->fenced_stops++;
         if (cluster->fenced) cluster->fenced(server);
@@ -142,6 +144,7 @@ static void give_pool(struct cluster *cluster, struct rig *server)
 {
     struct server_pool pool;
     read_pool(cluster, &pool);
+    cluster->running = server;
     for (uint32_t i = 0; i < server->network.shards; i++) {
         shard_set_pool(server->shards[i].shard, &pool);
         server->network.endpoints[i].woken = true;

@@ -160,9 +160,15 @@ static void wake_shard(void *context, uint32_t shard)
     ((struct rig *)context)->network.endpoints[shard].woken = true;
 }
 
+void rig_turn_to(struct rig *rig)
+{
+    if (rig->cluster) rig->cluster->running = rig;
+}
+
 void rig_start(struct rig *rig)
 {
     CHECK(!rig->shards);
+    rig_turn_to(rig);
     fake_crash(rig->store, rig->shard_count);
     struct boot boot = {0};
     char error[256];
@@ -191,6 +197,7 @@ void rig_start(struct rig *rig)
 
 void rig_crash(struct rig *rig)
 {
+    rig_turn_to(rig);
     fake_crash(rig->store, 1);
     for (uint32_t i = 0; i < rig->network.shards; i++) {
         shard_free(rig->shards[i].shard);
@@ -208,6 +215,7 @@ void rig_crash(struct rig *rig)
 
 static void begin_leaving(struct rig *rig, void (*tell)(struct shard *shard))
 {
+    rig_turn_to(rig);
     rig->leaving = true;
     for (uint32_t i = 0; i < rig->network.shards; i++) {
         tell(rig->shards[i].shard);

@@ -30,6 +30,7 @@ struct rig {
     struct net_settings net;
 
     struct cluster *cluster; /* NULL for a server that is alone. */
+    uint32_t number;         /* Among its servers. */
     uint32_t incarnation;    /* Of its last start. */
     uint16_t port;           /* That it advertises there. */
     bool leaving;            /* It is stopping or draining. */
@@ -65,6 +66,9 @@ void rig_set_world(struct rig *rig, const char *world_json);
 /* Makes this the world's one script, scripts/test.lua. While the server is up that is a reload,
  * which may fail. */
 bool rig_set_script(struct rig *rig, const char *lua);
+
+/* Makes it its cluster's `running`, before a call of one's own into one of its shards. */
+void rig_turn_to(struct rig *rig);
 
 void rig_start(struct rig *rig);
 

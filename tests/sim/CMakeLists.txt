@@ -22,8 +22,9 @@ add_executable(worldring-sim ${sources})
 target_link_libraries(worldring-sim PRIVATE rig worldring_sample worldring_sim_worlds allocator)
 
 # Each has a TAP(): see sim.h.
-foreach(tapped action_request api_define deal_free deal_submit frames_truth handling_use loot_draw
-    mailbox_send realm_stored ring_new ring_pop ring_push session_send)
+foreach(tapped action_request api_define asking_request bus_publish deal_free deal_submit
+    effects_apply frames_truth handling_use loot_draw mailbox_send realm_stored ring_new ring_pop
+    ring_push session_reply session_send speech_request)
   target_link_options(worldring-sim PRIVATE LINKER:--wrap=${tapped})
 endforeach()
 

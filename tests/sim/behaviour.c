@@ -9,7 +9,9 @@ static const struct behaviour behaviours[] = {
     {combat_revive, 60},  {goods_drop, 6},       {goods_pick_up, 10},   {goods_split, 4},
     {goods_merge, 6},     {goods_equip, 5},      {goods_use, 3},        {goods_bank, 40},
     {goods_fumble, 2},    {dealings_visit, 8},   {dealings_choose, 60}, {dealings_message, 16},
-    {dealings_invite, 5}, {dealings_trade, 100},
+    {dealings_invite, 5}, {dealings_trade, 100}, {company_chat, 24},    {company_found, 2},
+    {company_invite, 16}, {company_answer, 100}, {company_leave, 1},    {company_rule, 4},
+    {company_delve, 8},
 };
 
 static uint32_t weights[COUNT_OF(behaviours)], total_weight;
@@ -80,7 +82,7 @@ const struct wr_entity *behaviour_target(struct client *client,
 bool behaviour_approach(struct client *client, struct position goal, int32_t range_units)
 {
     /* No frame comes while all goes as reckoned, so the last one's tick may be long past. */
-    uint32_t tick = wr_client_time(client->sdk, sim.rig->network.now.ms * 1000).tick;
+    uint32_t tick = wr_client_time(client->sdk, client_now_us(client)).tick;
     struct wr_position at = wr_entity_position(client_self(client), tick);
     if (position_within((struct position){at.x, at.y, goal.z}, goal, range_units)) return true;
     if (client->steps % STEER_STEPS == 0) wr_go_to(client->sdk, goal.x, goal.y);

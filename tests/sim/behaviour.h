@@ -38,6 +38,7 @@ const struct wr_item *behaviour_item(const struct client *client, const char *co
 
 /* behaviours/travel.c */
 behaviour_step travel_wander, travel_roam, travel_portal, travel_reset, travel_emote, travel_quit;
+enum progress travel_through(struct client *client, const struct wr_portal *portal);
 
 /* behaviours/combat.c */
 behaviour_step combat_hunt, combat_cast, combat_revive;
@@ -48,3 +49,7 @@ behaviour_step goods_drop, goods_pick_up, goods_split, goods_merge, goods_equip,
 
 /* behaviours/dealings.c */
 behaviour_step dealings_visit, dealings_choose, dealings_message, dealings_invite, dealings_trade;
+
+/* behaviours/company.c */
+behaviour_step company_chat, company_found, company_invite, company_answer, company_leave,
+    company_rule, company_delve;

@@ -4,9 +4,12 @@
 #include "tests/sim/client.h"
 #include "tests/sim/mail.h"
 
+TAP(session_reply);
+TAP(session_send);
+
 static const struct check *const checks[] = {
-    &owners_check, &items_check,     &goods_check, &promises_check,
-    &views_check,  &creatures_check, &caps_check,  &pools_check,
+    &leases_check, &tokens_check,   &bands_check, &chat_check,      &owners_check, &items_check,
+    &goods_check,  &promises_check, &views_check, &creatures_check, &caps_check,   &pools_check,
 };
 
 #define TELL_ALL(member, ...)                                                                      \
@@ -14,6 +17,16 @@ static const struct check *const checks[] = {
         if (checks[each]->member) checks[each]->member(__VA_ARGS__)
 
 static struct census census;
+
+const struct session *commit_entrant(const struct commit *commit)
+{
+    for (uint32_t i = 0; i < commit->request->ops.count; i++) {
+        const struct store_op *op = &commit->request->ops.items[i];
+        if (op->kind == STORE_PUT && op->record.kind == RECORD_HOLD && op->record.hold.incarnation)
+            return commit->request->owner;
+    }
+    return NULL;
+}
 
 void checks_submitted(const struct commit *commit)
 {
@@ -45,18 +58,42 @@ static void count_shard(const struct shard *shard)
             *ARRAY_PUSH(&census.instances) = instance;
 }
 
-void checks_take_census(void)
+static void count_server(const struct rig *server)
 {
-    census.number++;
+    census.server = server;
     census.sessions.count = census.conns.count = census.instances.count = 0;
-    for (uint32_t i = 0; i < sim.rig->shard_count; i++) count_shard(sim.rig->shards[i].shard);
+    for (uint32_t i = 0; i < server->shard_count; i++) count_shard(server->shards[i].shard);
     const struct envelope *envelope;
-    for (uint32_t i = 0; (envelope = mail_traveller(i)); i++) {
+    for (uint32_t i = 0; (envelope = mail_traveller(server, i)); i++) {
         *ARRAY_PUSH(&census.sessions) = envelope->mail.traveller;
         if (envelope->conn) *ARRAY_PUSH(&census.conns) = envelope->conn;
     }
     TELL_ALL(census, &census);
     TALLY(censuses);
+}
+
+void checks_take_census(void)
+{
+    census.number++;
+    SERVER_EACH (server) {
+        bool due = sim.stirred[server->number] || sim_now_ms() % CENSUS_MS == 0;
+        sim.stirred[server->number] = false;
+        if (due && sim_is_live(server)) count_server(server);
+    }
+}
+
+void tap_session_send(struct realm *realm, const struct session *session,
+                      const struct message *message)
+{
+    TELL_ALL(told, realm, session, message);
+    real_session_send(realm, session, message);
+}
+
+void tap_session_reply(struct realm *realm, const struct session *session, enum message_type type,
+                       enum result result)
+{
+    TELL_ALL(told, realm, session, &(struct message){.type = type, .result = (uint8_t)result});
+    real_session_reply(realm, session, type, result);
 }
 
 void checks_heard(struct client *client, const struct wr_event *event)
@@ -75,14 +112,15 @@ const char *checks_unsettled(const struct client *client)
 const char *checks_unrested(void)
 {
     const char *amiss = NULL;
-    for (size_t i = 0; !amiss && i < COUNT_OF(checks); i++)
-        if (checks[i]->unrested) amiss = checks[i]->unrested();
+    SERVER_EACH (server)
+        for (size_t i = 0; !amiss && i < COUNT_OF(checks); i++)
+            if (checks[i]->unrested) amiss = checks[i]->unrested(server);
     return amiss;
 }
 
-void checks_forget(void)
+void checks_forget(const struct rig *server)
 {
-    TELL_ALL(forget, );
+    TELL_ALL(forget, server);
 }
 
 void checks_free(void)
@@ -95,9 +133,10 @@ void checks_free(void)
 
 const struct session *session_of_client(const struct client *client)
 {
-    for (uint32_t i = 0; i < sim.rig->shard_count; i++) {
+    const struct rig *server = client->bot->rig;
+    for (uint32_t i = 0; i < server->network.shards; i++) {
         const struct session *session;
-        TABLE_EACH (session, &sim_realm(i)->sessions)
+        TABLE_EACH (session, &sim_realm(server, i)->sessions)
             if (session->conn && session->conn->socket == client->bot->wire->socket) return session;
     }
     return NULL;

@@ -12,6 +12,7 @@ struct client;
 struct wr_event;
 
 struct commit {
+    const struct rig *server;
     uint32_t shard;
     const struct store_request *request;
     struct plan *plan;              /* NULL unless it is a deal's. */
@@ -19,9 +20,13 @@ struct commit {
     uint32_t count;
 };
 
-/* All that the shards have in memory, between two slices. */
+/* The session that this commit lets into the world by taking its account's hold, or NULL. */
+const struct session *commit_entrant(const struct commit *commit);
+
+/* All that a live server has in memory, between two slices. */
 struct census {
-    uint64_t number;                    /* From 1. */
+    const struct rig *server;
+    uint64_t number;                    /* From 1. The servers share it within a slice. */
     ARRAY(struct session *) sessions;   /* Those on their way to another shard included. */
     ARRAY(struct conn *) conns;         /* Likewise. */
     ARRAY(struct instance *) instances; /* With players or deals. The others may be stale. */
@@ -36,6 +41,9 @@ struct check {
     /* After each slice in which mail or an answer arrived, and ten times a second. */
     void (*census)(const struct census *census);
 
+    /* As the core makes a message for one session, and as the session's client gets any. */
+    void (*told)(const struct realm *realm, const struct session *session,
+                 const struct message *message);
     void (*heard)(struct client *client, const struct wr_event *event);
 
     /* Once the faults have stopped, of a client in the world that stands still: NULL if it knows
@@ -43,24 +51,24 @@ struct check {
      */
     const char *(*unsettled)(const struct client *client);
 
-    /* Likewise of the server, once the clients have gone and every timer has had its time. */
-    const char *(*unrested)(void);
+    /* Likewise of each server, once the clients have gone and every timer has had its time. */
+    const char *(*unrested)(const struct rig *server);
 
-    void (*forget)(void); /* The server has ended. */
-    void (*free)(void);   /* So has the run. */
+    void (*forget)(const struct rig *server); /* It has ended. */
+    void (*free)(void);                       /* So has the run. */
 };
 
 extern const struct check owners_check, items_check, goods_check, promises_check, views_check,
-    creatures_check, caps_check, pools_check;
+    creatures_check, caps_check, pools_check, leases_check, tokens_check, bands_check, chat_check;
 
 void checks_submitted(const struct commit *commit);
 void checks_durable(const struct commit *commit);
 void checks_refused(const struct commit *commit);
-void checks_take_census(void);
+void checks_take_census(void); /* Of the servers that are due one. */
 void checks_heard(struct client *client, const struct wr_event *event);
 const char *checks_unsettled(const struct client *client);
 const char *checks_unrested(void);
-void checks_forget(void);
+void checks_forget(const struct rig *server);
 void checks_free(void);
 
 /* Sets `instance`, a declared pointer, to each of a realm's. */

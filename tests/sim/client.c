@@ -3,6 +3,7 @@
 #include "tests/sim/behaviour.h"
 #include "tests/sim/checks.h"
 
+enum { HOARD_ONE_IN = 12, HOARD_MS_MAX = 3 * TOKEN_LIFE_MS };
 enum { TURN_MS_MAX = 300, AWAY_MS_MAX = 2000, WINDOW_BYTES = 1 << 16, VIEW_CHECK_TURNS = 2 };
 
 struct client *clients;
@@ -29,6 +30,32 @@ static void hear_outcome(struct client *client, const struct wr_event *event)
     sim_fail("client %u got an outcome for no action", client->number);
 }
 
+/* Nothing that it has sent on this connection will be answered any more. */
+static void forget_requests(struct client *client)
+{
+    client->actions.count = client->place = 0;
+    client->asking = client->at_portal = false;
+    client->behaviour = NULL;
+    client->stop_sequence = -1;
+}
+
+/* The rig follows it, unless the client was logging out, or keeps the token for later. */
+static void hear_handoff(struct client *client, const struct wr_event *event)
+{
+    TRACE("client %u: is handed to server %u", client->number,
+          event->handoff->port - CLUSTER_FIRST_PORT);
+    forget_requests(client);
+    bool hoards = sim_in_play() && !client->leaving && one_in(HOARD_ONE_IN);
+    client->bot->stays_behind = hoards || client->leaving;
+    client->asking = !client->bot->stays_behind;
+    client->login = TALLY_token_logins;
+    client->way = WAY_TRIED;
+    if (!hoards) return;
+    TALLY(tokens_hoarded);
+    client->turn_ms = draw_end_ms(HOARD_MS_MAX);
+    if (!one_in(4)) client->token = *event->handoff;
+}
+
 static void hear_close(struct client *client, const struct wr_event *event)
 {
     unsigned reason = event->closed.reason;
@@ -40,10 +67,8 @@ static void hear_close(struct client *client, const struct wr_event *event)
             event->closed.detail);
     REQUIRE(reason != WR_CLOSE_LOGGED_OUT || (client->leaving && client->actions.count == 0),
             "client %u was logged out unasked, or with an action unanswered", client->number);
-    client->actions.count = client->place = 0;
-    client->asking = client->leaving = client->at_portal = false;
-    client->behaviour = NULL;
-    client->stop_sequence = -1;
+    forget_requests(client);
+    client->leaving = false;
     uint64_t back_ms = sim_now_ms() + draw_scale(AWAY_MS_MAX);
     client->turn_ms = MAX(client->turn_ms, back_ms);
 }
@@ -66,6 +91,10 @@ static void hear(struct bot *bot, const struct wr_event *event)
     case WR_EVENT_OUTCOME: hear_outcome(client, event); break;
     case WR_EVENT_CLOSED: hear_close(client, event); break;
     case WR_EVENT_TRANSITION: hear_transition(client, event); break;
+    case WR_EVENT_HANDOFF: hear_handoff(client, event); break;
+    case WR_EVENT_INVITED:
+        client->invited_to[event->invitation.kind - WR_PARTY] = event->invitation.band;
+        break;
     case WR_EVENT_TRADE:
         if (event->trade->state != WR_TRADE_INVITED) break;
         client->inviter = event->trade->partner;
@@ -103,6 +132,11 @@ const struct wr_entity *client_self(const struct client *client)
     return wr_client_state(client->sdk) == WR_STATE_WORLD ? wr_view_self(client->sdk) : NULL;
 }
 
+uint64_t client_now_us(const struct client *client)
+{
+    return client->bot->rig->network.now.ms * 1000;
+}
+
 struct position client_locate(const struct client *client, const struct wr_entity *entity)
 {
     struct wr_position at = wr_entity_position(entity, wr_view_tick(client->sdk));
@@ -111,12 +145,12 @@ struct position client_locate(const struct client *client, const struct wr_entit
 
 static void connect_as(struct client *client, uint32_t identity)
 {
-    TRACE("client %u: connects as player%u", client->number, identity);
-    client->bot->shard = draw(SIM_SHARDS_MAX);
-    bot_connect(client->bot);
-    if (identity != client->identity) client->resumable.account = 0;
+    if (identity != client->identity) {
+        client->resumable.account = 0;
+        client->token.port = 0;
+    }
     client->identity = identity;
-    client->turn_ms = sim_now_ms();
+    entry_connect(client);
 }
 
 static void take_turn(struct client *client)
@@ -181,16 +215,30 @@ void client_vanish(struct client *client)
 void client_intrude(struct client *client, const struct client *other)
 {
     if (client == other) return;
-    connect_as(client, other->identity);
-    if (one_in(2)) client->resumable = other->resumable;
+    client->identity = other->identity;
+    client->token.port = 0;
+    client->resumable = one_in(2) ? other->resumable : (struct wr_session){0};
+    client->resumable_at = other->resumable_at;
+    entry_connect(client);
     TALLY(double_logins);
+}
+
+void client_steal_token(struct client *client, const struct client *other)
+{
+    if (!other->bot->handoff.port || client == other) return;
+    client->identity = other->identity;
+    client->resumable.account = 0;
+    client->token = other->bot->handoff;
+    if (one_in(4)) client->token.port = sim.servers[draw(sim.server_count)]->port;
+    entry_connect(client);
+    TALLY(tokens_stolen);
 }
 
 void client_leave(struct client *client, uint32_t away_ms)
 {
     client->turn_ms = sim_now_ms() + away_ms;
     if (client->leaving) return;
-    if (one_in(3))
+    if (one_in(3) || wr_client_handoff(client->sdk))
         bot_hang_up(client->bot);
     else
         client->leaving = wr_logout(client->sdk) >= 0;
@@ -198,6 +246,7 @@ void client_leave(struct client *client, uint32_t away_ms)
 
 void client_return(struct client *client)
 {
+    client->token.port = 0;
     if (client->turn_ms <= sim_now_ms() && !client_self(client)) take_turn(client);
 }
 
@@ -213,7 +262,7 @@ void client_stand(struct client *client)
 const char *client_awaits(const struct client *client)
 {
     if (client->place && !client->leaving)
-        return rig_stats(sim.rig).accounts < sim.rig->game.players
+        return rig_stats(client->bot->rig).accounts < sim.rig->game.players
                    ? "it waits in the login queue beside a free seat"
                    : NULL;
     if (client->asking) return "its login or its request in the lobby is not answered";

@@ -19,6 +19,9 @@ struct client {
     /* entry.c */
     uint32_t identity; /* Whose account it logs in to. */
     struct wr_session resumable;
+    struct rig *resumable_at;
+    struct wr_handoff token; /* To show on its next connection, unless the port is 0. */
+    enum way { WAY_AFRESH, WAY_RESUME, WAY_TOKEN, WAY_TRIED } way; /* In, on this connection. */
     enum tally login; /* The kind that it last tried. */
     bool asking;      /* A request before the world awaits its answer. */
     uint32_t place;   /* In the login queue, or 0. */
@@ -33,6 +36,7 @@ struct client {
     uint32_t steps;                    /* Of that behaviour so far. */
     uint64_t target;                   /* The behaviour's own. It starts at 0. */
     uint64_t inviter;
+    uint64_t invited_to[BAND_KINDS];
     bool at_portal;
 
     /* Once the faults have stopped. */
@@ -58,6 +62,9 @@ void client_act(struct client *client, enum tally tally, int sequence);
 /* NULL unless it is in the world and sees itself. */
 const struct wr_entity *client_self(const struct client *client);
 
+/* The time by its server's clock. */
+uint64_t client_now_us(const struct client *client);
+
 /* Where it reckons the entity to be. */
 struct position client_locate(const struct client *client, const struct wr_entity *entity);
 
@@ -69,6 +76,9 @@ void client_vanish(struct client *client);
 
 /* Connects anew as the other, who may well be playing. */
 void client_intrude(struct client *client, const struct client *other);
+
+/* Likewise, with the last token that the other was given, be it used or not. */
+void client_steal_token(struct client *client, const struct client *other);
 
 /* Logs out or hangs up, and stays away for a while. */
 void client_leave(struct client *client, uint32_t away_ms);
@@ -83,6 +93,7 @@ void client_stand(struct client *client);
 /* What it is still waiting for, or NULL. */
 const char *client_awaits(const struct client *client);
 
-/* entry.c: the next request on the way into the world, and the answers to those. */
+/* entry.c: the connection, the next request on the way into the world, and the answers to those. */
+void entry_connect(struct client *client);
 void entry_step(struct client *client);
 void entry_hear(struct client *client, const struct wr_event *event);

@@ -1,4 +1,4 @@
-/* A client's way into the world: a login of some kind or a resume, then a character. */
+/* A client's way into the world: a login of some kind, a resume or a token, then a character. */
 #include <stdio.h>
 
 #include "net/ticket.h"
@@ -7,26 +7,56 @@
 
 enum { RETRY_MS_MAX = 2000, TICKET_LIFE_S = 60, PATIENCE_TURNS = 30 };
 
-static int log_in(struct client *client)
+/* A game server takes only tokens and resumptions. */
+void entry_connect(struct client *client)
+{
+    struct rig *server = sim.rig;
+    client->way = WAY_AFRESH;
+    if (client->token.port) {
+        client->way = WAY_TOKEN;
+        server = cluster_find(sim.cluster, client->token.port);
+    } else if (client->resumable.account && !one_in(3)) {
+        client->way = WAY_RESUME;
+        server = client->resumable_at;
+    }
+    TRACE("client %u: connects to server %u as player%u", client->number, server->number,
+          client->identity);
+    client->bot->shard = draw(SIM_SHARDS_MAX);
+    bot_dial(client->bot, server);
+    client->turn_ms = sim_now_ms();
+}
+
+static int log_in_afresh(struct client *client)
 {
     char name[WR_SECRET_BYTES] = {0}, ticket[TICKET_BYTES_MAX + 1];
     snprintf(name, sizeof name, "player%u", client->identity);
-    client->login = TALLY_NONE;
-    if (client->resumable.account && !one_in(3)) return wr_resume(client->sdk, &client->resumable);
-
     switch (client->identity % 3) {
     case 0: client->login = TALLY_guest_logins; return wr_login_guest(client->sdk, (uint8_t *)name);
     case 1:
         client->login = TALLY_password_logins;
         if (client->registers) return wr_register(client->sdk, name, "the right password");
-        bool mistypes = sim_now_ms() < sim.options->seconds * SECOND_MS && one_in(10);
+        bool mistypes = sim_in_play() && one_in(10);
         return wr_login(client->sdk, name, mistypes ? "a wrong password" : "the right password");
     default:
         client->login = TALLY_ticket_logins;
-        CHECK(ticket_mint(ticket, TICKET_KEY, name,
-                          sim.rig->network.now.wall_ms / SECOND_MS + TICKET_LIFE_S));
+        CHECK(ticket_mint(ticket, TICKET_KEY, name, sim_wall_ms() / SECOND_MS + TICKET_LIFE_S));
         return wr_login_ticket(client->sdk, ticket);
     }
+}
+
+static int log_in(struct client *client)
+{
+    enum way way = client->way;
+    client->way = WAY_TRIED;
+    client->login = way == WAY_TOKEN ? TALLY_token_logins : TALLY_NONE;
+    if (way == WAY_RESUME) return wr_resume(client->sdk, &client->resumable);
+    if (way == WAY_TOKEN) {
+        client->token.port = 0;
+        return wr_login_token(client->sdk, client->token.token);
+    }
+    if (client->bot->rig == sim.rig) return log_in_afresh(client);
+    bot_hang_up(client->bot);
+    return WR_ERROR_STATE;
 }
 
 /* There are few enough names that clients sometimes race for one. */
@@ -52,7 +82,9 @@ static int ask(struct client *client)
 
 void entry_step(struct client *client)
 {
-    if (!client->asking)
+    if (wr_client_handoff(client->sdk))
+        bot_hang_up(client->bot);
+    else if (!client->asking)
         client->asking = ask(client) >= 0;
     else if (client->place && one_in(PATIENCE_TURNS))
         client_leave(client, 0);
@@ -65,6 +97,7 @@ static void hear_login(struct client *client, const struct wr_event *event)
     if (event->result == WR_OK) {
         sim.outcome->tallies[client->login]++;
         client->resumable = *wr_client_session(client->sdk);
+        client->resumable_at = client->bot->rig;
         client->asking = event->logged_in.character != 0;
     } else if (event->result == WR_EXPIRED) {
         client->resumable.account = 0;

@@ -1,118 +1,80 @@
 #include "tests/sim/faults.h"
 
+#include "net/conn.h"
+#include "tests/sim/checks.h"
 #include "tests/sim/client.h"
+#include "tests/sim/lines.h"
 #include "tests/sim/mail.h"
-#include "tests/sim/rest.h"
+#include "tests/sim/outages.h"
+#include "tests/sim/servers.h"
 #include "tests/sim/store.h"
 
-enum {
-    TURN_MS = 50,
-    SLOW_WAKE_MS = 85,
-    STOP_MS_MAX = 120 * SECOND_MS,
-    JUMP_MS_MAX = 40 * MINUTE_MS
-};
+enum { TURN_MS = 50, SLOW_WAKE_MS = 85 };
 
 /* When each spell of trouble ends. */
 struct spells {
-    uint64_t frozen_ms[SIM_SHARDS_MAX], held_ms[SIM_SHARDS_MAX], slow_ms[SIM_SHARDS_MAX];
+    struct shard_spells {
+        uint64_t frozen_ms, held_ms, slow_ms;
+    } shards[SIM_SERVERS_MAX][SIM_SHARDS_MAX];
     uint64_t hasher_ms, reads_ms, commits_ms, disk_ms;
-    uint64_t ambush_ms; /* Until then, the next durable and unanswered commit brings a crash. */
 };
 
 static struct spells ends;
-static uint64_t stop_began_ms; /* 0 unless a clean stop is under way. */
-
-static uint64_t after(uint32_t ms_max)
-{
-    return sim_now_ms() + draw_scale(ms_max / SLICE_MS) * SLICE_MS;
-}
-
-static void restart(void)
-{
-    struct rig *rig = sim.rig;
-    sim_end_server();
-    stop_began_ms = 0;
-    if (one_in(3)) {
-        uint32_t shards = 1 + draw(SIM_SHARDS_MAX);
-        if (shards != rig->shard_count) TALLY(reshards);
-        rig->shard_count = shards;
-    }
-    rig_skip(rig, draw_scale(JUMP_MS_MAX));
-    sim_start_server();
-}
-
-static void crash(void)
-{
-    TALLY(crashes);
-    ends.ambush_ms = 0;
-    restart();
-}
-
-static void lay_ambush(void)
-{
-    ends.ambush_ms = sim_now_ms() + 2 * SECOND_MS;
-}
-
-static void stop_cleanly(void)
-{
-    if (stop_began_ms) return;
-    stop_began_ms = sim_now_ms() + 1;
-    rig_begin_stop(sim.rig);
-}
-
-static void follow_stop(void)
-{
-    if (!stop_began_ms) return;
-    REQUIRE(sim_now_ms() < stop_began_ms + STOP_MS_MAX, "a clean stop never ends");
-    if (!post_quiet(sim.rig->post)) return;
-    rest_check_stopped();
-    TALLY(restarts);
-    restart();
-}
 
 static void reload(void)
 {
-    for (uint32_t i = 0; i < sim.rig->shard_count; i++) {
-        REQUIRE(shard_reload(sim.rig->shards[i].shard, &sim.world->scripts),
+    struct rig *server = servers_draw();
+    if (!server) return;
+    rig_turn_to(server);
+    for (uint32_t i = 0; i < server->shard_count; i++) {
+        REQUIRE(shard_reload(server->shards[i].shard, &sim.world->scripts),
                 "the scripts did not load again");
-        sim.rig->network.endpoints[i].woken = true;
+        server->network.endpoints[i].woken = true;
     }
     TALLY(reloads);
 }
 
-/* Most clients leave first. To the others it is as if the machine had been paused. */
-static void jump(void)
+/* As a script would. The hub runs too, since a crash in this slice must not lose the line. */
+static void announce(void)
 {
-    for (uint64_t i = 0; i < sim.options->clients; i++)
-        if (!one_in(4)) client_leave(&clients[i], SECOND_MS);
-    for (uint64_t until_ms = after(SECOND_MS); sim_now_ms() < until_ms;) sim_step();
-    rig_skip(sim.rig, JUMP_MS_MAX / (1 + draw(4)));
-    TALLY(idle_jumps);
+    struct rig *server = servers_draw();
+    if (!server || server->leaving) return;
+    rig_turn_to(server);
+    struct shard *shard = server->shards[draw(server->shard_count)].shard;
+    if (speech_announce(shard->realm, lines_write(CHANNEL_SYSTEM, 0))) TALLY(announcements);
+    effects_apply(shard);
+    hub_run(server->hub, server->network.now);
+}
+
+static struct shard_spells *draw_shard(void)
+{
+    const struct rig *server = sim.servers[draw(sim.server_count)];
+    return &ends.shards[server->number][draw(server->shard_count)];
 }
 
 static void stall_shard(void)
 {
-    uint32_t shard = draw(sim.rig->shard_count);
-    ends.frozen_ms[shard] = after(4 * SECOND_MS);
+    struct shard_spells *shard = draw_shard();
+    shard->frozen_ms = draw_end_ms(4 * SECOND_MS);
     TALLY(shard_stalls);
 }
 
 static void overload_shard(void)
 {
-    uint32_t shard = draw(sim.rig->shard_count);
-    ends.slow_ms[shard] = sim_now_ms() + SECOND_MS + draw(3 * SECOND_MS);
+    struct shard_spells *shard = draw_shard();
+    shard->slow_ms = sim_now_ms() + SECOND_MS + draw(3 * SECOND_MS);
 }
 
 static void hold_answers(void)
 {
-    uint32_t shard = draw(sim.rig->shard_count);
-    ends.held_ms[shard] = after(2 * SECOND_MS);
+    struct shard_spells *shard = draw_shard();
+    shard->held_ms = draw_end_ms(2 * SECOND_MS);
     TALLY(answers_held);
 }
 
 static void stall_hasher(void)
 {
-    ends.hasher_ms = after(4 * SECOND_MS);
+    ends.hasher_ms = draw_end_ms(4 * SECOND_MS);
     TALLY(hasher_stalls);
 }
 
@@ -124,19 +86,19 @@ static void slow_store(void)
 
 static void fail_reads(void)
 {
-    ends.reads_ms = after(3 * SECOND_MS);
+    ends.reads_ms = draw_end_ms(3 * SECOND_MS);
     store_weather.read_fails_one_in = draw_scale(8);
 }
 
 static void fail_commits(void)
 {
-    ends.commits_ms = after(3 * SECOND_MS);
+    ends.commits_ms = draw_end_ms(3 * SECOND_MS);
     store_weather.commit_fails_one_in = draw_scale(8);
 }
 
 static void fill_disk(void)
 {
-    ends.disk_ms = after(3 * SECOND_MS);
+    ends.disk_ms = draw_end_ms(3 * SECOND_MS);
 }
 
 static void slow_mail(void)
@@ -147,13 +109,14 @@ static void slow_mail(void)
 
 static void roughen_network(void)
 {
-    sim.rig->network.rough = !one_in(4);
+    struct rig *server = sim.servers[draw(sim.server_count)];
+    server->network.rough = !one_in(4);
 }
 
 static void stall_client(void)
 {
     struct client *client = &clients[draw(sim.options->clients)];
-    client_stall(client, after(8 * SECOND_MS));
+    client_stall(client, draw_end_ms(8 * SECOND_MS));
 }
 
 static void lose_client(void)
@@ -175,12 +138,20 @@ static void log_in_twice(void)
     client_intrude(client, &clients[draw(sim.options->clients)]);
 }
 
-static struct fault {
+static void steal_token(void)
+{
+    struct client *client = &clients[draw(sim.options->clients)];
+    client_steal_token(client, &clients[draw(sim.options->clients)]);
+}
+
+struct fault {
     const char *name;
     void (*strike)(void);
     uint32_t every_ms; /* On average, at the most. A seed makes it up to four times rarer. */
     uint32_t one_in;   /* Turns, in this run. 0 is never. */
-} faults[] = {
+};
+
+static struct fault faults[] = {
     {"the network changes", roughen_network, 1000, 0},
     {"the mail changes pace", slow_mail, 1000, 0},
     {"the store changes pace", slow_store, 500, 0},
@@ -196,46 +167,70 @@ static struct fault {
     {"a client floods", flood, 2000, 0},
     {"a client logs in as another", log_in_twice, 700, 0},
     {"the scripts are reloaded", reload, 8000, 0},
-    {"a crash", crash, 20000, 0},
-    {"a crash waits for a commit", lay_ambush, 20000, 0},
-    {"a clean stop", stop_cleanly, 25000, 0},
-    {"the clock jumps", jump, 20000, 0},
+    {"the system speaks", announce, 1000, 0},
+    {"a crash", outage_crash, 20000, 0},
+    {"a crash waits for a commit", outage_ambush, 20000, 0},
+    {"a clean stop", outage_stop, 25000, 0},
+    {"the clock jumps", outage_jump, 20000, 0},
 };
+
+static struct fault pool_faults[] = {
+    {"a client shows another's token", steal_token, 700, 0},
+    {"a server drains", outage_drain, 8000, 0},
+    {"a server is paused", outage_pause, 10000, 0},
+    {"the store is away", outage_store, 10000, 0},
+    {"a server is cut from the bus", outage_bus_cut, 15000, 0},
+    {"the bus is down", outage_bus_down, 20000, 0},
+    {"the bus is slow", outage_bus_slow, 3000, 0},
+};
+
+static void choose(struct fault *table, size_t count)
+{
+    for (struct fault *fault = table; fault < table + count; fault++)
+        if (!one_in(3)) fault->one_in = fault->every_ms / TURN_MS * (1 + draw(4));
+}
 
 void faults_choose(void)
 {
-    for (struct fault *fault = faults; fault < faults + COUNT_OF(faults); fault++)
-        if (!one_in(3)) fault->one_in = fault->every_ms / TURN_MS * (1 + draw(4));
+    choose(faults, COUNT_OF(faults));
+    if (sim.cluster) choose(pool_faults, COUNT_OF(pool_faults));
+    outages_open();
 }
 
 static void apply_spells(void)
 {
-    struct rig *rig = sim.rig;
     uint64_t now_ms = sim_now_ms();
-    for (uint32_t i = 0; i < rig->shard_count; i++) {
-        bool behind = now_ms < ends.slow_ms[i] && now_ms % SLOW_WAKE_MS != 0;
-        rig->shards[i].frozen = behind || now_ms < ends.frozen_ms[i];
-        rig->shards[i].answers_held = now_ms < ends.held_ms[i] || now_ms < ends.ambush_ms;
+    SERVER_EACH (server) {
+        for (uint32_t i = 0; i < server->network.shards; i++) {
+            const struct shard_spells *spells = &ends.shards[server->number][i];
+            bool behind = now_ms < spells->slow_ms && now_ms % SLOW_WAKE_MS != 0;
+            server->shards[i].frozen = behind || now_ms < spells->frozen_ms;
+            server->shards[i].answers_held = now_ms < spells->held_ms;
+        }
+        server->hasher_stalled = now_ms < ends.hasher_ms;
     }
-    rig->hasher_stalled = now_ms < ends.hasher_ms;
     store_weather.disk_full = now_ms < ends.disk_ms;
     if (now_ms >= ends.reads_ms) store_weather.read_fails_one_in = 0;
     if (now_ms >= ends.commits_ms) store_weather.commit_fails_one_in = 0;
 }
 
+static void strike_some(const struct fault *table, size_t count)
+{
+    for (const struct fault *fault = table; fault < table + count; fault++) {
+        if (!fault->one_in || !one_in(fault->one_in)) continue;
+        TRACE("fault: %s", fault->name);
+        fault->strike();
+    }
+}
+
 void faults_step(void)
 {
-    follow_stop();
-    if (sim_now_ms() < ends.ambush_ms && store_owes_answer()) {
-        TRACE("fault: a crash between a commit and its answer");
-        crash();
-    }
-    for (size_t i = 0; sim_now_ms() % TURN_MS == 0 && i < COUNT_OF(faults); i++) {
-        if (!faults[i].one_in || !one_in(faults[i].one_in)) continue;
-        TRACE("fault: %s", faults[i].name);
-        faults[i].strike();
+    if (sim_now_ms() % TURN_MS == 0) {
+        strike_some(faults, COUNT_OF(faults));
+        strike_some(pool_faults, COUNT_OF(pool_faults));
     }
     apply_spells();
+    outages_step();
 }
 
 void faults_end(void)
@@ -244,10 +239,7 @@ void faults_end(void)
     ends = (struct spells){0};
     store_weather = (struct store_weather){0};
     mail_weather = (struct mail_weather){0};
-    sim.rig->network.rough = false;
+    SERVER_EACH (server) server->network.rough = false;
     apply_spells();
-    while (stop_began_ms) {
-        sim_step();
-        follow_stop();
-    }
+    outages_end();
 }

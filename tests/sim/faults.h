@@ -6,5 +6,5 @@ void faults_choose(void);
 /* Before each slice of play. */
 void faults_step(void);
 
-/* Mends everything, and leaves the server running. */
+/* Mends everything, and leaves the servers running. */
 void faults_end(void);

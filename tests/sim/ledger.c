@@ -23,6 +23,8 @@ static uint64_t id_of(const struct record *record)
     case RECORD_CHARACTER: return record->character.id;
     case RECORD_ITEM: return record->item.id;
     case RECORD_NPC: return record->npc.id;
+    case RECORD_RUN: return record->run.instance;
+    case RECORD_BAND: return record->band.id;
     default: return 0;
     }
 }
@@ -37,15 +39,45 @@ const struct place *record_place(const struct record *record)
     }
 }
 
+/* The kinds that tie one thing to another. */
+static void describe_bond(const struct record *record, char *out, size_t size)
+{
+    switch (record->kind) {
+    case RECORD_MEMBER:
+        snprintf(out, size, " %" PRIu64 " of band %" PRIu64 ", at incarnation %u",
+                 record->member.character, record->member.band, record->member.server);
+        break;
+    case RECORD_MEMBERSHIP:
+        snprintf(out, size, " of %" PRIu64 " in band %" PRIu64, record->membership.character,
+                 record->membership.band);
+        break;
+    case RECORD_HOLD:
+        snprintf(out, size, " of account %" PRIu64 " by incarnation %u", record->hold.account,
+                 record->hold.incarnation);
+        break;
+    case RECORD_TOKEN:
+        snprintf(out, size, " of character %" PRIu64 " for incarnation %u", record->token.character,
+                 record->token.incarnation);
+        break;
+    case RECORD_CLAIM:
+        snprintf(out, size, " to \"%s\" of %" PRIu64 " by incarnation %u", record->claim.group,
+                 record->claim.owner, record->claim.incarnation);
+        break;
+    default: break;
+    }
+}
+
 const char *record_describe(const struct record *record)
 {
-    static const char *const kinds[] = {"nothing", "server", "account",  "name",    "character",
-                                        "item",    "run",    "variable", "creature"};
+    static const char *const kinds[] = {
+        "nothing",    "server",   "account",  "name",  "character", "item",
+        "run",        "variable", "creature", "mute",  "band",      "membership",
+        "guild name", "hold",     "token",    "claim", "member"};
     static const char *const owners[] = {"", "character", "account", "map", "house", "run"};
     static char line[400];
     char what[128] = "", where[128] = "";
     const struct place *place = record_place(record);
-    uint64_t id = record->kind == RECORD_RUN ? record->run.instance : id_of(record);
+    uint64_t id = id_of(record);
     if (record->kind == RECORD_ITEM)
         snprintf(what, sizeof what, " %" PRIu64 " (%u %s)", id, record->item.count,
                  record->item.type);
@@ -54,6 +86,8 @@ const char *record_describe(const struct record *record)
                  record->variable.value.integer);
     else if (id)
         snprintf(what, sizeof what, " %" PRIu64, id);
+    else
+        describe_bond(record, what, sizeof what);
     if (place)
         snprintf(where, sizeof where, " in \"%s\" of %s %" PRIu64, place->label,
                  owners[place->kind], place->owner);
@@ -66,6 +100,24 @@ const char *record_describe(const struct record *record)
 struct row *ledger_row(const struct key *key)
 {
     return table_get(&ledger.by_key, hash_key(key));
+}
+
+const struct record *ledger_record(struct key key)
+{
+    const struct row *row = ledger_row(&key);
+    return row ? &row->record : NULL;
+}
+
+uint32_t ledger_holder(uint64_t account)
+{
+    const struct record *hold = ledger_record(key_hold(account));
+    return hold ? hold->hold.incarnation : 0;
+}
+
+uint64_t ledger_band_of(uint64_t character, enum band_kind kind)
+{
+    const struct record *membership = ledger_record(key_membership(character, kind));
+    return membership ? membership->membership.band : 0;
 }
 
 struct row *ledger_find(uint64_t id)
@@ -156,14 +208,13 @@ static void compare_row(void *context, const struct record *stored)
     REQUIRE(row && record_encode(&row->record, expected) == size &&
                 memcmp(found, expected, size) == 0,
             "the store has what no commit wrote: %s", record_describe(stored));
-    if (record_is_gold(stored)) row->answered = stored->variable.value.integer;
 }
 
-void ledger_compare_with_store(void)
+void ledger_compare_with_store(struct rig *server)
 {
     uint32_t rows = 0;
-    *fake_faults(sim.rig->store) = (struct fake_faults){0};
-    rig_each_row(sim.rig, (struct key){0}, compare_row, &rows);
+    *fake_faults(server->store) = (struct fake_faults){0};
+    rig_each_row(server, (struct key){0}, compare_row, &rows);
     REQUIRE(rows == ledger.by_key.count, "the store has %u of the %u rows that were durable", rows,
             ledger.by_key.count);
 }

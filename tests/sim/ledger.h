@@ -6,12 +6,15 @@
 #include "core/base/table.h"
 #include "core/store/request.h"
 
+struct rig;
+
 struct row {
     struct record record;
     uint64_t census; /* The last that found it in memory. */
 
     /* For gold: as of the last answer that its shard took, and by how much that one changed it. */
     int64_t answered, answered_change;
+    uint64_t answered_version;
 };
 
 /* One key of a commit. A record's `kind` is 0 where there is none. */
@@ -28,9 +31,15 @@ struct holding {
  */
 void ledger_apply(const struct store_request *commit, struct rewrite *rewrites);
 
-/* Each is NULL if there is none. The second finds accounts, characters, items and creatures. */
+/* Each is NULL if there is none. The last finds accounts, characters, items, creatures, runs and
+ * bands. */
 struct row *ledger_row(const struct key *key);
+const struct record *ledger_record(struct key key);
 struct row *ledger_find(uint64_t id);
+
+/* Each is 0 if there is none. The first is an incarnation. */
+uint32_t ledger_holder(uint64_t account);
+uint64_t ledger_band_of(uint64_t character, enum band_kind kind);
 
 struct row *ledger_purse(enum place_kind kind, uint64_t owner);
 
@@ -40,8 +49,8 @@ struct holding ledger_holding(uint64_t place, struct cell sector);
 
 const struct table *ledger_rows(void);
 
-/* The store must have exactly these rows. No request may be under way. */
-void ledger_compare_with_store(void);
+/* The store must have exactly these rows. It is read through a server that is down. */
+void ledger_compare_with_store(struct rig *server);
 
 /* One line about a row, good until the next call. */
 const char *record_describe(const struct record *record);

@@ -53,6 +53,14 @@ static void choose_game(struct rig *rig, uint32_t clients)
     SHRINK(game.script_tick_instructions, 2, 1000, 2000);
 }
 
+static void choose_groups(struct rig *rig)
+{
+    SHRINK(game.lines_per_minute, 2, 200, 600);
+    SHRINK(game.global_lines_per_minute, 2, 0, 120);
+    SHRINK(game.party_members, 3, 2, 3);
+    SHRINK(game.guild_members, 4, 2, 5);
+}
+
 static void choose_net(struct rig *rig, uint32_t clients)
 {
     SHRINK(net.connections, 5, clients / 2 + 1, clients);
@@ -69,12 +77,12 @@ static void choose_net(struct rig *rig, uint32_t clients)
 void limits_choose(struct rig *rig, struct world *world)
 {
     uint32_t clients = (uint32_t)sim.options->clients;
-    rig->shard_count = 1 + draw(SIM_SHARDS_MAX);
     rig->ring_capacity = 1U << draw(6);
     TRACE("ring_capacity = %u", rig->ring_capacity);
     TEXT_COPY(rig->net.ticket_key, TICKET_KEY);
     choose_times(rig);
     choose_game(rig, clients);
+    choose_groups(rig);
     choose_net(rig, clients);
     if (!sim.playground->built_in) return;
     world->loot_s = draw(6);

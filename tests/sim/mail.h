@@ -4,6 +4,8 @@
 
 #include "net/mailbox.h"
 
+struct rig;
+
 struct mail_weather {
     uint32_t delay_ms_max; /* 0 delays none. */
     uint32_t delay_one_in;
@@ -15,9 +17,9 @@ extern struct mail_weather mail_weather;
 void mail_wake_readers(void);
 
 /* Each envelope that holds a session, from its sending to its arrival, and then NULL. */
-const struct envelope *mail_traveller(uint32_t index);
+const struct envelope *mail_traveller(const struct rig *server, uint32_t index);
 
-bool mail_is_empty(void);
+bool mail_is_empty(const struct rig *server);
 
 /* The server has ended. */
-void mail_forget(void);
+void mail_forget(const struct rig *server);

@@ -87,6 +87,8 @@ static void print_replay(const struct campaign *campaign, uint64_t seed)
         fputs(" --world ", stderr);
         print_word(options->world);
     }
+    if (options->layout != LAYOUT_BY_SEED)
+        fputs(options->layout == LAYOUT_POOL ? " --pool" : " --alone", stderr);
     if (options->clients != OPTIONS_DEFAULT.clients)
         fprintf(stderr, " --clients %" PRIu64, options->clients);
     if (options->seconds != OPTIONS_DEFAULT.seconds)

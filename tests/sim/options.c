@@ -19,6 +19,8 @@ static const char usage[] =
     "  --seed N      The first seed (1)\n"
     "  --runs N      How many seeds in a row (100; with --seed 1; with --budget no limit)\n"
     "  --world DIR   Play this world instead of the built-in ones\n"
+    "  --alone       Play every seed on one server\n"
+    "  --pool        Play every seed on a pool of servers (without either, a third are)\n"
     "  --clients N   Clients in each run (20)\n"
     "  --seconds S   Simulated seconds of play in each run (60)\n"
     "  --jobs N      Runs at a time (1). The results do not depend on it.\n"
@@ -32,6 +34,8 @@ static const struct option known[] = {
     {"seed", required_argument, NULL, 's'},
     {"runs", required_argument, NULL, 'r'},
     {"world", required_argument, NULL, 'w'},
+    {"alone", no_argument, NULL, 'a'},
+    {"pool", no_argument, NULL, 'p'},
     {"clients", required_argument, NULL, 'c'},
     {"seconds", required_argument, NULL, 'S'},
     {"jobs", required_argument, NULL, 'J'},
@@ -60,6 +64,15 @@ static uint64_t number(const char *flag, uint64_t min, uint64_t max)
     refuse();
 }
 
+static void choose_layout(struct options *options, enum layout layout)
+{
+    if (options->layout != LAYOUT_BY_SEED && options->layout != layout) {
+        fputs("worldring-sim: --alone and --pool exclude each other\n", stderr);
+        refuse();
+    }
+    options->layout = layout;
+}
+
 struct options options_parse(int argc, char **argv)
 {
     struct options options = OPTIONS_DEFAULT;
@@ -70,6 +83,8 @@ struct options options_parse(int argc, char **argv)
         case 's': options.seed = number("--seed", 0, INT64_MAX); break;
         case 'r': options.runs = number("--runs", 1, RUNS_MAX); break;
         case 'w': options.world = optarg; break;
+        case 'a': choose_layout(&options, LAYOUT_ALONE); break;
+        case 'p': choose_layout(&options, LAYOUT_POOL); break;
         case 'c': options.clients = number("--clients", 1, CLIENTS_MAX); break;
         case 'S': options.seconds = number("--seconds", 1, SECONDS_MAX); break;
         case 'J': options.jobs = number("--jobs", 1, JOBS_MAX); break;

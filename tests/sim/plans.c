@@ -10,7 +10,12 @@ TAP(deal_free);
 TAP(handling_use);
 TAP(loot_draw);
 
-static struct table plans; /* By the deal's address. */
+static struct table plans[SIM_SERVERS_MAX]; /* By the deal's address. */
+
+static struct table *plans_here(void)
+{
+    return &plans[sim_running()->number];
+}
 
 void goods_add(struct goods *goods, const struct item_type *type, int64_t count)
 {
@@ -32,14 +37,14 @@ int64_t goods_count(const struct goods *goods, const struct item_type *type)
 
 struct plan *plan_of(const struct deal *deal)
 {
-    struct plan *plan = table_get(&plans, (uintptr_t)deal);
-    if (!plan) table_put(&plans, (uintptr_t)deal, plan = NEW(struct plan));
+    struct plan *plan = table_get(plans_here(), (uintptr_t)deal);
+    if (!plan) table_put(plans_here(), (uintptr_t)deal, plan = NEW(struct plan));
     return plan;
 }
 
 struct plan *plan_of_request(const struct store_request *request)
 {
-    return table_get(&plans, (uintptr_t)request->owner);
+    return table_get(plans_here(), (uintptr_t)request->owner);
 }
 
 static void plan_free(struct plan *plan)
@@ -52,15 +57,15 @@ static void plan_free(struct plan *plan)
 
 void tap_deal_free(struct deal *deal)
 {
-    plan_free(table_remove(&plans, (uintptr_t)deal));
+    plan_free(table_remove(plans_here(), (uintptr_t)deal));
     real_deal_free(deal);
 }
 
-void plans_forget(void)
+void plans_forget(const struct rig *server)
 {
     struct plan *plan;
-    TABLE_EACH (plan, &plans) plan_free(plan);
-    table_free(&plans);
+    TABLE_EACH (plan, &plans[server->number]) plan_free(plan);
+    table_free(&plans[server->number]);
 }
 
 /* Without a script, using an item spends one. */

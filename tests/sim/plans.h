@@ -4,6 +4,8 @@
 
 #include "core/item/deal.h"
 
+struct rig;
+
 struct amount {
     const struct item_type *type; /* NULL is gold. */
     int64_t count;
@@ -33,4 +35,4 @@ struct plan *plan_of(const struct deal *deal);
 struct plan *plan_of_request(const struct store_request *request);
 
 /* The server has ended. */
-void plans_forget(void);
+void plans_forget(const struct rig *server);

@@ -4,6 +4,7 @@
 
 #include "tests/sim/checks.h"
 #include "tests/sim/client.h"
+#include "tests/sim/servers.h"
 
 enum {
     PATIENCE_MS = 2 * MINUTE_MS,
@@ -64,40 +65,60 @@ static const char *find_connected(void)
     return NULL;
 }
 
+static void let_timers_fire(void)
+{
+    rig_skip(sim.rig, (uint64_t)YEAR_DAYS * 24 * 60 * MINUTE_MS);
+}
+
 /* One timer may arm the next: a session's, then its copy's, then a sector's. */
 static const char *find_unrested(void)
 {
     const char *amiss = checks_unrested();
-    if (amiss) rig_skip(sim.rig, (uint64_t)YEAR_DAYS * 24 * 60 * MINUTE_MS);
+    if (amiss) let_timers_fire();
     return amiss;
 }
 
 static const char *find_running(void)
 {
-    return post_quiet(sim.rig->post) ? NULL : "it never ends";
+    SERVER_EACH (server)
+        if (!post_quiet(server->post)) return "it never ends";
+    return NULL;
 }
 
-void rest_check_stopped(void)
+/* In a pool, runs that their servers have left are found by a patrol, which takes its time. */
+static const char *find_run(void)
 {
-    struct realm_stats stats = rig_stats(sim.rig);
-    REQUIRE(stats.sessions + stats.accounts + stats.deals + stats.store_requests == 0 &&
-                sim.rig->network.sockets_open == 0,
-            "a clean stop left a session, an account, a deal, a request or a socket");
+    const struct row *row;
+    TABLE_EACH (row, ledger_rows()) {
+        const struct place *place = record_place(&row->record);
+        if (row->record.kind != RECORD_RUN && !(place && place->kind == PLACE_RUN)) continue;
+        let_timers_fire();
+        return record_describe(&row->record);
+    }
+    return NULL;
 }
 
 static void await_rest(void)
 {
     await("a client logs out", find_connected);
-    await("the server does not come to rest", find_unrested);
+    await("a server does not come to rest", find_unrested);
 }
 
 static void empty_and_stop(void)
 {
     await_rest();
-    rig_begin_stop(sim.rig);
+    SERVER_EACH (server) rig_begin_stop(server);
     await("a clean stop", find_running);
-    rest_check_stopped();
-    sim_end_server();
+    SERVER_EACH (server) server_end_stopped(server);
+}
+
+/* One whose last save failed stays held until it is next wanted, and by now each has been. */
+static void check_holds(void)
+{
+    const struct row *row;
+    TABLE_EACH (row, ledger_rows())
+        REQUIRE(row->record.kind != RECORD_HOLD || row->record.hold.incarnation == 0,
+                "still stored after everybody has logged out: %s", record_describe(&row->record));
 }
 
 void rest_follow(void)
@@ -115,15 +136,11 @@ void rest_follow(void)
         client_leave(returner, 0);
     }
     empty_and_stop();
+    check_holds();
 
     /* A sweep that the store refused is taken up by the next start. */
-    sim_start_server();
+    SERVER_EACH (server) server_start(server);
+    await("still stored after every run has expired", find_run);
     empty_and_stop();
-    ledger_compare_with_store();
-    const struct row *row;
-    TABLE_EACH (row, ledger_rows()) {
-        const struct place *place = record_place(&row->record);
-        REQUIRE(row->record.kind != RECORD_RUN && !(place && place->kind == PLACE_RUN),
-                "still stored after every run has expired: %s", record_describe(&row->record));
-    }
+    ledger_compare_with_store(sim.rig);
 }

@@ -2,9 +2,6 @@
 #pragma once
 
 /* Every request must end, and every client come to know the truth. Then they leave, and each must
- * be able to come back. The server must empty every time, stop cleanly and leave no expired run in
- * the store. */
+ * be able to come back. The servers must empty every time, stop cleanly and leave no expired run,
+ * no token and no hold in the store. */
 void rest_follow(void);
-
-/* For a server whose clean stop has ended. */
-void rest_check_stopped(void);

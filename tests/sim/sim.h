@@ -4,12 +4,13 @@
 
 #include <inttypes.h>
 
-#include "tests/rig/rig.h"
+#include "tests/rig/cluster.h"
 #include "tests/sim/options.h"
 #include "tests/sim/tally.h"
 #include "tests/sim/worlds.h"
 
-enum { SECOND_MS = 1000, MINUTE_MS = 60 * SECOND_MS, SIM_SHARDS_MAX = 5, REASON_BYTES_MAX = 767 };
+enum { SECOND_MS = 1000, MINUTE_MS = 60 * SECOND_MS, REASON_BYTES_MAX = 767 };
+enum { SIM_SERVERS_MAX = 4, SIM_SHARDS_MAX = 5 };
 
 /* Has the linker send the server's calls of a function to tap_NAME(), which passes them on to
  * real_NAME(). So the simulator sees inside a server that has no hook or switch for it. Only calls
@@ -32,9 +33,16 @@ struct sim {
     const struct playground *playground;
     const struct world *world;
     struct outcome *outcome;
-    struct rig *rig;
     struct random random;
-    bool stirred; /* Mail or an answer from the store has arrived in this slice. */
+
+    /* The first is where clients log in. It may be down, but it has the settings and the wall clock
+     * that all share. */
+    union {
+        struct rig *rig, *servers[SIM_SERVERS_MAX];
+    };
+    uint32_t server_count;
+    struct cluster *cluster;       /* NULL for a server that is alone. */
+    bool stirred[SIM_SERVERS_MAX]; /* Mail or an answer from the store has come in this slice. */
 };
 
 extern struct sim sim;
@@ -43,12 +51,8 @@ extern struct sim sim;
 void sim_run(const struct options *options, const struct playground *playground, uint64_t seed,
              struct outcome *outcome);
 
-/* One slice of the server, the clients and the checks. */
+/* One slice of the servers, the clients and the checks. */
 void sim_step(void);
-
-/* The rig's own, with the checks told. A server that has stopped is ended by a crash too. */
-void sim_start_server(void);
-void sim_end_server(void);
 
 __attribute__((format(printf, 1, 2))) _Noreturn void sim_fail(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void sim_trace(const char *format, ...);
@@ -64,9 +68,48 @@ static inline uint64_t sim_now_ms(void)
     return sim.outcome->ms;
 }
 
-static inline struct realm *sim_realm(uint32_t shard)
+/* Whether the clients still play, and faults strike. */
+static inline bool sim_in_play(void)
 {
-    return shard_realm(sim.rig->shards[shard].shard);
+    return sim_now_ms() < sim.options->seconds * SECOND_MS;
+}
+
+static inline int64_t sim_wall_ms(void)
+{
+    return sim.rig->network.now.wall_ms;
+}
+
+/* The server whose code has called a tap. */
+static inline struct rig *sim_running(void)
+{
+    return sim.cluster ? sim.cluster->running : sim.rig;
+}
+
+static inline struct realm *sim_realm(const struct rig *server, uint32_t shard)
+{
+    return shard_realm(server->shards[shard].shard);
+}
+
+/* Whether that start of a server may still commit. */
+static inline bool sim_leased(uint32_t incarnation)
+{
+    return sim.cluster ? cluster_leased(sim.cluster, incarnation)
+                       : incarnation == sim.rig->incarnation;
+}
+
+/* Up, and with its lease. What any other has in memory is stale, and does no harm. */
+static inline bool sim_is_live(const struct rig *server)
+{
+    return server->shards && sim_leased(server->incarnation);
+}
+
+/* Declares `server`, and sets it to each, be it up or down. */
+#define SERVER_EACH(server)                                                                        \
+    for (struct rig * (server) = sim.rig; (server); (server) = sim_next_server(server))
+
+static inline struct rig *sim_next_server(const struct rig *server)
+{
+    return server->number + 1 < sim.server_count ? sim.servers[server->number + 1] : NULL;
 }
 
 /* From 0 to `bound` - 1. Compilers order a call's arguments differently, so draw at most once in an
@@ -86,4 +129,10 @@ static inline uint32_t draw_scale(uint32_t most)
 {
     uint32_t bound = most >> draw(32U - (uint32_t)__builtin_clz(most));
     return bound - draw(bound / 2 + bound % 2);
+}
+
+/* The slice at which a spell of trouble ends. */
+static inline uint64_t draw_end_ms(uint32_t ms_max)
+{
+    return sim_now_ms() + (uint64_t)draw_scale(ms_max / SLICE_MS) * SLICE_MS;
 }

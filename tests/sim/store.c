@@ -11,7 +11,7 @@ struct store_weather store_weather;
 static struct {
     uint32_t pending;    /* Commits that the store has yet to apply or refuse. */
     uint32_t unanswered; /* Of items or gold, and durable. */
-} commits;
+} commits[SIM_SERVERS_MAX];
 
 static bool has_goods(const struct store_request *request)
 {
@@ -56,12 +56,12 @@ static struct fake_faults draw_fate(const struct store_request *request)
 
 static void submitted(void *context, uint32_t shard, const struct store_request *request)
 {
-    (void)context;
-    *fake_faults(sim.rig->store) = draw_fate(request);
+    struct rig *server = context;
+    *fake_faults(server->store) = draw_fate(request);
     if (request->call != STORE_COMMIT) return;
-    TRACE("shard %u: submits batch %" PRIu64, shard, request->batch_id);
-    commits.pending++;
-    checks_submitted(&(struct commit){shard, request, plan_of_request(request), NULL, 0});
+    TRACE("shard %u.%u: submits batch %" PRIu64, server->number, shard, request->batch_id);
+    commits[server->number].pending++;
+    checks_submitted(&(struct commit){server, shard, request, plan_of_request(request), NULL, 0});
 }
 
 static void record_rewrites(const struct store_request *request, const struct rewrite *rewrites)
@@ -77,14 +77,28 @@ static void record_rewrites(const struct store_request *request, const struct re
     }
 }
 
+/* A character that enters the world has read its purses, whoever was answered before. */
+static void mark_purses_read(const struct commit *commit)
+{
+    const struct session *session = commit_entrant(commit);
+    if (!session) return;
+    struct row *purses[] = {ledger_purse(PLACE_CHARACTER, session->character.id),
+                            ledger_purse(PLACE_ACCOUNT, session->account)};
+    for (size_t i = 0; i < COUNT_OF(purses); i++) {
+        if (!purses[i]) continue;
+        purses[i]->answered = purses[i]->record.variable.value.integer;
+        purses[i]->answered_version = purses[i]->record.version;
+    }
+}
+
 static void decided(void *context, uint32_t shard, const struct store_request *request)
 {
-    (void)context;
+    struct rig *server = context;
     if (request->call != STORE_COMMIT) return;
-    TRACE("store: batch %" PRIu64 " of shard %u: %s", request->batch_id, shard,
+    TRACE("store: batch %" PRIu64 " of shard %u.%u: %s", request->batch_id, server->number, shard,
           store_status_name(request->status));
-    commits.pending--;
-    struct commit commit = {shard, request, plan_of_request(request), NULL, 0};
+    commits[server->number].pending--;
+    struct commit commit = {server, shard, request, plan_of_request(request), NULL, 0};
     if (request->status != STORE_OK) {
         checks_refused(&commit);
         return;
@@ -95,8 +109,9 @@ static void decided(void *context, uint32_t shard, const struct store_request *r
     commit.rewrites = rewrites;
     commit.count = request->ops.count;
     checks_durable(&commit);
+    mark_purses_read(&commit);
     free(rewrites);
-    commits.unanswered += has_goods(request);
+    commits[server->number].unanswered += has_goods(request);
     TALLY(commits_checked);
 }
 
@@ -108,19 +123,22 @@ static void mark_purses(const struct store_request *request, bool answering)
         if (op->kind != STORE_PUT || !record_is_gold(&op->record)) continue;
         struct row *row = ledger_row(&op->key);
         REQUIRE(row, "deleted: %s", record_describe(&op->record));
+        if (op->record.version < row->answered_version) continue; /* Another server has it now. */
         row->answered_change = answering ? op->record.variable.value.integer - row->answered : 0;
         row->answered = op->record.variable.value.integer;
+        row->answered_version = op->record.version;
     }
 }
 
 void tap_realm_stored(struct realm *realm, struct store_request *request)
 {
-    sim.stirred = true;
+    const struct rig *server = sim_running();
+    sim.stirred[server->number] = true;
     if (request->call != STORE_COMMIT || request->status != STORE_OK || !has_goods(request)) {
         real_realm_stored(realm, request);
         return;
     }
-    commits.unanswered--;
+    commits[server->number].unanswered--;
     struct store_request *copy = store_commit(request->batch_id);
     for (uint32_t i = 0; i < request->ops.count; i++)
         *ARRAY_PUSH(&copy->ops) = request->ops.items[i];
@@ -130,20 +148,20 @@ void tap_realm_stored(struct realm *realm, struct store_request *request)
     store_request_free(copy);
 }
 
-void store_watch(void)
+void store_watch(struct rig *server)
 {
-    fake_observe(sim.rig->store, submitted, NULL);
-    fake_observe_answers(sim.rig->store, decided, NULL);
+    fake_observe(server->store, submitted, server);
+    fake_observe_answers(server->store, decided, server);
 }
 
-bool store_owes_answer(void)
+bool store_owes_answer(const struct rig *server)
 {
-    return commits.unanswered > 0;
+    return commits[server->number].unanswered > 0;
 }
 
-void store_forget(void)
+void store_forget(const struct rig *server)
 {
-    sim.outcome->tallies[TALLY_commits_forgotten] += commits.pending;
-    sim.outcome->tallies[TALLY_commits_unanswered] += commits.unanswered;
-    commits.pending = commits.unanswered = 0;
+    sim.outcome->tallies[TALLY_commits_forgotten] += commits[server->number].pending;
+    sim.outcome->tallies[TALLY_commits_unanswered] += commits[server->number].unanswered;
+    commits[server->number].pending = commits[server->number].unanswered = 0;
 }

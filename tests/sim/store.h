@@ -6,6 +6,8 @@
 
 #include "core/store/request.h"
 
+struct rig;
+
 struct store_weather {
     uint32_t read_ms_max, commit_ms_max;
     uint32_t read_fails_one_in, commit_fails_one_in; /* 0 is never. */
@@ -14,10 +16,10 @@ struct store_weather {
 
 extern struct store_weather store_weather;
 
-void store_watch(void);
+void store_watch(struct rig *server);
 
 /* Whether a commit that changes items or gold is durable, and its shard does not know yet. */
-bool store_owes_answer(void);
+bool store_owes_answer(const struct rig *server);
 
 /* The server has ended. */
-void store_forget(void);
+void store_forget(const struct rig *server);

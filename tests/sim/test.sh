@@ -32,8 +32,11 @@ digest() {
 }
 
 each_world_passes() {
-    run 0 --runs 4 --seconds 15 --json
-    has out '"runs":4,"failures":0,"simulated_seconds":[6-9][0-9],"digest":"[0-9a-f]{16}"}$'
+    run 0 --runs 4 --seconds 15 --alone --json
+    has out '"pools":0,'
+    has out '"runs":4,"failures":0,"simulated_seconds":([6-9]|[1-9][0-9])[0-9],"digest":"[0-9a-f]{16}"}$'
+    run 0 --runs 4 --seconds 15 --pool --json
+    has out '"pools":4,'
 }
 
 everything_tallied_happens() {
@@ -44,16 +47,18 @@ everything_tallied_happens() {
 }
 
 the_digest_follows_from_the_seeds() {
-    local first again other
+    local first again other layout
     first=$(digest --runs 4)
     again=$(digest --runs 4 --jobs 3)
     other=$(digest --runs 4 --seed 2)
     [[ $first == digest* && $first == "$again" ]] || fail "$first, and then $again"
     [[ $first != "$other" ]] || fail "other seeds gave the same $first"
 
-    first=$(digest --seed 2)
-    again=$(digest --seed 2 --trace)
-    [[ $first == "$again" ]] || fail "tracing changed the run"
+    for layout in --pool --alone; do
+        first=$(digest --seed 2 $layout)
+        again=$(digest --seed 2 $layout --trace)
+        [[ $first == "$again" ]] || fail "tracing changed the run $layout"
+    done
     has err 'puts item [0-9]+ \([0-9]+ coin\) in "bag" of character'
 }
 
@@ -90,9 +95,9 @@ a_users_world_is_played() {
 a_run_that_dies_names_its_seed() {
     write_world
     ulimit -c 0 -t 1
-    run 1 --world 'my world' --seed 7 --seconds 86400 --json
+    run 1 --world 'my world' --seed 7 --pool --seconds 86400 --json
     has err '^seed 7 failed at [0-9.]+ s in the world my world: it died of signal'
-    has err "replay: .*worldring-sim'? --seed 7 --world 'my world' --seconds 86400 --trace$"
+    has err "replay: .*worldring-sim'? --seed 7 --world 'my world' --pool --seconds 86400 --trace$"
     has out '"runs":1,"failures":1,'
 }
 
@@ -105,6 +110,8 @@ bad_arguments_are_refused() {
     run 2 --seed 99999999999999999999
     run 2 --clients 20x
     run 2 --jobs
+    run 2 --alone --pool
+    has err 'exclude each other'
     run 2 --nonsense
     run 2 extra
 }

@@ -23,13 +23,8 @@ enum progress travel_roam(struct client *client)
     return GOES_ON;
 }
 
-enum progress travel_portal(struct client *client)
+enum progress travel_through(struct client *client, const struct wr_portal *portal)
 {
-    size_t count;
-    const struct wr_portal *portals = wr_client_portals(client->sdk, &count);
-    if (count == 0 || client->target >= count) return CANNOT;
-    if (client->steps == 0) client->target = draw(count);
-    const struct wr_portal *portal = &portals[client->target];
     struct position at = {portal->at.x, portal->at.y, portal->at.z};
     bool within = portal->right - portal->left > 3 && portal->bottom - portal->top > 3;
     int32_t range_units = within ? (int32_t)portal->radius * 3 / 4 : TILE_UNITS / 2;
@@ -37,6 +32,15 @@ enum progress travel_portal(struct client *client)
     TRACE("client %u: asks for \"%s\"", client->number, portal->map);
     client->at_portal = wr_enter_map(client->sdk, portal->map) >= 0;
     return DONE;
+}
+
+enum progress travel_portal(struct client *client)
+{
+    size_t count;
+    const struct wr_portal *portals = wr_client_portals(client->sdk, &count);
+    if (count == 0 || client->target >= count) return CANNOT;
+    if (client->steps == 0) client->target = draw(count);
+    return travel_through(client, &portals[client->target]);
 }
 
 enum progress travel_reset(struct client *client)
@@ -55,7 +59,7 @@ enum progress travel_emote(struct client *client)
     if (one_in(2))
         wr_emote(client->sdk, (uint16_t)draw(8));
     else
-        wr_ping(client->sdk, sim.rig->network.now.ms * 1000);
+        wr_ping(client->sdk, client_now_us(client));
     return DONE;
 }
 

@@ -15,17 +15,28 @@ enum { LOOT_ROWS_SPARE = 64 };
 static struct {
     bool known;
     uint32_t most[SIM_SHARDS_MAX];
-} copies;
+} copies[SIM_SERVERS_MAX];
 
-static void check_shard(const struct realm *realm)
+/* In a pool, a server may at any time take over runs and standing copies that others have left. */
+static uint32_t count_copies(const struct realm *realm)
+{
+    uint32_t count = 0;
+    const struct copy *copy;
+    TABLE_EACH (copy, &realm->directory.copies)
+        count += !sim.cluster || (copy->seat.ground != PLACE_MAP &&
+                                  id_incarnation(copy->seat.instance) == realm->incarnation);
+    return count;
+}
+
+static void check_shard(const struct rig *server, const struct realm *realm)
 {
     const struct settings *game = &sim.rig->game;
-    uint32_t *most = &copies.most[realm->shard], count = realm->directory.copies.count;
-    if (copies.known) CAP(count, *most, "copies at one home");
+    uint32_t *most = &copies[server->number].most[realm->shard], count = count_copies(realm);
+    if (copies[server->number].known) CAP(count, *most, "copies at one home");
     *most = MAX(count, game->instances_per_core);
-    CAP(sim.rig->shards[realm->shard].jobs.count, game->hashes_per_core, "passwords to hash");
+    CAP(server->shards[realm->shard].jobs.count, game->hashes_per_core, "passwords to hash");
     CAP(realm->directory.queue.by_account.count, game->login_queue, "logins in the queue");
-    CAP(shard_stats(sim.rig->shards[realm->shard].shard).pending_logins,
+    CAP(shard_stats(server->shards[realm->shard].shard).pending_logins,
         sim.rig->net.pending_logins_per_core, "pending logins");
     CAP(realm->sites.reads_in_flight, game->loads_per_core, "sector reads");
 
@@ -46,8 +57,8 @@ static void check_seat(const struct census *census, const struct seat *seat)
         const struct session *other = census->sessions.items[i];
         seated += other->seat.group && other->seat.instance == seat->instance;
     }
-    const struct realm *home =
-        sim_realm(copies_home(sim_realm(0), seat->group->label, seat->owner));
+    const struct realm *home = sim_realm(
+        census->server, copies_home(sim_realm(census->server, 0), seat->group->label, seat->owner));
     const struct copy *copy = table_get(&home->directory.copies, seat->instance);
     REQUIRE(copy, "a seat is held in instance %" PRIu64 ", which has ended", seat->instance);
     CAP(seated, copy->seats_taken, "sessions in a copy's reserved seats");
@@ -81,11 +92,12 @@ static void take_census(const struct census *census)
         if (session->seat.group) check_seat(census, &session->seat);
     }
     check_conns(census);
-    const struct rig *rig = sim.rig;
-    CAP(accounts, rig->game.players, "accounts logged in");
-    CAP(rig->network.sockets_open, rig->sockets_max + rig->shard_count * ACCEPTS_MAX, "sockets");
-    for (uint32_t i = 0; i < rig->shard_count; i++) check_shard(sim_realm(i));
-    copies.known = true;
+    const struct rig *server = census->server;
+    CAP(accounts, server->game.players, "accounts logged in");
+    CAP(server->network.sockets_open, server->sockets_max + server->shard_count * ACCEPTS_MAX,
+        "sockets");
+    for (uint32_t i = 0; i < server->shard_count; i++) check_shard(server, sim_realm(server, i));
+    copies[server->number].known = true;
 }
 
 static void check_equipment(const struct item_record *worn, const struct item_type *type)
@@ -142,6 +154,15 @@ static void check_item(const struct commit *commit, const struct item_record *it
     }
 }
 
+static uint32_t count_characters(uint64_t account)
+{
+    uint32_t count = 0;
+    const struct row *row;
+    TABLE_EACH (row, ledger_rows())
+        count += row->record.kind == RECORD_CHARACTER && row->record.character.account == account;
+    return count;
+}
+
 static void check_commit(const struct commit *commit)
 {
     for (uint32_t i = 0; i < commit->count; i++) {
@@ -151,14 +172,14 @@ static void check_commit(const struct commit *commit)
         if (record_is_gold(after))
             CAP((uint64_t)after->variable.value.integer, (uint64_t)AMOUNT_MAX, "gold in a purse");
         if (after->kind == RECORD_CHARACTER && is_new)
-            CAP(fake_count(sim.rig->store, key_characters_of(after->character.account)),
-                sim.rig->game.characters_per_account, "characters of one account");
+            CAP(count_characters(after->character.account), sim.rig->game.characters_per_account,
+                "characters of one account");
     }
 }
 
-static void forget(void)
+static void forget(const struct rig *server)
 {
-    copies.known = false;
+    copies[server->number].known = false;
 }
 
 const struct check caps_check = {.census = take_census, .durable = check_commit, .forget = forget};

@@ -33,10 +33,10 @@ static void take_census(const struct census *census)
     }
 }
 
-static bool is_alive(uint32_t shard, uint64_t id)
+static bool is_alive(const struct commit *commit, uint64_t id)
 {
     const struct instance *instance;
-    INSTANCE_EACH (instance, sim_realm(shard)) {
+    INSTANCE_EACH (instance, sim_realm(commit->server, commit->shard)) {
         const struct creature *creature = creature_of(grid_find(&instance->grid, id));
         if (creature && creature->life == LIFE_LIVING) return true;
     }
@@ -54,7 +54,7 @@ static void check_rows(const struct commit *commit)
         if (ledger_find(before->npc.id))
             made--;
         else
-            REQUIRE(!is_alive(commit->shard, before->npc.id), "deleted alive: %s",
+            REQUIRE(!is_alive(commit, before->npc.id), "deleted alive: %s",
                     record_describe(before));
     }
     REQUIRE(made == commit->plan->creatures, "batch %" PRIu64 " makes %u creatures of %u asked for",

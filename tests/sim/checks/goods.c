@@ -23,16 +23,30 @@ static bool only_deletes(const struct commit *commit)
     return true;
 }
 
+/* In a pool, a run may be reset while another server has its copy, if that has given no seat. */
+static bool is_in_use(const struct realm *realm, uint64_t run)
+{
+    const struct copy *copy = table_get(&realm->directory.copies, run);
+    if (copy && (!sim.cluster || copy->seats_taken > copy->waiters.count)) return true;
+    const struct instance *floor = table_get(&realm->sites.by_id, run);
+    for (; floor; floor = floor->next_floor)
+        if (floor->players.count > 0 || !list_empty(&floor->deals)) return true;
+    return false;
+}
+
 static bool is_over(uint64_t run)
 {
-    for (uint32_t i = 0; i < sim.rig->shard_count; i++) {
-        const struct realm *realm = sim_realm(i);
-        if (table_get(&realm->directory.copies, run)) return false;
-        const struct instance *floor = table_get(&realm->sites.by_id, run);
-        for (; floor; floor = floor->next_floor)
-            if (floor->players.count > 0 || !list_empty(&floor->deals)) return false;
-    }
+    SERVER_EACH (server)
+        for (uint32_t i = 0; sim_is_live(server) && i < server->shard_count; i++)
+            if (is_in_use(sim_realm(server, i), run)) return false;
     return true;
+}
+
+/* bands.c, tokens.c and leases.c judge these. */
+static bool may_be_deleted(enum record_kind kind)
+{
+    return kind == RECORD_BAND || kind == RECORD_MEMBER || kind == RECORD_MEMBERSHIP ||
+           kind == RECORD_GUILD_NAME || kind == RECORD_TOKEN || kind == RECORD_CLAIM;
 }
 
 static void check_sweep(const struct commit *commit)
@@ -40,7 +54,7 @@ static void check_sweep(const struct commit *commit)
     for (uint32_t i = 0; i < commit->count; i++) {
         const struct record *record = &commit->rewrites[i].before;
         const struct place *place = record_place(record);
-        if (!record->kind) continue;
+        if (!record->kind || may_be_deleted(record->kind)) continue;
         REQUIRE(place ? place->kind == PLACE_RUN && is_over(place->owner)
                       : record->kind == RECORD_RUN && is_over(record->run.instance),
                 "deleted with no cause: %s", record_describe(record));
@@ -53,8 +67,7 @@ static bool is_decay(const struct commit *commit)
     for (uint32_t i = 0; i < commit->count; i++) {
         const struct record *record = &commit->rewrites[i].before;
         if (record->kind != RECORD_ITEM || !place_is_ground(&record->item.place) ||
-            record->item.decays_wall_ms == 0 ||
-            record->item.decays_wall_ms > sim.rig->network.now.wall_ms)
+            record->item.decays_wall_ms == 0 || record->item.decays_wall_ms > sim_wall_ms())
             return false;
     }
     return true;

@@ -91,9 +91,13 @@ static void check_ground(const struct census *census, const struct instance *ins
 
 static void take_census(const struct census *census)
 {
-    for (uint32_t i = 0; i < census->sessions.count; i++)
-        if (census->sessions.items[i]->stage == STAGE_WORLD)
-            check_inventory(census, &census->sessions.items[i]->player);
+    for (uint32_t i = 0; i < census->sessions.count; i++) {
+        struct session *session = census->sessions.items[i];
+        /* One that has let its account go may not have been answered yet. */
+        if (session->stage == STAGE_WORLD &&
+            ledger_holder(session->account) == census->server->incarnation)
+            check_inventory(census, &session->player);
+    }
     for (uint32_t i = 0; i < census->instances.count; i++)
         check_ground(census, census->instances.items[i]);
 }

@@ -67,7 +67,7 @@ static bool keeps_ground(const struct realm *realm, const struct record *record)
 
 static bool may_write(const struct commit *commit, const struct record *record)
 {
-    const struct realm *realm = sim_realm(commit->shard);
+    const struct realm *realm = sim_realm(commit->server, commit->shard);
     const struct place *place = record_place(record);
     if (record->kind == RECORD_CHARACTER)
         return has_holder(realm, PLACE_CHARACTER, record->character.id);
@@ -85,11 +85,13 @@ static void check_writer(const struct commit *commit)
     }
 }
 
-/* Only a variable is written on top of a write that may fail, and only names are raced for. Any
- * other conflict means that the store had to stop a second owner. */
+/* Only a variable is written on top of a write that may fail, and only names are raced for. In a
+ * pool, so is the entry to the world. Any other conflict means that the store had to stop a second
+ * owner. */
 static void check_conflict(const struct commit *commit)
 {
     const struct store_request *request = commit->request;
+    if (sim.cluster && commit_entrant(commit)) return;
     for (uint32_t i = 0; request->status == STORE_CONFLICT && i < request->ops.count; i++) {
         const struct store_op *op = &request->ops.items[i];
         const struct row *row = ledger_row(&op->key);

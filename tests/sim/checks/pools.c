@@ -59,6 +59,7 @@ static const char *inspect_directory(const struct directory *directory)
     EMPTY(directory->queue.by_account.count + directory->queue.seats);
     if (directory->door_shut || directory->queue.shut) return "logins are still held back";
     EMPTY(directory->throttles.count);
+    EMPTY(directory->claims_sought);
     EMPTY(directory->sweep_count + directory->sweeps_running_count);
     if (!list_empty(&directory->ending)) return "a copy is for ever ending";
     const struct copy *copy;
@@ -79,25 +80,30 @@ static const char *inspect_shard(const struct shard *shard)
     EMPTY(realm->stats.store_requests);
     EMPTY(realm->stats.creatures_awake);
     EMPTY(realm->stats.overloaded);
+    EMPTY(realm->bands.count);
+    EMPTY(realm->hearing.by_character.count);
+    EMPTY(realm->hearing.circles[0].count + realm->hearing.circles[1].count);
+    EMPTY(realm->bus.out + realm->bus.owes_gap + realm->bus.cut_off);
+    EMPTY(realm->departures.choosers.count);
     EMPTY(shard->stats.connections + shard->stats.pending_logins);
     if (!list_empty(&shard->conns)) return "a connection stays";
     const char *amiss = inspect_directory(&realm->directory);
     return amiss ? amiss : inspect_sites(realm);
 }
 
-static const char *inspect(void)
+static const char *inspect(const struct rig *server)
 {
-    struct rig *rig = sim.rig;
     uint32_t seats_free = 0;
-    for (uint32_t i = 0; i < rig->shard_count; i++) {
-        const char *amiss = inspect_shard(rig->shards[i].shard);
+    for (uint32_t i = 0; i < server->shard_count; i++) {
+        const char *amiss = inspect_shard(server->shards[i].shard);
         if (amiss) return amiss;
-        seats_free += sim_realm(i)->directory.seats_free;
+        seats_free += sim_realm(server, i)->directory.seats_free;
+        EMPTY(sim_realm(server, i)->bus.position - sim_realm(server, 0)->bus.position);
     }
-    EMPTY(rig->game.players - seats_free);
-    EMPTY(rig->admission.connections + rig->admission.sockets);
-    EMPTY(rig->network.sockets_open);
-    return mail_is_empty() ? NULL : "mail is on its way";
+    EMPTY(server->game.players - seats_free);
+    EMPTY(server->admission.connections + server->admission.sockets);
+    EMPTY(server->network.sockets_open);
+    return mail_is_empty(server) ? NULL : "mail is on its way";
 }
 
 const struct check pools_check = {.unrested = inspect};

@@ -6,8 +6,9 @@
 #include "tests/sim/sim.h"
 
 TAP(action_request);
+TAP(asking_request);
 TAP(deal_submit);
-TAP(session_send);
+TAP(speech_request);
 
 /* An action that awaits its OUTCOME, or has had it. */
 struct promise {
@@ -25,24 +26,49 @@ struct terms {
     uint64_t partner;
 };
 
-static struct table promises; /* By session and sequence. */
-static struct table trades;   /* By session. */
+static struct book {
+    struct table promises; /* By session and sequence. */
+    struct table trades;   /* By session. */
+    struct table stranded; /* By session: the map that it left for a handoff which failed. */
+} books[SIM_SERVERS_MAX];
+
+static struct book *book_here(void)
+{
+    return &books[sim_running()->number];
+}
 
 static uint64_t key_for(const struct session *session, uint16_t sequence)
 {
     return XXH3_64bits_withSeed(&session->id, sizeof session->id, sequence);
 }
 
-void tap_action_request(struct realm *realm, struct session *session, const struct request *request)
+static void note_request(const struct session *session, const struct request *request)
 {
     uint64_t key = key_for(session, request->sequence);
-    struct promise *promise = table_get(&promises, key);
-    if (!promise) table_put(&promises, key, promise = NEW(struct promise));
+    struct promise *promise = table_get(&book_here()->promises, key);
+    if (!promise) table_put(&book_here()->promises, key, promise = NEW(struct promise));
     enum request_type type = request->type;
     *promise =
         (struct promise){.must_store = type == REQUEST_DROP || type == REQUEST_PICK_UP ||
                                        (type >= REQUEST_MOVE_ITEM && type <= REQUEST_MOVE_GOLD)};
+}
+
+void tap_action_request(struct realm *realm, struct session *session, const struct request *request)
+{
+    note_request(session, request);
     real_action_request(realm, session, request);
+}
+
+void tap_asking_request(struct realm *realm, struct session *session, const struct request *request)
+{
+    note_request(session, request);
+    real_asking_request(realm, session, request);
+}
+
+void tap_speech_request(struct realm *realm, struct session *session, const struct request *request)
+{
+    note_request(session, request);
+    real_speech_request(realm, session, request);
 }
 
 enum result tap_deal_submit(struct realm *realm, struct deal *deal)
@@ -50,8 +76,8 @@ enum result tap_deal_submit(struct realm *realm, struct deal *deal)
     struct plan *plan = plan_of(deal);
     plan->upkeep = deal->upkeep;
     if (deal->actor)
-        plan->promise =
-            table_get(&promises, key_for(session_of_player(deal->actor), deal->sequence));
+        plan->promise = table_get(&book_here()->promises,
+                                  key_for(session_of_player(deal->actor), deal->sequence));
     return real_deal_submit(realm, deal);
 }
 
@@ -73,7 +99,7 @@ static void note_decided(const struct commit *commit)
 
 static void check_outcome(const struct session *session, const struct message *message)
 {
-    struct promise *promise = table_get(&promises, key_for(session, message->outcome));
+    struct promise *promise = table_get(&book_here()->promises, key_for(session, message->outcome));
     REQUIRE(promise && promise->state != ANSWERED,
             "character %" PRIu64 " gets an outcome for action %u, which awaits none",
             session->character.id, message->outcome);
@@ -112,14 +138,44 @@ static bool gold_is_durable(const struct session *session, const struct message 
     return (int64_t)message->gold.amount == (purse ? purse->answered : 0);
 }
 
+static bool is_location(const struct location *location, const char *map, struct position at)
+{
+    return strcmp(location->map, map) == 0 && position_equal(location->at, at);
+}
+
+static bool is_start_of(const struct location *location, const struct map *map)
+{
+    return is_location(location, map->label, map->safe_start);
+}
+
+/* What is stored is where a crash would put the character now, as the map's `login` has it. */
 static bool journey_is_durable(const struct realm *realm, const struct session *session)
 {
     const struct map *map = session->player.unit.instance->map;
     const struct row *row = ledger_find(session->character.id);
     if (!row || row->record.character.owner_incarnation != realm->incarnation) return false;
     const struct location *stored = &row->record.character.location;
-    return map->login != LOGIN_AT_LAST ||
-           (strcmp(stored->map, map->label) == 0 && position_equal(stored->at, session->last.at));
+    const struct location *previous = &row->record.character.previous;
+    switch (map->login) {
+    case LOGIN_AT_LAST: return is_location(stored, map->label, session->last.at);
+    case LOGIN_AT_START: return is_start_of(stored, map);
+    case LOGIN_AT_RETURN_MAP: return is_start_of(stored, map->return_map);
+    case LOGIN_AT_PREVIOUS: break;
+    }
+    return previous->map[0] ? is_location(stored, previous->map, previous->at)
+                            : is_start_of(stored, sim.world->default_map);
+}
+
+/* Returns false for an arrival that is not stored. A player who is put back where it stood has made
+ * no journey. */
+static bool follow_journey(const struct realm *realm, const struct session *session, bool arrives)
+{
+    const struct instance *instance = session->player.unit.instance;
+    const struct map *left = table_remove(&book_here()->stranded, session->id);
+    if (arrives) return instance->map == left || journey_is_durable(realm, session);
+    if (!instance && session->last.map)
+        table_put(&book_here()->stranded, session->id, (void *)session->last.map);
+    return true;
 }
 
 static bool trade_is_durable(const struct session *session, const struct terms *terms)
@@ -136,8 +192,8 @@ static bool trade_is_durable(const struct session *session, const struct terms *
 /* Returns false for a trade that is said to be done, and is not stored as it was shown. */
 static bool follow_trade(const struct session *session, const struct message *message)
 {
-    struct terms *terms = table_get(&trades, session->id);
-    if (!terms) table_put(&trades, session->id, terms = NEW(struct terms));
+    struct terms *terms = table_get(&book_here()->trades, session->id);
+    if (!terms) table_put(&book_here()->trades, session->id, terms = NEW(struct terms));
     if (message->type == MESSAGE_TRADE_ITEM) {
         CHECK(terms->count < COUNT_OF(terms->items));
         terms->items[terms->count].id = message->item.id;
@@ -163,9 +219,7 @@ static void check_message(const struct realm *realm, const struct session *sessi
     case MESSAGE_CREATED:
         lie = ok && !ledger_find(message->character.id) ? "a new character" : NULL;
         break;
-    case MESSAGE_TRANSITION:
-        lie = ok && !journey_is_durable(realm, session) ? "an arrival" : NULL;
-        break;
+    case MESSAGE_TRANSITION: lie = follow_journey(realm, session, ok) ? NULL : "an arrival"; break;
     case MESSAGE_ITEM: lie = item_is_durable(session, message) ? NULL : "an item"; break;
     case MESSAGE_ITEM_GONE:
         lie = owned(session, message->item_gone) ? "an item's going" : NULL;
@@ -175,28 +229,26 @@ static void check_message(const struct realm *realm, const struct session *sessi
     case MESSAGE_TRADE_ITEM: lie = follow_trade(session, message) ? NULL : "a trade"; break;
     default: return;
     }
-    REQUIRE(!lie, "character %" PRIu64 " is told of %s that is not durable as told",
+    /* A server that has lost its lease tells of what was durable, and may have changed since. */
+    REQUIRE(!lie || !sim_leased(realm->incarnation),
+            "character %" PRIu64 " is told of %s that is not durable as told",
             session->character.id, lie);
     TALLY(confirmations_checked);
 }
 
-void tap_session_send(struct realm *realm, const struct session *session,
-                      const struct message *message)
+static void forget(const struct rig *server)
 {
-    check_message(realm, session, message);
-    real_session_send(realm, session, message);
-}
-
-static void forget(void)
-{
+    struct book *book = &books[server->number];
     void *value;
-    TABLE_EACH (value, &promises) free(value);
-    TABLE_EACH (value, &trades) free(value);
-    table_free(&promises);
-    table_free(&trades);
+    TABLE_EACH (value, &book->promises) free(value);
+    TABLE_EACH (value, &book->trades) free(value);
+    table_free(&book->promises);
+    table_free(&book->trades);
+    table_free(&book->stranded);
 }
 
 const struct check promises_check = {.submitted = note_submitted,
                                      .durable = note_decided,
                                      .refused = note_decided,
+                                     .told = check_message,
                                      .forget = forget};
