@@ -249,7 +249,21 @@ TEST(a_drain_moves_everyone_to_the_same_place_dungeons_and_open_maps_too)
     cluster_free(s.fleet.cluster);
 }
 
-TEST(a_drain_is_paced_and_takes_those_who_are_between_shards_or_entering)
+TEST(a_drain_sends_a_few_at_a_time)
+{
+    struct fleet fleet = fleet_new(2);
+    rig_start(fleet.login);
+    rig_start(fleet.games[0]);
+    cluster_beat(fleet.cluster);
+    crowd_join(fleet.login, 0, 30);
+    cluster_start(fleet.cluster);
+    rig_begin_drain(fleet.games[0]);
+    rig_run(fleet.login, 90);
+    assert_in_range(rig_stats(fleet.games[0]).handoffs, 1, 20);
+    cluster_free(fleet.cluster);
+}
+
+TEST(a_drain_takes_those_who_are_between_shards_or_entering)
 {
     enum { CROWD = 60 };
     struct fleet fleet = fleet_new(2);
@@ -269,9 +283,6 @@ TEST(a_drain_is_paced_and_takes_those_who_are_between_shards_or_entering)
         if (i % 3 == 0) rig_run(fleet.login, SLICE_MS);
     }
 
-    rig_begin_drain(fleet.games[0]);
-    rig_run(fleet.login, 40);
-    assert_in_range(rig_stats(fleet.games[0]).handoffs, 1, CROWD - 10);
     rig_drain(fleet.games[0]);
     for (uint32_t i = 0; i <= CROWD; i++) {
         await_move(bots[i], fleet.games[0]);
@@ -337,7 +348,8 @@ int main(void)
         cmocka_unit_test(
             a_client_that_drops_or_logs_out_at_any_moment_of_a_handoff_can_log_in_again_at_once),
         cmocka_unit_test(a_drain_moves_everyone_to_the_same_place_dungeons_and_open_maps_too),
-        cmocka_unit_test(a_drain_is_paced_and_takes_those_who_are_between_shards_or_entering),
+        cmocka_unit_test(a_drain_sends_a_few_at_a_time),
+        cmocka_unit_test(a_drain_takes_those_who_are_between_shards_or_entering),
         cmocka_unit_test(a_drain_to_a_changed_world_finds_each_player_a_safe_place),
         cmocka_unit_test(with_no_other_server_or_no_store_a_drain_is_a_stop),
     };
