@@ -57,7 +57,7 @@ static struct bot *find_neighbour(struct bot *bot)
 static void drop(struct bot *bot)
 {
     struct entry *relic = errands_pick(bot, bot_container(bot, "bag"), HOLDING_RELIC);
-    if (!relic) return;
+    if (!relic || strcmp(wr_client_map(bot->client)->name, world_maps[WORLD_INN]) == 0) return;
     struct move *move = open_move(bot, MOVE_DROP);
     move_change(move, relic, bot_ground(bot), 1);
     bot_await(bot, wr_drop(bot->client, relic->holding.id), move);
@@ -153,7 +153,7 @@ static void trade(struct bot *bot)
 
 static void travel(struct bot *bot)
 {
-    const char *map = world_maps[roll(bot, WORLD_MAPS)];
+    const char *map = world_maps[roll(bot, bot->troupe->login ? WORLD_MAPS : WORLD_INN)];
     if (!bot->partner && roll(bot, PORTAL_ODDS) == 0 &&
         strcmp(map, wr_client_map(bot->client)->name) != 0)
         bot_travel(bot, map);

@@ -10,7 +10,7 @@
 
 enum { SIDE_TILES = 16, EXPIRY_S = 365 * 24 * 3600 };
 
-const char *const world_maps[WORLD_MAPS] = {"market", "field", "quarry", "dungeon"};
+const char *const world_maps[WORLD_MAPS] = {"market", "field", "quarry", "dungeon", "inn"};
 
 static const char script[] =
     "worldring.on('message', '" WORLD_OPEN_BANK "', function(player) player:open_bank() end)\n"
@@ -24,7 +24,8 @@ static json_t *map_json(int map, bool pooled)
     for (int to = 0; to < WORLD_MAPS; to++)
         json_array_append_new(portals, json_pack("{ss si si si}", "to", world_maps[to], "x", 0, "y",
                                                  0, "radius", 2 * SIDE_TILES));
-    const char *kind = map == 0 && !pooled ? "town" : map == WORLD_DUNGEON ? "private" : "open";
+    bool is_town = map == WORLD_INN || (map == 0 && !pooled);
+    const char *kind = is_town ? "town" : map == WORLD_DUNGEON ? "private" : "open";
     json_t *json = json_pack("{ss si si so}", "kind", kind, "width", SIDE_TILES, "height",
                              SIDE_TILES, "portals", portals);
     if (map == WORLD_DUNGEON) json_object_set_new(json, "expiry_seconds", json_integer(EXPIRY_S));

@@ -1,5 +1,5 @@
 /* The world that the bots play in. Each map is one sector, all within reach, with portals to the
- * others. The first three are shared, and the last is each account's own. */
+ * others. The first three are shared, and the next is each account's own. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,13 +9,14 @@
 #define WORLD_OPEN_BANK "bank"  /* A game message. */
 #define WORLD_BALLAST "ballast" /* Another, which rewrites 32 KB of the sender's variables. */
 
-enum { WORLD_SHARED_MAPS = 3, WORLD_DUNGEON = WORLD_SHARED_MAPS, WORLD_MAPS };
+enum { WORLD_SHARED_MAPS = 3, WORLD_DUNGEON = WORLD_SHARED_MAPS, WORLD_INN, WORLD_MAPS };
 enum { WORLD_RELICS = 6, WORLD_STACK_COUNT = 400, WORLD_GOLD = 1000 }; /* Each character's. */
 
 enum { WORLD_STACK_MAX = 1000 };
 
 extern const char *const world_maps[WORLD_MAPS];
 
-/* Makes the folder. The first map is a town, unless it is for a pool: each server there has its own
- * copies of a town, and a client cannot tell which of them is the standing one. */
+/* Makes the folder. Each server of a pool has its own copies of a town, and a client cannot tell
+ * which is the standing one. So there the first map is open instead, and the bots also visit the
+ * inn, a town where they drop nothing. */
 bool world_write(const char *folder, bool pooled);

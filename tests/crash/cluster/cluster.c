@@ -168,11 +168,16 @@ bool cluster_survey(struct cluster *cluster)
 }
 
 /* Each has logged in since it was last cut off, so no earlier session of it can still commit. */
+bool cluster_log_out(struct cluster *cluster)
+{
+    cluster->troupe->mode = TROUPE_LEAVING;
+    CLUSTER_AWAIT(cluster, troupe_has_left(cluster->troupe), "the bots had logged out");
+    return true;
+}
+
 bool cluster_audit_rows(struct cluster *cluster)
 {
     struct troupe *troupe = cluster->troupe;
-    troupe->mode = TROUPE_LEAVING;
-    CLUSTER_AWAIT(cluster, troupe_has_left(troupe), "the bots had logged out");
     census found = {0};
     bool read = witness_read_rows(&cluster->witness, &found);
     if (read) ledger_audit(&troupe->ledger, &found, "the store has");

@@ -57,5 +57,7 @@ bool cluster_revive(struct cluster *cluster);
 /* Logs the bots in, and audits what they are shown. */
 bool cluster_survey(struct cluster *cluster);
 
-/* Logs them out, and audits every row. */
+bool cluster_log_out(struct cluster *cluster);
+
+/* It ends every open move, so the bots must have logged out, or never be pumped again. */
 bool cluster_audit_rows(struct cluster *cluster);

@@ -18,10 +18,10 @@ static bool play_round(struct cluster *cluster, const struct options *options, s
         !cluster_play(cluster, ROUND_MOVES_MIN))
         return false;
     summary_add_round(summary, options, fault, ledger->confirmed - before, cluster->in_flight);
-    return cluster_audit_rows(cluster) && cluster_survey(cluster);
+    return cluster_log_out(cluster) && cluster_audit_rows(cluster) && cluster_survey(cluster);
 }
 
-/* A trespass may be why a round has failed, so the witness is heard either way. */
+/* A trespass or a lost row may be why a round has failed, so both are looked for either way. */
 static bool play_rounds(struct cluster *cluster, const struct options *options,
                         struct summary *summary)
 {
@@ -32,6 +32,7 @@ static bool play_rounds(struct cluster *cluster, const struct options *options,
         bool played = play_round(cluster, options, fault, summary);
         if (host_interrupted()) return false;
         witness_hang_up(&cluster->witness);
+        if (!played && troupe_balanced(cluster->troupe)) cluster_audit_rows(cluster);
         if (!witness_hear(&cluster->witness) || !played)
             return FAIL("round %u, %s, has failed", round, mishaps[fault].name);
     }
