@@ -125,6 +125,13 @@ bool cluster_pump(struct cluster *cluster, uint64_t began_us, const char *what)
             FAIL("a server confirmed a move that was asked of it after its lease had ended"));
 }
 
+bool cluster_linger(struct cluster *cluster, uint64_t for_us)
+{
+    uint64_t until_us = wr_now_us() + for_us;
+    CLUSTER_AWAIT(cluster, wr_now_us() >= until_us, "a pause was over");
+    return true;
+}
+
 bool cluster_play(struct cluster *cluster, uint32_t moves)
 {
     struct troupe *troupe = cluster->troupe;
@@ -156,9 +163,12 @@ bool cluster_revive(struct cluster *cluster)
     return true;
 }
 
+/* A map goes back to its heir only while it is empty. Given no time for that, a server that has
+ * come back would stay idle. */
 bool cluster_survey(struct cluster *cluster)
 {
     struct troupe *troupe = cluster->troupe;
+    if (!cluster_linger(cluster, 2 * cluster->lease_us / BEATS_PER_LEASE)) return false;
     CLUSTER_AWAIT(cluster, cluster->login->listening, "the login server listened");
     troupe->login = cluster->login->address;
     if (!troupe_connect(troupe, troupe->login)) return false;

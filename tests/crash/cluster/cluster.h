@@ -42,6 +42,8 @@ bool cluster_pump(struct cluster *cluster, uint64_t began_us, const char *what);
     for (uint64_t began_us = wr_now_us(); !(condition);)                                           \
         if (!cluster_pump(cluster, began_us, what)) return false
 
+bool cluster_linger(struct cluster *cluster, uint64_t for_us);
+
 /* Waits until every bot is in the world, and then until that many more moves are confirmed. */
 bool cluster_play(struct cluster *cluster, uint32_t moves);
 

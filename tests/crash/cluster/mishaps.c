@@ -9,13 +9,6 @@
 
 enum { VICTIM_BOTS_MIN = 4, LOOK_EVERY_US = 20 * MS };
 
-static bool linger(struct cluster *cluster, uint64_t for_us)
-{
-    uint64_t until_us = wr_now_us() + for_us;
-    CLUSTER_AWAIT(cluster, wr_now_us() >= until_us, "a pause was over");
-    return true;
-}
-
 /* NULL is the whole pool. */
 static bool is_busy(struct cluster *cluster, const struct node *node)
 {
@@ -58,7 +51,7 @@ static bool await_revocation(struct cluster *cluster)
         if (!witness_count_leases(&cluster->witness, cluster->victim->name, &leases)) return false;
         if (leases == 0) return true;
         if (!cluster_pump(cluster, began_us, "its lease was revoked") ||
-            !linger(cluster, LOOK_EVERY_US))
+            !cluster_linger(cluster, LOOK_EVERY_US))
             return false;
     }
 }
@@ -123,7 +116,7 @@ static bool interrupt_postgres(struct cluster *cluster, uint32_t turn,
     witness_hang_up(&cluster->witness);
     if (!aim_at_pool(cluster)) return false;
     end(&cluster->fleet.postgres);
-    bool lingered = linger(cluster, turn % 2 ? cluster->lease_us * 3 / 2 : 0);
+    bool lingered = cluster_linger(cluster, turn % 2 ? cluster->lease_us * 3 / 2 : 0);
     service_start(&cluster->fleet.postgres, NULL);
     return lingered;
 }
@@ -143,7 +136,8 @@ static bool restart_nats(struct cluster *cluster, uint32_t turn)
 {
     if (!aim_at_pool(cluster)) return false;
     (turn % 2 ? service_stop : service_kill)(&cluster->fleet.nats);
-    bool played = linger(cluster, cluster->lease_us / 2) && cluster_play(cluster, ROUND_MOVES_MIN);
+    bool played =
+        cluster_linger(cluster, cluster->lease_us / 2) && cluster_play(cluster, ROUND_MOVES_MIN);
     service_start(&cluster->fleet.nats, NULL);
     return played;
 }

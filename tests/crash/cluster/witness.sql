@@ -32,7 +32,10 @@ CREATE FUNCTION witness_title(key bytea) RETURNS bytea LANGUAGE plpgsql AS $$
 BEGIN
     CASE chr(get_byte(key, 0))
     WHEN 'C' THEN RETURN 'H' || substr(key, 2, 8);
-    WHEN 'R' THEN RETURN 'V' || substr(key, 2, length(key) - 9);
+    WHEN 'R' THEN
+        -- It ends with an owner and an instance. A town's has no owner, and is claimed by itself.
+        RETURN 'V' || substr(key, 2, length(key) - 17) || coalesce(
+            nullif(substr(key, length(key) - 15, 8), int8send(0)), substr(key, length(key) - 7));
     WHEN 'P' THEN NULL;
     ELSE RETURN NULL;
     END CASE;
@@ -52,7 +55,7 @@ DECLARE
     was bigint;
 BEGIN
     IF tag IN ('H', 'V') THEN
-        was := witness_holder(OLD.value);
+        was := (SELECT holder FROM witness_titles WHERE key = written);
         IF was <> witness_writer() AND witness_is_leased(was) THEN
             INSERT INTO witness_writes VALUES (witness_writer(), written,
                 format('took it from %s, which had a lease', was));
@@ -65,12 +68,17 @@ BEGIN
                 || substr(written, length(written) - 7),
             witness_title(written), pg_current_xact_id())
         ON CONFLICT DO NOTHING;
+        -- A town's run is its maker's, without a claim, until another server adopts it.
+        INSERT INTO witness_titles
+        SELECT witness_title(written), witness_writer(), pg_current_xact_id()
+        WHERE tag = 'R' AND substr(written, length(written) - 15, 8) = int8send(0)
+        ON CONFLICT DO NOTHING;
     END IF;
     RETURN NULL;
 END $$;
 
 -- Runs as the transaction commits. The one that takes or gives up a title may also write under it,
--- and a new character has none yet.
+-- a new character has none yet, and anyone may sweep up a run that nobody has.
 CREATE FUNCTION witness_judge() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     written bytea := coalesce(NEW.key, OLD.key);
@@ -84,6 +92,9 @@ BEGIN
     IF NOT witness_is_leased(writer) THEN
         trespass := 'had no lease';
     ELSIF needed IS NULL OR held.holder = writer OR held.changed = pg_current_xact_id() THEN
+        trespass := NULL;
+    ELSIF TG_OP = 'DELETE' AND substr(written, 1, 1) = 'R' AND NOT witness_is_leased(held.holder)
+    THEN
         trespass := NULL;
     ELSIF get_byte(needed || '\x00', 0) <> ascii('H') THEN
         trespass := format('the claim was %s''s', coalesce(nullif(held.holder, 0)::text, 'nobody'));
