@@ -29,6 +29,7 @@ void errands_insist(struct bot *bot);
 
 /* One of the entries there that no move has claimed, at random, or NULL. */
 struct entry *errands_pick(struct bot *bot, struct place place, enum holding_kind kind);
+struct entry *errands_pick_to_drop(struct bot *bot);
 
 /* barter.c */
 void barter_begin(struct bot *bot, struct bot *partner);

@@ -54,10 +54,16 @@ static struct bot *find_neighbour(struct bot *bot)
     return NULL;
 }
 
+struct entry *errands_pick_to_drop(struct bot *bot)
+{
+    if (strcmp(wr_client_map(bot->client)->name, world_maps[WORLD_INN]) == 0) return NULL;
+    return errands_pick(bot, bot_container(bot, "bag"), HOLDING_RELIC);
+}
+
 static void drop(struct bot *bot)
 {
-    struct entry *relic = errands_pick(bot, bot_container(bot, "bag"), HOLDING_RELIC);
-    if (!relic || strcmp(wr_client_map(bot->client)->name, world_maps[WORLD_INN]) == 0) return;
+    struct entry *relic = errands_pick_to_drop(bot);
+    if (!relic) return;
     struct move *move = open_move(bot, MOVE_DROP);
     move_change(move, relic, bot_ground(bot), 1);
     bot_await(bot, wr_drop(bot->client, relic->holding.id), move);

@@ -76,12 +76,13 @@ void roam_step(struct bot *bot)
         bot->leaving = wr_logout(bot->client) >= 0;
 }
 
-struct presence troupe_presence(const struct troupe *troupe, const char *address)
+struct presence troupe_presence(struct troupe *troupe, const char *address)
 {
     struct presence presence = {0};
-    for (const struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++) {
+    for (struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++) {
         if (!is_at(bot, address) || !bot->settled) continue;
         presence.bots++;
+        presence.laden += errands_pick_to_drop(bot) != NULL;
         for (uint32_t i = 0; i < bot->request_count; i++)
             presence.moves_in_flight += bot->requests[i].move != NULL;
     }
@@ -93,7 +94,8 @@ void troupe_strand(struct troupe *troupe, const char *address)
     uint32_t count = 0;
     troupe->paused = address;
     for (struct bot *bot = troupe->bots; bot < troupe->bots + TROUPE_BOTS; bot++)
-        bot->stranded = is_at(bot, address) && bot->settled && count++ % 2 == 0;
+        bot->stranded =
+            is_at(bot, address) && bot->settled && errands_pick_to_drop(bot) && count++ % 2 == 0;
 }
 
 void troupe_tempt(struct troupe *troupe)

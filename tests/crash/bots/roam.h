@@ -4,14 +4,15 @@
 #include "tests/crash/bots/troupe.h"
 
 struct presence {
-    uint32_t bots; /* That are in the world, and are not travelling. */
+    uint32_t bots;  /* That are in the world, and are not travelling. */
+    uint32_t laden; /* Of those, the ones with something to drop. */
     uint32_t moves_in_flight;
 };
 
 /* At the server with that address, or with NULL at all of them. */
-struct presence troupe_presence(const struct troupe *troupe, const char *address);
+struct presence troupe_presence(struct troupe *troupe, const char *address);
 
-/* Half of the bots on that server, which has been paused, wait for it. The others hang up and log
+/* That server has been paused, and half of its laden bots wait for it. The others hang up and log
  * in again, as do all who are sent there, until `paused` is cleared. */
 void troupe_strand(struct troupe *troupe, const char *address);
 

@@ -7,14 +7,14 @@
 #include "tests/crash/cluster/cluster.h"
 #include "tests/crash/faults.h"
 
-enum { VICTIM_BOTS_MIN = 4, LOOK_EVERY_US = 20 * MS };
+enum { VICTIM_BOTS_MIN = 3, LOOK_EVERY_US = 20 * MS };
 
 /* NULL is the whole pool. */
 static bool is_busy(struct cluster *cluster, const struct node *node)
 {
     struct presence presence = troupe_presence(cluster->troupe, node ? node->address : NULL);
     cluster->in_flight = presence.moves_in_flight;
-    return presence.bots >= VICTIM_BOTS_MIN && presence.moves_in_flight > 0;
+    return presence.laden >= VICTIM_BOTS_MIN && presence.moves_in_flight > 0;
 }
 
 /* After either of these two, the blow must follow at once. */
@@ -131,6 +131,25 @@ static bool crash_postgres(struct cluster *cluster, uint32_t turn)
     return interrupt_postgres(cluster, turn, service_kill);
 }
 
+/* By a report that it has made since it had given `reports`. Until then, it is asked for one. */
+static bool is_linked(const struct node *node, uint32_t reports)
+{
+    int linked = false;
+    if (node->reports != reports) json_unpack(node->report, "{s{sb}}", "bus", "linked", &linked);
+    if (!linked && node->listening) node_signal(node, SIGUSR1);
+    return linked;
+}
+
+static bool await_link(struct cluster *cluster, const struct node *node)
+{
+    uint32_t reports = node->reports;
+    for (uint64_t began_us = wr_now_us(); !is_linked(node, reports);)
+        if (!cluster_pump(cluster, began_us, "every server had found NATS again") ||
+            !cluster_linger(cluster, LOOK_EVERY_US))
+            return false;
+    return true;
+}
+
 /* Play must go on without it, for longer than a server may be silent. */
 static bool restart_nats(struct cluster *cluster, uint32_t turn)
 {
@@ -139,6 +158,8 @@ static bool restart_nats(struct cluster *cluster, uint32_t turn)
     bool played =
         cluster_linger(cluster, cluster->lease_us / 2) && cluster_play(cluster, ROUND_MOVES_MIN);
     service_start(&cluster->fleet.nats, NULL);
+    for (uint32_t i = 0; played && i < cluster->fleet.count; i++)
+        played = await_link(cluster, &cluster->fleet.nodes[i]);
     return played;
 }
 
