@@ -19,6 +19,9 @@ list(FILTER sources EXCLUDE REGEX "_test\\.c$")
 add_executable(worldring-crash ${sources})
 target_link_libraries(worldring-crash PRIVATE crash_bots crash_disk fleet)
 add_dependencies(worldring-crash worldring)
+# Compiled in every build, so that it is checked in every build.
+add_library(crash_absent OBJECT cluster/absent.c)
+target_link_libraries(crash_absent PRIVATE worldring_bench)
 if(with_postgres)
   file(GLOB sources CONFIGURE_DEPENDS cluster/*.c)
   list(FILTER sources EXCLUDE REGEX "/absent\\.c$")
@@ -26,7 +29,7 @@ if(with_postgres)
   target_compile_definitions(worldring-crash PRIVATE
     WITNESS_SQL="${CMAKE_CURRENT_SOURCE_DIR}/cluster/witness.sql")
 else()
-  target_sources(worldring-crash PRIVATE cluster/absent.c)
+  target_link_libraries(worldring-crash PRIVATE crash_absent)
 endif()
 
 if(WORLDRING_TESTS)
