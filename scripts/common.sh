@@ -170,9 +170,11 @@ build() {
 }
 
 # The sanitizers' fixed address ranges clash with some kernels' randomisation. Where turning it off
-# is forbidden, as in some containers, they have to take their chance.
+# is forbidden, as in some containers, they have to take their chance. The NATS library leaves
+# threads running, for which ThreadSanitizer would sleep a second at every exit.
 sanitized() {
     if setarch -R true 2>/dev/null; then set -- setarch -R "$@"; fi
-    TSAN_OPTIONS="suppressions='$root/tests/tsan.supp' halt_on_error=1 ${TSAN_OPTIONS:-}" \
+    local tsan="suppressions='$root/tests/tsan.supp' halt_on_error=1 atexit_sleep_ms=0"
+    TSAN_OPTIONS="$tsan ${TSAN_OPTIONS:-}" \
         UBSAN_OPTIONS="print_stacktrace=1 ${UBSAN_OPTIONS:-}" "$@"
 }

@@ -102,24 +102,33 @@ TEST(chat_a_party_and_a_guild_reach_across_servers)
     AWAIT(player_sees(ada, player_id(bob)));
 }
 
+static void count_aloud(struct player *player, unsigned number)
+{
+    char line[sizeof "4294967295"];
+    snprintf(line, sizeof line, "%u", number);
+    say(player, WR_CHANNEL_PARTY, line);
+}
+
+static bool is_on(const struct player *player, const char *map)
+{
+    return strcmp(player_map(player)->name, map) == 0;
+}
+
 TEST(a_member_who_changes_server_hears_each_line_once_and_in_order)
 {
     pool_start_all();
     struct player *ada = pool_join_in("Ada", "field"), *bob = pool_join_in("Bob", "field");
     recruit(ada, WR_PARTY, bob);
-    char said[HEARD_BYTES] = "";
-    for (unsigned hop = 1, line = 0; hop <= 4; hop++) {
-        const char *map = hop % 2 ? "marsh" : "field";
+    unsigned lines = 0;
+    for (unsigned hop = 0; hop < 3; hop++) {
+        const char *map = hop % 2 ? "field" : "marsh";
         assert_true(wr_enter_map(bob->client, map) >= 0);
-        for (unsigned i = 0; i < 20; i++) {
-            char *end = said + strlen(said);
-            int size = snprintf(end, sizeof "4294967295", "%u", ++line);
-            say(ada, WR_CHANNEL_PARTY, end);
-            end[size] = '\n';
-        }
-        AWAIT(strcmp(player_map(bob)->name, map) == 0);
+        for (unsigned i = 0; i < 30 && !is_on(bob, map); i++) count_aloud(ada, ++lines);
+        AWAIT(is_on(bob, map));
+        count_aloud(ada, ++lines);
+        assert_hears(bob, ada->heard);
     }
-    assert_hears(bob, said);
+    assert_int_equal(bob->events[WR_EVENT_CHAT], lines);
 }
 
 TEST(a_login_at_a_second_login_server_replaces_one_at_the_first)

@@ -59,6 +59,7 @@ TEST(a_revocation_waits_for_a_commit_in_flight_and_a_renewal_does_not)
     struct node *owner = owner_new();
     PGconn *blocker = stall(owner), *revoker = database_connect();
     assert_int_equal(registry_renew(owner->registry, MEMBER_OPEN, 0), REGISTRY_OK);
+    assert_int_equal(query("SELECT 1 FROM worldring_leases FOR UPDATE SKIP LOCKED"), 0);
     assert_true(PQsendQuery(revoker, "DELETE FROM worldring_leases"));
     await_waiters(2);
 
