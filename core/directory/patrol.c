@@ -29,7 +29,9 @@ static void inspect_run(struct realm *realm, const struct record *record)
     if (!realm_is_gone(realm, id_incarnation(run->instance))) return;
     if (copies_have_runs(group, run->owner))
         realm_post(realm, copies_home(realm, run->group, run->owner),
-                   (struct mail){.type = MAIL_ADOPT, .seat = {group, run->owner, run->instance}});
+                   (struct mail){
+                       .type = MAIL_ADOPT,
+                       .seat = {.group = group, .owner = run->owner, .instance = run->instance}});
     else if (run->expires_wall_ms != 0 &&
              run->expires_wall_ms + CLOCK_SKEW_MS_MAX < realm->now.wall_ms &&
              copies_have_room(realm))

@@ -28,6 +28,7 @@ struct ear {
     ARRAY(struct kick) kicks; /* From bands that it has not joined again. */
 
     /* Of this stay. */
+    uint32_t entered_at; /* The incarnation, last. */
     bool arrived;
     uint64_t bands[BAND_KINDS];         /* As it has been told. */
     struct buffer marks;                /* By line. */
@@ -218,14 +219,18 @@ static void note_token(const struct session *session, const struct token_record 
     ear->leaves_at_version = token->character_version;
 }
 
-/* Only a session that has been resumed has a seat already. */
-static void note_entry(const struct session *session)
+/* Only a session that has been resumed has a seat already. While it waited for the account, another
+ * server may have had that. */
+static void note_entry(const struct commit *commit, const struct session *session)
 {
     struct ear *ear = ear_of(session->character.id);
-    if (session->seat.group || carries_on(ear, session)) return;
-    TRACE("character %" PRIu64 " begins a stay", ear->character);
-    buffer_free(&ear->marks);
-    *ear = (struct ear){.character = ear->character, .kicks = ear->kicks};
+    bool resumes = session->seat.group && ear->entered_at == commit->server->incarnation;
+    if (!resumes && !carries_on(ear, session)) {
+        TRACE("character %" PRIu64 " begins a stay", ear->character);
+        buffer_free(&ear->marks);
+        *ear = (struct ear){.character = ear->character, .kicks = ear->kicks};
+    }
+    ear->entered_at = commit->server->incarnation;
 }
 
 static void note_membership(const struct membership_record *membership)
@@ -240,7 +245,7 @@ static void note_membership(const struct membership_record *membership)
 
 static void note_commit(const struct commit *commit)
 {
-    if (commit_entrant(commit)) note_entry(commit_entrant(commit));
+    if (commit_entrant(commit)) note_entry(commit, commit_entrant(commit));
     for (uint32_t i = 0; i < commit->count; i++) {
         const struct record *record = rewrite_either(&commit->rewrites[i]);
         if (record->kind == RECORD_MEMBERSHIP) note_membership(&record->membership);
