@@ -24,6 +24,8 @@ enum {
 struct wr_socket {
     struct wr_client *client;
     int descriptor;
+    int follow_ms;
+    uint64_t answer_due_us; /* After a handoff, until the new server has said something. Or 0. */
     char address[ADDRESS_BYTES_MAX + 1];
 };
 
@@ -116,6 +118,7 @@ struct wr_socket *wr_socket_connect(struct wr_client *client, const char *addres
     if (descriptor < 0) return NULL;
     struct wr_socket *connection = NEW(struct wr_socket);
     *connection = (struct wr_socket){.client = client, .descriptor = descriptor};
+    connection->follow_ms = timeout_ms > 0 && timeout_ms < FOLLOW_MS ? timeout_ms : FOLLOW_MS;
     snprintf(connection->address, sizeof connection->address, "%s", address);
     wr_client_open(client);
     return connection;
@@ -126,7 +129,8 @@ static void follow(struct wr_socket *socket, const struct wr_handoff *handoff)
     char address[sizeof socket->address], error[ERROR_BYTES_MAX + 1];
     snprintf(address, sizeof address, strchr(handoff->host, ':') ? "[%s]:%u" : "%s:%u",
              handoff->host, handoff->port);
-    int descriptor = reach(address, FOLLOW_MS, error, sizeof error);
+    socket->answer_due_us = wr_now_us() + (uint64_t)socket->follow_ms * US_PER_MS;
+    int descriptor = reach(address, socket->follow_ms, error, sizeof error);
     if (descriptor < 0) {
         wr_client_lost(socket->client, error);
         return;
@@ -153,6 +157,7 @@ static void receive(struct wr_socket *socket)
 {
     uint8_t bytes[RECEIVE_BYTES];
     ssize_t size = recv(socket->descriptor, bytes, sizeof bytes, 0);
+    if (size > 0) socket->answer_due_us = 0;
     if (size > 0)
         wr_client_receive(socket->client, bytes, (size_t)size, wr_now_us());
     else if (size == 0)
@@ -161,12 +166,25 @@ static void receive(struct wr_socket *socket)
         wr_client_lost(socket->client, strerror(errno));
 }
 
+/* A frozen server's kernel still takes connections. Returns -1 if no answer is due. */
+static int answer_wait_ms(const struct wr_socket *socket)
+{
+    if (!socket->answer_due_us) return -1;
+    uint64_t now_us = wr_now_us();
+    if (now_us >= socket->answer_due_us) return 0;
+    return (int)((socket->answer_due_us - now_us) / US_PER_MS) + 1;
+}
+
 bool wr_socket_pump(struct wr_socket *socket, int timeout_ms)
 {
     if (wr_client_state(socket->client) == WR_STATE_CLOSED) return false;
     struct pollfd waiter = {.fd = socket->descriptor, .events = POLLIN};
     if (flush(socket)) waiter.events |= POLLOUT;
+    int due_ms = answer_wait_ms(socket);
+    if (due_ms >= 0 && (timeout_ms < 0 || due_ms < timeout_ms)) timeout_ms = due_ms;
     if (timeout_ms == 0 || poll(&waiter, 1, timeout_ms) > 0) receive(socket);
+    if (due_ms == 0 && socket->answer_due_us)
+        wr_client_lost(socket->client, "the server that it was handed to does not answer");
     const struct wr_handoff *handoff = wr_client_handoff(socket->client);
     if (handoff) follow(socket, handoff);
     flush(socket);

@@ -111,12 +111,34 @@ TEST(a_handoff_is_followed_unaided_and_one_to_nowhere_is_a_lost_connection)
     for (int i = 0; i < 3; i++) close(listeners[i]);
 }
 
+TEST(a_handoff_to_a_server_that_stays_silent_is_given_up)
+{
+    char addresses[2][TEXT_BYTES_MAX];
+    int listeners[2];
+    for (int i = 0; i < 2; i++) {
+        listeners[i] = reserve_port(addresses[i]);
+        assert_int_equal(listen(listeners[i], 1), 0);
+    }
+    stage_open(false);
+    struct wr_socket *connection =
+        wr_socket_connect(stage.client, addresses[0], 200, error, sizeof error);
+    int first = accept(listeners[0], NULL, NULL);
+    stage_events();
+    send_handoff(first, addresses[1]);
+    for (int pumps = 0; wr_socket_pump(connection, PATIENCE_MS); pumps++) assert_true(pumps < 4);
+    assert_events("handoff, closed lost");
+    wr_socket_close(connection);
+    close(first);
+    for (int i = 0; i < 2; i++) close(listeners[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failure_to_connect_says_why),
         cmocka_unit_test(pumping_moves_bytes_both_ways_until_the_server_hangs_up),
         cmocka_unit_test(a_handoff_is_followed_unaided_and_one_to_nowhere_is_a_lost_connection),
+        cmocka_unit_test(a_handoff_to_a_server_that_stays_silent_is_given_up),
     };
     return cmocka_run_group_tests(tests, NULL, stage_free);
 }

@@ -657,8 +657,9 @@ struct wr_socket *wr_socket_connect(struct wr_client *client, const char *addres
                                     char *error, size_t error_size);
 
 /* Sends what it can, waits up to `timeout_ms` for bytes, and raises their events. It may return
- * early. It follows a handoff, and then blocks while it connects, for at most 10 s an address.
- * Returns false once the client is closed. */
+ * early. It follows a handoff, and then blocks while it connects. The connection is lost unless the
+ * new server answers within the timeout that it was made with, or 10 s if that is less. Returns
+ * false once the client is closed. */
 bool wr_socket_pump(struct wr_socket *socket, int timeout_ms);
 
 /* For the caller's own poll(): wait for input, and for output while wr_client_output() has bytes.
