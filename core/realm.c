@@ -41,13 +41,13 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
 
 void realm_free(struct realm *realm)
 {
-    /* Instances first: their lists run through the sessions. */
+    /* Bands and instances first: their lists and their timers' run through the sessions. */
+    bands_free(realm);
     struct session *session;
     TABLE_EACH (session, &realm->sessions) routes_drop(realm, &session->player.unit);
     sites_free(realm);
     TABLE_EACH (session, &realm->sessions) session_free(session);
     table_free(&realm->sessions);
-    bands_free(realm);
     hearing_free(realm);
     bus_free(realm);
     mutes_free(realm);

@@ -49,8 +49,8 @@ static inline struct copy *venue_oldest(const struct venue *venue)
 
 /* Of copies.c. These ask no claim. */
 struct copy *copies_open_standing(struct realm *realm, const struct group *group);
-void copies_restore(struct realm *realm, const struct record *run);
-void copies_seat(struct realm *realm, const struct mail *reservation);
+void copies_restore(struct realm *realm, const struct record *record);
+void copies_seat(struct realm *realm, const struct mail *mail);
 bool copies_have_runs(const struct group *group, uint64_t owner); /* Takes NULL. */
 bool copies_have_room(const struct realm *realm);
 

@@ -292,8 +292,7 @@ static bool stream_held(struct hub *hub)
             if (!stream_put(hub, &held->bulletin)) return false;
             hub->bus_holds_expired += !ready;
             hub->held_count--;
-            list_pop(&hub->origins[i].held);
-            free(held);
+            free(CONTAINER_OF(list_pop(&hub->origins[i].held), struct held, in_origin));
             again = true;
         }
     }

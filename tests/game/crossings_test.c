@@ -1,5 +1,6 @@
-/* What happens to a player while it is on its way into a server of a pool. The simulator found
- * these. */
+/* Rare turns of events in a pool, most of them while a player is on its way into a server. */
+#include "core/band/band.h"
+#include "core/session/flow.h"
 #include "tests/game/bands.h"
 #include "tests/game/fleet.h"
 #include "tests/game/talk.h"
@@ -114,6 +115,21 @@ TEST(standing_copies_leave_room_for_a_town)
     assert_string_equal(bot_map(join_on("Bob", near)), "town");
 }
 
+/* It takes the address sanitizer to see a fault. */
+TEST(a_server_is_freed_with_a_band_and_a_session_due_together)
+{
+    near->shard_count = 1;
+    start();
+    struct bot *ann = join_on("Ann", near);
+    assert_int_equal(BAND_ASK(ann, found, WR_PARTY, ""), WR_OK);
+    struct realm *realm = shard_realm(near->shards[0].shard);
+    struct band *band = table_get(&realm->bands, band_of(ann, WR_PARTY));
+    struct session *session = hearing_find(realm, bot_id(ann));
+    wheel_arm(&realm->wheel, &session->timer, band->check.due_ms);
+    assert_ptr_equal(band->check.link.next, &session->timer.link);
+    rig_crash(near);
+}
+
 #define CROSSING_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -123,6 +139,7 @@ int main(void)
         CROSSING_TEST(an_outage_from_before_a_handoff_costs_no_line),
         CROSSING_TEST(one_who_is_kicked_while_it_logs_in_hears_no_more),
         CROSSING_TEST(standing_copies_leave_room_for_a_town),
+        CROSSING_TEST(a_server_is_freed_with_a_band_and_a_session_due_together),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

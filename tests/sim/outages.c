@@ -167,6 +167,7 @@ static void follow_server(struct rig *server)
 {
     const struct absence *absence = &ends.of[server->number];
     if (!server->shards) {
+        CHECK(sim.cluster);
         if (sim_now_ms() >= absence->down_ms && !sim.cluster->store_down) start_again(server);
         return;
     }

@@ -109,6 +109,7 @@ static const char *compare_band(const struct client *client, enum band_kind kind
     if ((known ? known->id : 0) != id) return "it is wrong about which band it is in";
     if (!known) return NULL;
     const struct band_record *band = find_band(id);
+    CHECK(band);
     if (strcmp(known->name, band->name) != 0 || known->member_count != count_members(id))
         return "it is wrong about its band's name or size";
     const char *amiss = NULL;

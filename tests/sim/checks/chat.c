@@ -125,8 +125,8 @@ static void check_order(struct ear *ear, const struct line *line)
 /* On a slow bus, only what is said at the kicker's server is sure to come after the news. */
 static void check_kicks(const struct ear *ear, const struct line *line)
 {
-    for (const struct kick *kick = ear->kicks.items; kick != ear->kicks.items + ear->kicks.count;
-         kick++) {
+    for (uint32_t i = 0; i < ear->kicks.count; i++) {
+        const struct kick *kick = &ear->kicks.items[i];
         bool binds = line->origin == kick->origin ? bus_whole_since(kick->wall_ms)
                                                   : bus_sound_since(kick->wall_ms);
         REQUIRE(!binds || kick->band != line->audience || line->moment < kick->moment,
