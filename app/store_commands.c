@@ -125,7 +125,7 @@ int command_migrate(int argc, char **argv)
         "Usage: worldring migrate [DIR] --postgres URL [OPTION]...\n\n"
         "Copies a stopped store into a database that no server has used, and verifies the copy.\n"
         "The database gets all of it or nothing. DIR is the data folder unless it is given. It is\n"
-        "left as it is, and must not be served again.\n\n";
+        "then marked, so that no server opens it. docs/postgres.md has more.\n\n";
     return tool_main(&(struct tool){usage, TOOL_OPERAND_OPTIONAL, "migrated", migrate_folder}, argc,
                      argv);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "storage/boot.h"
+#include "storage/rocks/folder.h"
 #include "storage/rocks/source.h"
 #include "storage/rocks/target.h"
 #include "storage/rocks/view.h"
@@ -271,6 +272,10 @@ bool job_migrate(struct job *job, const char *from, const struct postgres_addres
     if (!source_open(&source, from, job->why)) return false;
     struct store *view = is_last_word(job, &source) ? source_view(&source, job->why) : NULL;
     bool done = view && migrate_view(job, view, to);
+    if (done && !folder_retire(source.folder))
+        problems_warn(job->problems,
+                      "cannot mark %s as migrated (%s): see that it is not served again",
+                      source.path, strerror(errno));
     if (view) view->close(view);
     source_close(&source);
     return done;

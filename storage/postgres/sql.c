@@ -151,6 +151,11 @@ bool sql_connect(struct sql *sql)
     if (!is_well_formed(sql->address.url))
         return note_error(sql, "the URL is not like postgresql://USER@HOST:PORT/DATABASE. A "
                                "password in it must be percent-encoded");
+    const char *files[] = {sql->address.ca_file, sql->address.certificate_file,
+                           sql->address.key_file};
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i] && access(files[i], R_OK) != 0)
+            return note_error(sql, "a file that a postgres.tls_ setting names cannot be read");
     sql->connection = dial(sql);
     if (set_up(sql)) return true;
     sql_disconnect(sql);

@@ -145,11 +145,23 @@ bool folder_check_markers(int fd, const char *path, struct refusal why)
     return true;
 }
 
+bool folder_retire(int fd)
+{
+    int marker = openat(fd, MARKER_MIGRATED, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    return marker >= 0 && close(marker) == 0 && fsync(fd) == 0;
+}
+
 static bool claim(struct folder *folder, const char *path, struct refusal why)
 {
     if (!folder_check_markers(folder->fd, path, why)) return false;
     if (folder_contains(folder->fd, MARKER_BACKUP))
         return refuse(why, "%s is a backup: make a data folder of it with worldring restore", path);
+    if (folder_contains(folder->fd, MARKER_MIGRATED))
+        return refuse(
+            why,
+            "the world of %s has been migrated to PostgreSQL: give --postgres. To give up "
+            "that database and go back, delete " MARKER_MIGRATED " in the folder",
+            path);
     folder->is_new = !folder_contains(folder->fd, MARKER_STORE);
     if (!folder->is_new || folder_contains(folder->fd, MARKER_NEW)) return true;
     if (!folder_is_empty(folder->fd))

@@ -7,9 +7,11 @@
 
 /* A folder is known by which of these files it holds. */
 #define MARKER_STORE "WORLDRING"
-#define MARKER_NEW "WORLDRING.new"         /* A first start is under way, or was cut short. */
-#define MARKER_BACKUP "WORLDRING.backup"   /* Holds the backup's label. */
-#define MARKER_PARTIAL "WORLDRING.partial" /* A command is filling it, or was interrupted. */
+#define MARKER_NEW "WORLDRING.new"           /* A first start is under way, or was cut short. */
+#define MARKER_BACKUP "WORLDRING.backup"     /* Holds the backup's label. */
+#define MARKER_PARTIAL "WORLDRING.partial"   /* A command is filling it, or was interrupted. */
+#define MARKER_MIGRATED "WORLDRING.migrated" /* Beside the first: its world is in PostgreSQL now.  \
+                                              */
 
 struct folder {
     int fd;          /* Holds the lock. */
@@ -40,6 +42,9 @@ bool folder_open(struct folder *folder, const char *path, uint64_t free_bytes_mi
 /* Records that the folder holds a database. From then on a missing one is damage, not a reason to
  * start afresh. */
 bool folder_establish(struct folder *folder, const char *path, struct refusal why);
+
+/* From now on no server opens it. False, with errno set. */
+bool folder_retire(int fd);
 
 /* Zero when the file system cannot tell. */
 uint64_t folder_free_bytes(const struct folder *folder);

@@ -49,10 +49,14 @@ static struct record first_item(struct rig *rig)
     return item;
 }
 
-TEST(migrate_moves_every_record_and_leaves_the_folder_as_it_was)
+TEST(migrate_moves_every_record_and_only_marks_the_folder)
 {
     uint64_t before = folder_fingerprint(server.data);
     assert_includes(ON_DATABASE(0, "migrate", server.data), "migrated 15 records");
+    RUN_TOOL(1, "serve", "--data", server.data, "--world", FORMAT_1 "/world", "--listen",
+             "127.0.0.1:0");
+    assert_said("has been migrated to PostgreSQL");
+    assert_int_equal(unlink(scratch_path("data/WORLDRING.migrated").text), 0);
     assert_int_equal(folder_fingerprint(server.data), before);
     assert_int_equal(stored(), 15);
     assert_includes(ON_DATABASE(0, "verify"), "15 records at incarnation 2: no problems");
@@ -151,7 +155,7 @@ TEST(commands_for_folders_do_not_take_a_folder_for_the_database)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        COMMAND_TEST(migrate_moves_every_record_and_leaves_the_folder_as_it_was),
+        COMMAND_TEST(migrate_moves_every_record_and_only_marks_the_folder),
         COMMAND_TEST(migrate_moves_a_store_of_many_pages),
         COMMAND_TEST(migrate_refuses_a_database_that_has_been_used),
         COMMAND_TEST(migrate_refuses_a_folder_that_is_served_or_is_a_backup),
