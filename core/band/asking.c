@@ -135,7 +135,10 @@ static void guest_read(struct realm *realm, struct store_request *request)
     const struct ties *ties = &session->ties;
     bool exists = request->status == STORE_OK;
     uint32_t server = exists ? request->rows.items[0].character.owner_incarnation : 0;
-    if (server && !realm_is_gone(realm, server))
+    bool plays = server && !realm_is_gone(realm, server);
+    if (plays && server != realm->incarnation && realm->bus.cut_off)
+        step_taken(realm, session, RESULT_BUSY);
+    else if (plays)
         session_store(realm, session, store_get(key_membership(ties->petition.other, ties->kind)),
                       guest_membership_read);
     else

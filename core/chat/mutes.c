@@ -1,5 +1,7 @@
 /* An order reads the name, reads the account's mute for its version, and commits. A realm's orders
  * take turns, so the last one given is the one that stays. */
+#include <string.h>
+
 #include "core/session/name.h"
 #include "core/state.h"
 
@@ -104,4 +106,16 @@ bool mutes_order(struct realm *realm, const char *name, uint32_t seconds)
     list_append(&realm->mutes.orders, &order->in_orders);
     if (++realm->mutes.order_count == 1) begin_first(realm);
     return true;
+}
+
+bool mutes_impend(const struct realm *realm, const char *name)
+{
+    char folded[FOLDED_BYTES_MAX + 1];
+    if (realm->mutes.order_count == 0 || !name_fold(NAME_OF_CHARACTER, name, folded)) return false;
+    bool mutes = false;
+    LIST_EACH (link, &realm->mutes.orders) {
+        const struct order *order = CONTAINER_OF(link, struct order, in_orders);
+        if (strcmp(order->folded, folded) == 0) mutes = order->seconds > 0;
+    }
+    return mutes;
 }

@@ -24,4 +24,7 @@ void mutes_free(struct realm *realm);
  */
 bool mutes_order(struct realm *realm, const char *name, uint32_t seconds);
 
+/* Whether this realm is still storing a mute of that character. */
+bool mutes_impend(const struct realm *realm, const char *name);
+
 void mutes_changed(struct realm *realm);

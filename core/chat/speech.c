@@ -201,6 +201,7 @@ static enum result admit(struct realm *realm, struct session *session, struct ut
 {
     uint32_t waiting = 0;
     for (const struct utterance *each = session->speaker.first; each; each = each->next) waiting++;
+    if (mutes_impend(realm, session->character.name)) return RESULT_MUTED;
     if (waiting == UTTERANCES_MAX || !session->hearer.present || !session->player.unit.instance ||
         !player_may_linger(&session->player))
         return RESULT_BUSY;

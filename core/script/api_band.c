@@ -43,7 +43,7 @@ static int push_members(lua_State *lua, enum band_kind kind)
         const struct member *member = &roster->members.items[i];
         uint64_t id = member->row.character;
         push_described(lua, id, member->row.name, roster_rank(roster, id));
-        lua_pushboolean(lua, member->online);
+        lua_pushboolean(lua, member->online || id == tie->session->character.id);
         lua_setfield(lua, -2, "online");
         lua_rawseti(lua, -2, i + 1);
     }

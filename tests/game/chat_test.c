@@ -332,6 +332,18 @@ TEST(a_mute_holds_on_any_core_and_over_a_crash_until_it_ends_or_is_lifted)
     finish(rig);
 }
 
+TEST(a_filter_that_mutes_stops_the_very_next_line)
+{
+    struct rig *rig = start("worldring.on('chat', function(player, _, text)\n"
+                            "  return text ~= 'gold' or not worldring.mute(player.name, 60)\n"
+                            "end)");
+    struct bot *ann = talk_join(rig, "Ann");
+    fake_faults(rig->store)->commit_delay_ms = SECOND_MS;
+    assert_int_equal(talk_say(ann, WR_CHANNEL_SAY, "gold"), WR_NOT_ALLOWED);
+    assert_int_equal(talk_say(ann, WR_CHANNEL_SAY, "and more"), WR_MUTED);
+    finish(rig);
+}
+
 TEST(mutes_given_at_once_on_two_cores_are_both_stored)
 {
     struct rig *rig = start(SCRIPT);
@@ -419,6 +431,7 @@ int main(void)
         cmocka_unit_test(a_bulletin_that_is_refused_is_owned_up_to_with_a_gap),
         cmocka_unit_test(a_client_that_is_behind_still_gets_every_line),
         cmocka_unit_test(a_mute_holds_on_any_core_and_over_a_crash_until_it_ends_or_is_lifted),
+        cmocka_unit_test(a_filter_that_mutes_stops_the_very_next_line),
         cmocka_unit_test(mutes_given_at_once_on_two_cores_are_both_stored),
         cmocka_unit_test(scripts_refuse_and_rewrite_lines_each_seeing_what_the_last_left),
         cmocka_unit_test(what_is_no_line_is_refused_by_the_sdk_and_by_the_server),

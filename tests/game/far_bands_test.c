@@ -114,6 +114,9 @@ TEST(without_the_bus_lines_stay_on_their_server_and_chat_recovers_by_itself)
     rig_run(fleet.login, SECOND_MS);
     assert_int_equal(talk_say(ann, WR_CHANNEL_PARTY, "near"), WR_OK);
     assert_int_equal(talk_whisper(ann, "Cy", "far"), WR_BUSY);
+    assert_int_equal(BAND_ASK(ann, found, WR_GUILD, "Owls"), WR_OK);
+    assert_int_equal(BAND_ASK(ann, invite, WR_GUILD, "Cy"), WR_BUSY);
+    band_recruit(ann, WR_GUILD, bob);
     assert_heard(bob, "party Ann: near; ");
     switchboard_set_down(fleet.cluster->board, false);
     assert_int_equal(talk_say(ann, WR_CHANNEL_PARTY, "back"), WR_OK);
