@@ -66,8 +66,7 @@ static bool run_script(struct shell *shell)
     shell->line = 0;
     if (!shell_closed(shell)) client_log_out(shell);
     if (!shell->logged_out && shell->socket)
-        shell_fail(shell, "the connection to %s ended without a logout",
-                   wr_socket_address(shell->socket));
+        shell_fail(shell, "the connection ended without a logout");
     return good && shell->logged_out;
 }
 

@@ -14,8 +14,18 @@
 
 enum { COORDINATE_TILES_MAX = 1 << 19, HEADINGS = 256 };
 
+static bool is_chat(const char *line)
+{
+    static const char *const commands[] = {"say", "whisper", "chat"};
+    size_t size = strcspn(line, BLANKS);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strlen(commands[i]) == size && strncasecmp(line, commands[i], size) == 0) return true;
+    return false;
+}
+
 static char *find_comment(char *line)
 {
+    if (is_chat(line)) return line + strlen(line);
     bool quoted = false;
     char *at = line;
     for (; *at; at++) {

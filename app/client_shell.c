@@ -66,7 +66,6 @@ static void note_entry(struct shell *shell, const struct wr_event *event)
 
 static void on_event(void *context, struct wr_client *client, const struct wr_event *event)
 {
-    (void)client;
     struct shell *shell = context;
     if (!is_private(shell, event)) print_event(&shell->printer, event);
 
@@ -74,6 +73,9 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     if (event->type == WR_EVENT_TRANSITION && event->result == WR_OK) shell->in_view = false;
     if (event->type == WR_EVENT_TRANSITION) shell->transitions++;
     note_entry(shell, event);
+    if (event->type == WR_EVENT_LOGGED_IN && event->result == WR_NOT_ALLOWED &&
+        wr_client_server(client)->methods == 0)
+        shell_fail(shell, "this server takes no logins: in a pool, connect to a login server");
     if (event->type == WR_EVENT_INVITED)
         shell->invitations[event->invitation.kind == WR_GUILD] = event->invitation.band;
     if (event->type == WR_EVENT_QUEUED) shell->queued = true;

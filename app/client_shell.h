@@ -5,7 +5,7 @@
 #include "app/client_print.h"
 
 enum {
-    SHELL_ANSWER_MS = 30000,
+    SHELL_ANSWER_MS = 40000, /* Longer than a server waits for its database. */
     /* The view changes in a frame, a little after the answer or the arrival that implies it. */
     SHELL_SETTLE_MS = 1500,
     SHELL_FOREVER = -1,

@@ -110,12 +110,13 @@ const struct setting *config_draft_find(struct config_draft *draft, struct origi
     if (exact && same_name(section, near->section)) return near;
 
     bool bad_section = section[0] && !is_section(section);
-    if (bad_section && exact) {
+    struct guess guess = {.given = section};
+    for (size_t i = 0; bad_section && i < SETTING_COUNT; i++)
+        guess_offer(&guess, config_table[i].section);
+    if (bad_section && exact && (!guess.nearest || same_name(guess.nearest, near->section))) {
         complain(draft, origin, NULL, "no section is called '%s'; %s belongs in [%s]",
                  config_shown(section), near->key, near->section);
     } else if (bad_section) {
-        struct guess guess = {.given = section};
-        for (size_t i = 0; i < SETTING_COUNT; i++) guess_offer(&guess, config_table[i].section);
         complain(draft, origin, NULL, "no section is called '%s'%s", config_shown(section),
                  guess.hint);
     } else if (exact) {

@@ -71,7 +71,7 @@ static void drain(struct server *server, const sigset_t *signals)
     uint64_t began_ms = clock_ms(), allowed_ms = server->config.pool.drain_s * UINT64_C(1000);
     uint32_t notice_ms = membership_drain(server->membership);
     if (allowed_ms == 0) return;
-    log_format(&server->log, LOG_INFO, "draining %u players", cores_population(server->cores));
+    log_format(&server->log, LOG_INFO, "draining (players: %u)", cores_population(server->cores));
     if (run_until(server, signals, began_ms + notice_ms) != OUTCOME_TIME_UP) return;
     cores_drain(server->cores);
     if (run_until(server, signals, clock_ms() + allowed_ms) == OUTCOME_TIME_UP)

@@ -61,6 +61,9 @@ static void explain(natsStatus status, char cause[CAUSE_BYTES])
 {
     const char *detail = status == NATS_SSL_ERROR ? nats_GetLastError(NULL) : NULL;
     if (status == NATS_PROTOCOL_ERROR) detail = "it is not NATS, or it wants a client certificate";
+    if (status == NATS_NO_SERVER) detail = "nothing answers at nats.url";
+    if (status == NATS_CONNECTION_AUTH_FAILED)
+        detail = "it does not accept nats.token, or nats.user and nats.password";
     snprintf(cause, CAUSE_BYTES, "%s", detail && *detail ? detail : natsStatus_GetText(status));
 }
 

@@ -1,4 +1,4 @@
-/* What hubs say to each other, to and from bytes. docs/chat.md has the layout. */
+/* What hubs say to each other, to and from bytes. docs/bus.md has the layout. */
 #pragma once
 
 #include "core/bus/bulletin.h"

@@ -317,6 +317,8 @@ TEST(each_service_has_its_own_secrets_and_files)
 
 TEST(a_service_is_given_whole_or_not_at_all)
 {
+    assert_int_equal(load_ini("[nat]\nurl = nats://bus\n"), 1);
+    assert_contains(printed, "did you mean 'nats'");
     assert_int_equal(load_ini("[nats]\nurl = nats://a:hunter2@bus\ntls_key_file = k\n"), 1);
     assert_contains(printed, "a.ini:2: nats.url: needs postgres.url too");
     assert_contains(printed, "a.ini:3: nats.tls_key_file: needs nats.tls_cert_file too");

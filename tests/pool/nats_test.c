@@ -37,9 +37,9 @@ static struct path setting(const char *key, const char *value)
 TEST(a_user_and_a_password_are_taken_from_settings_or_the_url)
 {
     restart_nats(WORDS("--user", "game", "--pass", SECRET));
-    assert_refused(north, NULL, "cannot use NATS: Authentication Violation");
+    assert_refused(north, NULL, "cannot use NATS: it does not accept nats.token");
     assert_refused(north, WORDS(url_of("nats://game:not-" SECRET "@127.0.0.1", "")),
-                   "Authentication Violation");
+                   "it does not accept nats.token");
     assert_links(WORDS("--set=nats.user=game", setting("password", SECRET).text));
     assert_links(WORDS(url_of("nats://game:" SECRET "@127.0.0.1", "")));
 }
@@ -47,7 +47,8 @@ TEST(a_user_and_a_password_are_taken_from_settings_or_the_url)
 TEST(a_token_is_taken_from_a_file)
 {
     restart_nats(WORDS("--auth", SECRET));
-    assert_refused(north, WORDS(setting("token", "not-" SECRET).text), "Authentication Violation");
+    assert_refused(north, WORDS(setting("token", "not-" SECRET).text),
+                   "it does not accept nats.token");
     struct path file = scratch_path("token");
     file_write(file.text, SECRET "\n");
     assert_links(WORDS(setting("token_file", file.text).text));

@@ -194,7 +194,7 @@ static void offer_menu(uint16_t id)
 
 TEST(a_guild_is_joined_listed_and_led_by_name)
 {
-    play("guild accept\nguild promote bob\nguild\nchat guild hi all\nparty invite Old Tom\n"
+    play("guild accept\nguild promote bob\nguild\nchat guild hi #1\nparty invite Old Tom\n"
          "party kick nobody\n",
          NULL);
     TELL(MESSAGE_INVITED, .band = {BAND_GUILD, .id = 7, BOB, "Owls", "Bob"});
@@ -204,7 +204,7 @@ TEST(a_guild_is_joined_listed_and_led_by_name)
     struct request r = grant(REQUEST_RANK);
     assert_true(r.band.kind == BAND_GUILD && r.band.id == BOB && r.band.rank == RANK_OFFICER);
     r = grant(REQUEST_CHAT);
-    assert_true(r.chat.channel == CHANNEL_GUILD && strcmp(r.chat.text, "hi all") == 0);
+    assert_true(r.chat.channel == CHANNEL_GUILD && strcmp(r.chat.text, "hi #1") == 0);
     TELL(MESSAGE_HEARD, .heard = {.channel = CHANNEL_GUILD, .name = "Bob", .text = "a b"});
     r = grant(REQUEST_INVITE);
     assert_true(r.band.kind == BAND_PARTY && strcmp(r.band.name, "Old Tom") == 0);
