@@ -201,7 +201,8 @@ void asking_request(struct realm *realm, struct session *session, const struct r
 {
     struct ties *ties = &session->ties;
     uint64_t rested_ms = MAX(ties->rested_ms, realm->now.ms) + REQUEST_GAP_MS;
-    if (ties->asking || ties->reads_out > 0) {
+    /* One that has left its instance may be at another server before a commit is done. */
+    if (ties->asking || ties->reads_out > 0 || !session->player.unit.instance) {
         realm->stats.band_requests_busy++;
         reply(realm, session, request->sequence, RESULT_BUSY);
     } else if (rested_ms > realm->now.ms + (uint64_t)REQUEST_BURST * REQUEST_GAP_MS) {

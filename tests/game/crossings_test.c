@@ -106,6 +106,22 @@ TEST(one_who_is_kicked_while_it_logs_in_hears_no_more)
     assert_heard(bob, "");
 }
 
+/* The next server might have read its memberships already. */
+TEST(nobody_joins_a_band_once_its_handoff_is_being_stored)
+{
+    start();
+    struct bot *ann = join_on("Ann", near);
+    fake_faults(near->store)->commit_delay_ms = SLOW_MS;
+    wr_enter_map(ann->client, "field");
+    rig_run(near, SLOW_MS / 2);
+    wr_band_found(ann->client, WR_GUILD, "Latecomers");
+    bot_await(ann, WR_EVENT_TRANSITION);
+    rig_run(near, 2 * SLOW_MS);
+    assert_ptr_equal(ann->rig, far);
+    assert_int_equal(fake_count(far->store, key_memberships_of(bot_id(ann))), 0);
+    assert_int_equal(ann->results[WR_EVENT_OUTCOME], WR_BUSY);
+}
+
 TEST(standing_copies_leave_room_for_a_town)
 {
     for (int i = 0; i < 2; i++)
@@ -138,6 +154,7 @@ int main(void)
         CROSSING_TEST(one_who_resumes_in_the_middle_of_a_handoff_hears_each_line_once),
         CROSSING_TEST(an_outage_from_before_a_handoff_costs_no_line),
         CROSSING_TEST(one_who_is_kicked_while_it_logs_in_hears_no_more),
+        CROSSING_TEST(nobody_joins_a_band_once_its_handoff_is_being_stored),
         CROSSING_TEST(standing_copies_leave_room_for_a_town),
         CROSSING_TEST(a_server_is_freed_with_a_band_and_a_session_due_together),
     };

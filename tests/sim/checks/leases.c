@@ -78,14 +78,16 @@ static bool is_entitled(const struct commit *commit, uint64_t account)
     return ledger_holder(account) == writer;
 }
 
-/* 0 unless the row is an account's, or one of its characters'. */
-static uint64_t account_of(const struct record *record)
+/* 0 unless the row is an account's, or one of its characters'. Anybody may end a membership. */
+static uint64_t account_of(const struct rewrite *rewrite)
 {
+    const struct record *record = rewrite_either(rewrite);
     const struct place *place = record_place(record);
+    bool joins = rewrite->after.kind == RECORD_MEMBERSHIP;
     if (record->kind == RECORD_CHARACTER) return record->character.account;
-    if (!place || place_is_ground(place)) return 0;
-    if (place->kind == PLACE_ACCOUNT) return place->owner;
-    const struct row *character = ledger_find(place->owner);
+    if (!joins && (!place || place_is_ground(place))) return 0;
+    if (!joins && place->kind == PLACE_ACCOUNT) return place->owner;
+    const struct row *character = ledger_find(joins ? record->membership.character : place->owner);
     REQUIRE(character, "stored for no character: %s", record_describe(record));
     return character->record.character.account;
 }
@@ -98,7 +100,7 @@ static void check_commit(const struct commit *commit)
         check_title(&commit->rewrites[i], writer);
         const struct record *record = rewrite_either(&commit->rewrites[i]);
         const struct place *place = record_place(record);
-        uint64_t account = account_of(record);
+        uint64_t account = account_of(&commit->rewrites[i]);
         REQUIRE(!account || is_entitled(commit, account),
                 "incarnation %u writes without the account's hold: %s", writer,
                 record_describe(record));
