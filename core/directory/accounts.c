@@ -220,6 +220,8 @@ void accounts_wanted(struct realm *realm, const struct bulletin *bulletin)
     uint64_t id = bulletin->audience, hold_version = bulletin->values[1];
     if (bulletin->values[0] != realm->incarnation || id_shard(id, realm->shards) != realm->shard)
         return;
+    /* A server that wakes without its lease may yet go on with a login, which cannot succeed. */
+    if (realm_is_gone(realm, bulletin->stamp.origin)) return;
     const struct account *account = table_get(&realm->directory.accounts, id);
     if (account && account->holder.id)
         realm_post(realm, account->holder.shard,

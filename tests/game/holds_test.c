@@ -212,6 +212,22 @@ TEST(a_late_request_does_not_end_a_later_session)
     cluster_free(fleet.cluster);
 }
 
+TEST(a_server_that_wakes_without_its_lease_cannot_end_a_session)
+{
+    struct fleet fleet = fleet_start(2);
+    struct bot *ann = bot_new(fleet.login, "Ann");
+    fleet_play_on(fleet, ann, fleet.games[0]);
+    fleet.games[1]->paused = true;
+    cluster_revoke(fleet.games[1]);
+    cluster_beat(fleet.cluster);
+    rig_run(fleet.login, SLICE_MS);
+    fleet.games[1]->paused = false;
+    struct record current = stored_hold(ann);
+    want(fleet.games[1], &current);
+    assert_int_equal(ann->close_reason, BOT_OPEN);
+    cluster_free(fleet.cluster);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -227,6 +243,7 @@ int main(void)
         cmocka_unit_test(a_holder_that_cannot_be_asked_keeps_the_account),
         cmocka_unit_test(a_failed_last_save_does_not_lock_the_account),
         cmocka_unit_test(a_late_request_does_not_end_a_later_session),
+        cmocka_unit_test(a_server_that_wakes_without_its_lease_cannot_end_a_session),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
