@@ -192,7 +192,7 @@ static void want(struct rig *asker, const struct record *hold)
         bus_publish(realm, &(struct bulletin){.kind = BULLETIN_WANTED,
                                               .audience = hold->hold.account,
                                               .values = {hold->hold.incarnation, hold->version}}));
-    cluster_beat(asker->cluster); /* Which has the shard carry its effects out. */
+    asker->network.endpoints[0].woken = true; /* Which has the shard carry its effects out. */
     rig_run(asker, SECOND_MS);
 }
 
