@@ -47,8 +47,8 @@ enum registry_result registry_renew(struct registry *registry, enum member_statu
 
 /* Revokes the leases that have run out, and reads what is left, in order of incarnation. Status and
  * players are as last renewed, and those with half their lease left are healthy. `pool` is written
- * only for REGISTRY_OK. After a restart of the database, or half a lease in which nobody polled,
- * every server has a full lease in which to renew. */
+ * only for REGISTRY_OK. After a restart of the database, or half of the longest lease in which
+ * nobody polled, every server has a full lease in which to renew. */
 enum registry_result registry_poll(struct registry *registry, struct server_pool *pool);
 
 /* Gives up the lease, and frees the registry. False if the lease has to run out instead. */

@@ -140,7 +140,8 @@ BEGIN
 END $$;
 
 -- Deletes the leases that have run out, and returns whether there were any. If nobody has polled
--- for a while, the database was probably out of reach, and nobody could renew either.
+-- for a while, the database was probably out of reach, and nobody could renew either. That is
+-- judged by the longest term, since its server may be the only one left to poll.
 CREATE FUNCTION worldring_revoke() RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     previous timestamptz := (SELECT polled FROM worldring_pool FOR UPDATE);
@@ -148,7 +149,8 @@ DECLARE
 BEGIN
     UPDATE worldring_pool SET polled = moment;
     UPDATE worldring_leases SET expires = moment + term
-    WHERE moment - previous > term / 2 OR previous < pg_postmaster_start_time();
+    WHERE moment - previous > (SELECT max(term) FROM worldring_leases) / 2
+       OR previous < pg_postmaster_start_time();
 
     PERFORM worldring_cut_off(incarnation) FROM worldring_leases WHERE expires < moment;
     DELETE FROM worldring_leases WHERE expires < moment;

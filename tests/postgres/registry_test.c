@@ -157,10 +157,19 @@ TEST(leases_start_afresh_after_a_restart_of_the_database_or_a_long_silence)
     database_start();
     assert_int_equal(pool_of(login).count, 1);
 
-    query("UPDATE worldring_leases SET expires = now(), term = '1 s' WHERE NOT is_login;"
+    query("UPDATE worldring_leases SET expires = now(), term = '1 s';"
           "SELECT pg_sleep(0.5)");
     assert_int_equal(pool_of(login).count, 1);
     assert_int_equal(registry_renew(north, MEMBER_OPEN, 0), REGISTRY_OK);
+    registry_leave(north);
+    registry_leave(login);
+}
+
+TEST(a_short_lease_runs_out_among_servers_that_poll_less_often)
+{
+    struct registry *login = join(login_server()), *north = join_briefly("north", 1);
+    query("SELECT pg_sleep(%d / 1000.0)", SHORT_LEASE_MS + 1);
+    assert_int_equal(pool_of(login).count, 0);
     registry_leave(north);
     registry_leave(login);
 }
@@ -224,6 +233,7 @@ int main(void)
         DATABASE_TEST(a_lease_that_is_not_renewed_runs_out_for_good),
         DATABASE_TEST(a_late_server_is_not_healthy_and_a_renewal_saves_it_until_it_is_revoked),
         DATABASE_TEST(leases_start_afresh_after_a_restart_of_the_database_or_a_long_silence),
+        DATABASE_TEST(a_short_lease_runs_out_among_servers_that_poll_less_often),
         DATABASE_TEST(a_server_that_has_died_is_replaced_at_once_under_its_name_and_address),
         DATABASE_TEST(
             a_silent_server_that_is_still_connected_keeps_its_name_until_its_lease_runs_out),
