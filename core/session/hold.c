@@ -88,7 +88,8 @@ static void released(struct realm *realm, struct store_request *request)
 
 void hold_release_stale(struct realm *realm, uint64_t account, uint64_t version)
 {
-    if (realm->stopping || version == 0) return;
+    /* Both come from the bus. No hold ever gets so far. */
+    if (realm->stopping || !account || version == 0 || version > (uint64_t)AMOUNT_MAX) return;
     struct store_request *batch = realm_batch(realm);
     batch->uses_reserve = true;
     hold_put(batch, account, (struct hold){.version = version}, 0);
