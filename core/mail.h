@@ -104,7 +104,8 @@ struct mail {
             uint32_t per_minute;
             int32_t failures; /* To add: 1, or -1 to take one back. */
         } throttle;
-        struct seat seat; /* RESERVE needs only its group, owner and party. */
+        /* RESERVE needs only its group, owner and party. An instance is a draining server's. */
+        struct seat seat;
         struct {
             const struct group *group;
             uint64_t owner;

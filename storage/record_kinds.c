@@ -353,6 +353,7 @@ static const struct field token_fields[] = {
     WALL_MS("expires_ms", token.expires_wall_ms),
     NUMBER("character_version", token.character_version, 1, RECORD_VERSION_MAX),
     LOCATION("to", token.to),
+    ID("company", token.company, OPTIONAL),
     NUMBER("revives", token.revives, 0, 1),
     NUMBER("bounces", token.bounces, 0, UINT8_MAX),
     BYTES("bookmark", token.bookmark),

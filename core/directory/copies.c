@@ -153,12 +153,29 @@ static struct copy *make_copy(struct realm *realm, const struct group *group, ui
                                          .blank = !group->keep});
 }
 
+/* NULL if it is full, or cannot be made. */
+static struct copy *successor_of(struct realm *realm, const struct venue *venue,
+                                 const struct seat *old, uint32_t max_players)
+{
+    if (venue) {
+        LIST_EACH (link, &venue->copies) {
+            struct copy *copy = CONTAINER_OF(link, struct copy, link);
+            if (copy->forerunner == old->instance)
+                return copy->seats_taken < max_players ? copy : NULL;
+        }
+    }
+    struct copy *copy = copies_have_room(realm) ? make_copy(realm, old->group, 0) : NULL;
+    if (copy) copy->forerunner = old->instance;
+    return copy;
+}
+
 void copies_seat(struct realm *realm, const struct mail *mail)
 {
     const struct group *group = mail->seat.group;
     const struct venue *venue = venue_find(realm, group, mail->seat.owner);
     uint32_t seats = MIN(group->max_players, realm->settings->instance_entities);
-    struct copy *copy = venue ? choose(venue, seats, mail->seat.party) : NULL;
+    struct copy *copy = mail->seat.instance ? successor_of(realm, venue, &mail->seat, seats) : NULL;
+    if (!copy && venue) copy = choose(venue, seats, mail->seat.party);
     if (!copy && (!venue || group->kind == MAP_TOWN))
         copy = make_copy(realm, group, mail->seat.owner);
     else if (!copy)

@@ -26,6 +26,7 @@ struct copy {
     uint32_t seats_taken;
     ARRAY(struct party_seats) parties; /* In a town. */
     struct claim *claim;               /* May be NULL. */
+    uint64_t forerunner; /* The copy of a draining server whose players it was made for, or 0. */
     bool ended, writing;
     bool let_go; /* It ends once it is empty and stored, and its run stays. */
     struct timer expiry;

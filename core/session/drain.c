@@ -18,6 +18,9 @@ void drain_divert(struct realm *realm, struct session *session)
 {
     struct departures *departures = &realm->departures;
     uint64_t instance = session->seat.group ? session->seat.instance : 0;
+    const struct seat *seat = &session->seat;
+    if (seat->ground == PLACE_RUN && session->journey.to.map->group == seat->group)
+        session->journey.company = seat->owner ? seat->owner : seat->instance;
     const struct pool_member *member = pool_find(&realm->pool, departures->last_server);
     if (!instance || instance != departures->last_instance || !handoff_may_go_to(member))
         member = choose(realm);

@@ -34,6 +34,7 @@ struct journey {
     uint32_t server;       /* With JOURNEY_ELSEWHERE. */
     uint64_t asked_ms;     /* For a seat, last. */
     struct seat seat;      /* None if the session's own seat serves. */
+    uint64_t company;      /* As in a token. */
     bool revives;
     bool vetted;     /* See passage_vet(). */
     uint32_t delays; /* Deals that it has waited for. */
@@ -62,6 +63,7 @@ struct session {
     struct token token;        /* What its client is given if it is handed off. */
     struct token_record *pass; /* The token that it came with, until it arrives. */
     int64_t shown_wall_ms;     /* When it showed that. */
+    enum result turned_back;   /* Why it did not get where that led. It is told on arrival. */
     struct hold hold;
     struct timer pause; /* Awaited, between two tries at what another server has. */
     uint32_t paused_ms; /* In all, for this entry or this journey. */
@@ -166,6 +168,7 @@ void hold_wanted(struct realm *realm, const struct mail *mail);
 
 /* handoff.c */
 bool handoff_may_go_to(const struct pool_member *member);
+bool handoff_has_room(const struct realm *realm, const struct pool_member *member);
 bool handoff_may_bounce(const struct session *session);
 void handoff_plan(struct realm *realm, struct session *session, const struct pool_member *member);
 void handoff_advance(struct realm *realm, struct session *session);

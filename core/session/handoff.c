@@ -10,6 +10,12 @@ bool handoff_may_go_to(const struct pool_member *member)
     return member && member->healthy && member->status == MEMBER_OPEN;
 }
 
+bool handoff_has_room(const struct realm *realm, const struct pool_member *member)
+{
+    uint64_t on_their_way = realm->departures.sent[member - realm->pool.members];
+    return member->players + on_their_way < member->capacity;
+}
+
 void handoff_plan(struct realm *realm, struct session *session, const struct pool_member *member)
 {
     session->journey.stage = JOURNEY_ELSEWHERE;
@@ -34,6 +40,7 @@ static struct record token_for(struct realm *realm, struct session *session)
         .character = session->character.id,
         .expires_wall_ms = realm->now.wall_ms + TOKEN_LIFE_MS,
         .character_version = session->character_version + session->owns_character,
+        .company = journey->company,
         .revives = journey->revives,
         .bounces = pass ? pass->bounces + 1 : 0,
     };

@@ -1,5 +1,6 @@
 /* Every way into an instance: a login, a resumption, a portal, a revival, a script. Until the move
- * is stored the player stays where it is, so a refusal at any step changes nothing. */
+ * is stored the player stays where it is, so a refusal at any step changes nothing. Only a handoff
+ * commits to a journey before its seat is known. */
 #include "core/combat/health.h"
 #include "core/instance/surroundings.h"
 #include "core/script/scripts.h"
@@ -87,6 +88,8 @@ enum result journey_revive(struct realm *realm, struct player *player,
 static void turn_away(struct realm *realm, struct session *session, enum result result)
 {
     const struct map *fallback = realm->world->default_map;
+    if (session->pass && session->pass->to.map[0]) session->turned_back = result;
+    session->journey.company = 0;
     if (session->stage != STAGE_ENTERING || session->journey.to.map == fallback)
         journey_refuse(realm, session, result);
     else if (!token_turn_back(realm, session))
@@ -99,14 +102,22 @@ static void reserve_again(void *context, struct timer *timer)
     session_answered(context, CONTAINER_OF(timer, struct session, pause));
 }
 
-/* A server that takes no players now will soon either take them or lose the map. */
+/* A server that takes no players now will soon either take them or lose the map. One who has no
+ * other map to try goes even to a server that is full, for its queue, or has only lost the bus. */
 static void go_elsewhere(struct realm *realm, struct session *session, uint32_t server)
 {
     const struct pool_member *member = pool_find(&realm->pool, server);
+    bool is_last_hope = session->stage == STAGE_ENTERING &&
+                        session->journey.to.map == realm->world->default_map && member &&
+                        member->status == MEMBER_OPEN;
+    bool may_bounce = handoff_may_bounce(session);
     session->paused_ms += (uint32_t)(realm->now.ms - session->journey.asked_ms);
-    if (handoff_may_bounce(session) && handoff_may_go_to(member)) {
-        handoff_plan(realm, session, member);
-    } else if (!handoff_may_bounce(session) || !session_pause(realm, session, reserve_again)) {
+    if (may_bounce && (is_last_hope || handoff_may_go_to(member))) {
+        if (is_last_hope || handoff_has_room(realm, member))
+            handoff_plan(realm, session, member);
+        else
+            turn_away(realm, session, RESULT_FULL);
+    } else if (!may_bounce || !session_pause(realm, session, reserve_again)) {
         realm->stats.no_server++;
         turn_away(realm, session, RESULT_NO_SERVER);
     }
@@ -196,6 +207,7 @@ static void arrive(struct realm *realm, struct session *session)
 {
     bool logging_in = session->stage == STAGE_ENTERING;
     session->stage = STAGE_WORLD;
+    enum result turned_back = session->turned_back;
     session->epoch++;
     session->paused_ms = 0;
     token_forget(session);
@@ -220,6 +232,7 @@ static void arrive(struct realm *realm, struct session *session)
     if (logging_in) lobby_announce_entry(realm, session);
     announce_map(realm, session);
     surroundings_announce(realm, player);
+    if (turned_back) session_reply(realm, session, MESSAGE_TRANSITION, turned_back);
     ties_attach(realm, session);
     hearing_begin(realm, session);
 }
@@ -259,6 +272,23 @@ void journey_land(struct realm *realm, struct session *session)
         arrive(realm, session);
 }
 
+/* One who comes from a drain stays with those it was with, or in a run of its own. */
+static void reserve(struct realm *realm, struct session *session, const struct group *group)
+{
+    struct journey *journey = &session->journey;
+    struct seat wish = {
+        .group = group, .owner = journey_owner(session, group), .party = session->party};
+    if (group->kind == MAP_TOWN) wish.instance = journey->company;
+    if (wish.owner && journey->company == session->account) wish.owner = session->account;
+    journey->asked_ms = realm->now.ms;
+    session->awaited++;
+    realm_post(realm, copies_home(realm, group->label, wish.owner),
+               (struct mail){.type = MAIL_RESERVE,
+                             .session = session_ref(realm, session),
+                             .server = session->pass ? session->pass->leaver : 0,
+                             .seat = wish});
+}
+
 void journey_advance(struct realm *realm, struct session *session)
 {
     struct journey *journey = &session->journey;
@@ -277,14 +307,6 @@ void journey_advance(struct realm *realm, struct session *session)
         journey->stage = JOURNEY_SEATED;
         save_character(realm, session, SAVE_JOURNEY);
     } else {
-        uint64_t owner = journey_owner(session, group);
-        journey->asked_ms = realm->now.ms;
-        session->awaited++;
-        realm_post(
-            realm, copies_home(realm, group->label, owner),
-            (struct mail){.type = MAIL_RESERVE,
-                          .session = session_ref(realm, session),
-                          .server = session->pass ? session->pass->leaver : 0,
-                          .seat = {.group = group, .owner = owner, .party = session->party}});
+        reserve(realm, session, group);
     }
 }

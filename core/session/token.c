@@ -60,6 +60,7 @@ bool session_redeem(struct realm *realm, struct session *session,
 void token_forget(struct session *session)
 {
     free(session->pass);
+    session->turned_back = RESULT_OK;
     session->pass = NULL;
 }
 
@@ -89,6 +90,7 @@ bool token_lead(struct realm *realm, struct session *session)
         return false;
     }
     journey_plan(session, to);
+    session->journey.company = pass->company;
     session->journey.revives = pass->revives;
     return true;
 }

@@ -1,7 +1,7 @@
 /* The login role's choice of a game server. The first of these that takes players is it:
  *
  *   1  the one that has the account in play, which can end the older session by itself
- *   2  the one that has the map where the character comes back
+ *   2  the one that has the map where the character comes back, if it has room
  *   3  pool_choose()'s, with the tokens in the store counted as seats
  */
 #include <string.h>
@@ -75,8 +75,9 @@ static bool try_server(struct realm *realm, struct session *session, uint32_t in
 static void claim_read(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
-    if (request->status != STORE_OK ||
-        !try_server(realm, session, request->rows.items[0].claim.incarnation))
+    uint32_t holder = request->status == STORE_OK ? request->rows.items[0].claim.incarnation : 0;
+    const struct pool_member *member = pool_find(&realm->pool, holder);
+    if (!member || !handoff_has_room(realm, member) || !try_server(realm, session, holder))
         choose(realm, session);
     session_answered(realm, session);
 }

@@ -192,8 +192,9 @@ struct token_record {
     uint8_t digest[TOKEN_DIGEST_BYTES]; /* The token's hash. */
     uint64_t account, character;
     int64_t expires_wall_ms;
-    uint64_t character_version; /* At any other, the next two no longer count. */
+    uint64_t character_version; /* At any other, the next three no longer count. */
     struct location to;         /* Nowhere is where the character comes back. */
+    uint64_t company; /* In a drain: the town's run that it was in, or its private map's owner. */
     uint8_t revives;
     uint8_t bounces; /* Servers in a row that have sent it on without letting it in. */
     uint16_t bookmark_size;

@@ -1,6 +1,7 @@
 /* Journeys that lead to another server, and the drain. */
 #include <stdio.h>
 
+#include "tests/game/bands.h"
 #include "tests/game/fleet.h"
 
 /* Two game servers. `far` has the field, and Ann stands in the other's town. */
@@ -177,8 +178,54 @@ TEST(one_who_finds_the_map_full_is_back_where_it_came_from)
     assert_int_equal(bot_enter(s.ann, "lobby"), WR_OK);
     bot_go(bob, 11, 10);
     bot_enter(bob, "lobby");
+    rig_run(host, SECOND_MS);
     assert_ptr_equal(bob->rig, host);
     assert_at(bob, "town", 11, 10);
+    assert_int_equal(bob->results[WR_EVENT_TRANSITION], WR_FULL);
+    cluster_free(s.fleet.cluster);
+}
+
+TEST(a_map_on_a_full_server_is_refused_at_a_portal_and_passed_over_at_login)
+{
+    struct fleet fleet = fleet_new(2);
+    for (int i = 0; i < 2; i++) fleet.games[i]->game.players = 2;
+    struct setting s = set_up_from(fleet);
+    assert_int_equal(bot_enter(s.ann, "field"), WR_OK);
+    bot_log_out(s.ann);
+    struct bot *bob = bot_new(fleet.login, "Bob");
+    fleet_play_on(fleet, bob, s.near);
+    fleet_play_on(fleet, bot_new(fleet.login, "Cy"), s.far);
+    fleet_play_on(fleet, bot_new(fleet.login, "Di"), s.far);
+    cluster_beat(fleet.cluster);
+
+    assert_int_equal(bot_enter(bob, "field"), WR_FULL);
+    assert_int_equal(bot_check(bob), 0);
+    fleet_play(fleet, s.ann);
+    assert_ptr_equal(s.ann->rig, s.near);
+    assert_string_equal(bot_map(s.ann), "town");
+    cluster_free(fleet.cluster);
+}
+
+TEST(a_drain_keeps_an_arena_together_and_a_member_in_its_own_run)
+{
+    struct setting s = set_up();
+    struct bot *bob = bot_new(s.fleet.login, "Bob"), *cy = bot_new(s.fleet.login, "Cy"),
+               *di = bot_new(s.fleet.login, "Di");
+    struct bot *const leavers[] = {bob, cy, di};
+    for (size_t i = 0; i < COUNT_OF(leavers); i++) fleet_play_on(s.fleet, leavers[i], s.far);
+    assert_int_equal(bot_enter(s.ann, "arena") + bot_enter(bob, "arena") + bot_enter(cy, "arena"),
+                     WR_OK);
+    assert_int_equal(bot_enter(di, "dungeon"), WR_OK);
+    uint64_t run = bot_instance(di);
+    band_recruit(bob, WR_PARTY, di);
+
+    rig_drain(s.far);
+    for (size_t i = 0; i < COUNT_OF(leavers); i++)
+        RIG_UNTIL(s.near, leavers[i]->rig == s.near && wr_view_self(leavers[i]->client));
+    rig_run(s.near, SECOND_MS);
+    assert_int_equal(bot_instance(bob), bot_instance(cy));
+    assert_int_not_equal(bot_instance(bob), bot_instance(s.ann));
+    assert_int_equal(bot_instance(di), run);
     cluster_free(s.fleet.cluster);
 }
 
@@ -344,6 +391,8 @@ int main(void)
         cmocka_unit_test(a_login_goes_straight_to_the_server_that_has_its_map),
         cmocka_unit_test(one_who_has_been_sent_on_too_often_enters_the_default_map),
         cmocka_unit_test(one_who_finds_the_map_full_is_back_where_it_came_from),
+        cmocka_unit_test(a_map_on_a_full_server_is_refused_at_a_portal_and_passed_over_at_login),
+        cmocka_unit_test(a_drain_keeps_an_arena_together_and_a_member_in_its_own_run),
         cmocka_unit_test(a_token_that_is_kept_while_its_character_plays_on_leads_nowhere),
         cmocka_unit_test(
             a_client_that_drops_or_logs_out_at_any_moment_of_a_handoff_can_log_in_again_at_once),

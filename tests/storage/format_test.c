@@ -78,6 +78,7 @@ TEST(a_hold_and_a_token_have_their_format_1_bytes)
                                  .expires_wall_ms = 0x0102030405,
                                  .character_version = 7,
                                  .to = {"field", {-1, 2, 3}, 0x40},
+                                 .company = 0x33,
                                  .revives = 1,
                                  .bounces = 2,
                                  .bookmark_size = 1,
@@ -86,7 +87,8 @@ TEST(a_hold_and_a_token_have_their_format_1_bytes)
                   "54 00000003 30313233343536373839616263646500",
                   "01 0e 0100000000000000 03000000 02000000 1030313233343536373839616263646500 "
                   "1100000000000000 2200000000000000 0504030201000000 0700000000000000 "
-                  "056669656c64 ffffffff0200000003000000 40 01 02 01ff 328a983539530f21");
+                  "056669656c64 ffffffff0200000003000000 40 3300000000000000 01 02 01ff "
+                  "1c1bab90244633c1");
 }
 
 TEST(a_name_has_its_format_1_bytes)
