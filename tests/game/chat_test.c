@@ -338,6 +338,7 @@ TEST(a_filter_that_mutes_stops_the_very_next_line)
                             "  return text ~= 'gold' or not worldring.mute(player.name, 60)\n"
                             "end)");
     struct bot *ann = talk_join(rig, "Ann");
+    assert_int_equal(talk_say(ann, WR_CHANNEL_SAY, "hello"), WR_OK);
     fake_faults(rig->store)->commit_delay_ms = SECOND_MS;
     assert_int_equal(talk_say(ann, WR_CHANNEL_SAY, "gold"), WR_NOT_ALLOWED);
     assert_int_equal(talk_say(ann, WR_CHANNEL_SAY, "and more"), WR_MUTED);
