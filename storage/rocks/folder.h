@@ -10,8 +10,7 @@
 #define MARKER_NEW "WORLDRING.new"           /* A first start is under way, or was cut short. */
 #define MARKER_BACKUP "WORLDRING.backup"     /* Holds the backup's label. */
 #define MARKER_PARTIAL "WORLDRING.partial"   /* A command is filling it, or was interrupted. */
-#define MARKER_MIGRATED "WORLDRING.migrated" /* Beside the first: its world is in PostgreSQL now.  \
-                                              */
+#define MARKER_MIGRATED "WORLDRING.migrated" /* Its world is in PostgreSQL now. */
 
 struct folder {
     int fd;          /* Holds the lock. */

@@ -53,8 +53,8 @@ TEST(migrate_moves_every_record_and_only_marks_the_folder)
 {
     uint64_t before = folder_fingerprint(server.data);
     assert_includes(ON_DATABASE(0, "migrate", server.data), "migrated 15 records");
-    RUN_TOOL(1, "serve", "--data", server.data, "--world", FORMAT_1 "/world", "--listen",
-             "127.0.0.1:0");
+    const char *world = FORMAT_1 "/world";
+    RUN_TOOL(1, "serve", "--data", server.data, "--world", world, "--listen", "127.0.0.1:0");
     assert_said("has been migrated to PostgreSQL");
     assert_int_equal(unlink(scratch_path("data/WORLDRING.migrated").text), 0);
     assert_int_equal(folder_fingerprint(server.data), before);
