@@ -50,6 +50,8 @@ struct effect {
         struct {
             struct message message;
             uint32_t first_recipient, recipient_count;
+            bool has_scene; /* It only shows something that happened in the sector `scene`. */
+            struct cell scene;
         };
         struct instance *instance;
         enum close_reason reason;

@@ -24,7 +24,9 @@
     X(claims_taken) X(claim_waits) X(claim_waits_expired) X(maps_elsewhere)                      \
     X(band_commits) X(band_conflicts) X(band_requests_busy) X(band_requests_throttled)             \
     X(roster_reads) X(party_evictions) X(lines_withheld) X(bands_full)                            \
-    X(band_requests_outrun)
+    X(band_requests_outrun) X(crossings) X(creature_crossings) X(crossings_for_actions)            \
+    X(crossing_waits) X(border_parcels) X(border_refreshes) X(border_errands)                      \
+    X(border_errands_dropped) X(border_bookings) X(script_states_cut)
 /* clang-format on */
 
 /* As of now. */
@@ -32,7 +34,7 @@
 #define REALM_GAUGES(X)                                                                            \
     X(sessions) X(accounts) X(players) X(copies) X(instances) X(sectors) X(sectors_loading)        \
     X(entities) X(sector_entities_max) X(store_requests) X(deals) X(creatures) X(creatures_awake)  \
-    X(script_bytes) X(queued) X(overloaded) X(load_permille) X(claims) X(bands)
+    X(script_bytes) X(queued) X(overloaded) X(load_permille) X(claims) X(bands) X(reflections)
 /* clang-format on */
 
 struct realm_stats {

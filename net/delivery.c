@@ -59,7 +59,7 @@ static bool deliver(struct shard *shard, struct conn *conn, const struct player 
                     uint32_t *snapshot_bytes)
 {
     const struct viewer *viewer = &player->viewer;
-    conn->ack_owed = viewer->ack_due || (conn->ack_owed && !viewer->fresh);
+    conn->ack_owed = viewer->ack_due || (conn->ack_owed && (!viewer->fresh || viewer->crossed));
     conn->needs_snapshot |= viewer->fresh;
     if (!keeps_up(shard, conn)) return false;
     if (conn->needs_snapshot && *snapshot_bytes >= SNAPSHOT_BYTES_PER_STEP) {
@@ -103,7 +103,7 @@ void delivery_step(struct shard *shard, const struct instance *instance)
     for (uint32_t i = 0; i < instance->players.count; i++) {
         const struct player *player = instance->players.items[i];
         struct conn *conn = player->viewer.conn;
-        if (!conn || conn->closing) continue;
+        if (!conn || conn->closing || player->viewer.early) continue;
         bool snapshot = deliver(shard, conn, player, &snapshot_bytes);
 
         /* When sends are rarer than ticks, clients take turns, which keeps the load level. */

@@ -12,12 +12,11 @@ struct atlas {
 };
 
 static const char *const map_keys[] = {
-    "kind",           "title",     "description", "width",      "height",
-    "origin",         "start",     "walls",       "portals",    "max_players",
-    "expiry_seconds", "standing",  "keep",        "resettable", "view_radius",
-    "min_level",      "max_level", "return_map",  "login",      "group",
-    "file",           "tiled",     "spawns",      "regions",    "doors",
-    "light",          "pvp",       "revival_map", NULL,
+    "kind",  "title",      "description", "width",       "height",         "origin",
+    "start", "walls",      "portals",     "max_players", "expiry_seconds", "standing",
+    "keep",  "resettable", "view_radius", "min_level",   "max_level",      "return_map",
+    "login", "group",      "file",        "tiled",       "spawns",         "regions",
+    "doors", "light",      "pvp",         "revival_map", "zones",          NULL,
 };
 
 static const char *const login_names[] = {[LOGIN_AT_LAST] = "last",
@@ -78,6 +77,34 @@ static void read_login(const struct world *world, struct map *map, const struct 
     if (!map->return_map) map->return_map = world->default_map;
 }
 
+static uint16_t read_parts(struct node node, int32_t sectors, const char *measure)
+{
+    uint16_t parts = (uint16_t)node_integer(node, 1, ZONES_MAX, 1);
+    if (sectors > 0 && parts > sectors)
+        node_problem(node, "is %u, but the map is only %d sector%s of %d tiles %s", parts, sectors,
+                     sectors == 1 ? "" : "s", SECTOR_TILES, measure);
+    return parts;
+}
+
+static void read_cut(const struct world *world, struct map *map, struct node node)
+{
+    if (!node_object(node, NAMES("columns", "rows"))) return;
+    struct rect tiles = map->terrain.bounds;
+    struct rect sectors = tiles.left < tiles.right ? rect_sectors(tiles) : (struct rect){0};
+    struct cut cut = {
+        read_parts(node_member(&node, "columns"), sectors.right - sectors.left, "wide"),
+        read_parts(node_member(&node, "rows"), sectors.bottom - sectors.top, "high"),
+    };
+    if (map->group->kind != MAP_OPEN)
+        node_problem(node, "only an open map can be cut into zones");
+    else if (cut_zones(cut) > ZONES_MAX)
+        node_problem(node, "makes %u zones, and a map has at most %d", cut_zones(cut), ZONES_MAX);
+    else if (cut_zones(cut) > 1 && world->reach_units > ZONED_REACH_TILES_MAX * TILE_UNITS)
+        node_problem(node, "needs a world whose \"reach\" is at most %d", ZONED_REACH_TILES_MAX);
+    else if (cut_zones(cut) > 1)
+        map->cut = cut;
+}
+
 static void read_file(const struct atlas *atlas, struct map_source *source)
 {
     struct node file = node_member(&source->node, "file");
@@ -121,6 +148,7 @@ static void read_map(struct atlas *atlas, struct map *map, struct map_source *so
     struct rect drawn = source->drawn.terrain.bounds;
     if (node_member(node, "file").json && drawn.left == drawn.right) atlas->names_in_doubt = true;
     world_read_terrain(&atlas->layout, map, source);
+    read_cut(atlas->world, map, node_member(node, "zones"));
     world_read_doors(map, source);
     world_read_regions(map, source);
     world_read_spawns(atlas->world, &atlas->layout, map, source);

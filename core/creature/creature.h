@@ -35,10 +35,10 @@ struct creature {
     struct npc *npc; /* NULL unless it is stored. */
 };
 
-/* NULL for any other entity, and for NULL. */
+/* NULL for any other entity, for a reflection, and for NULL. */
 static inline struct creature *creature_of(struct entity *entity)
 {
-    return entity && entity->kind == ENTITY_CREATURE
+    return entity && entity->kind == ENTITY_CREATURE && !entity->reflected
                ? CONTAINER_OF(entity, struct creature, unit.entity)
                : NULL;
 }

@@ -39,6 +39,8 @@ void broadcast_sectors(struct realm *realm, const struct instance *instance, str
                        uint16_t radius, const struct message *message, const struct player *except)
 {
     struct audience audience = begin(realm, message, except);
+    audience.broadcast->has_scene = true;
+    audience.broadcast->scene = centre;
     grid_visit_sectors(&instance->grid, instance_around(instance, centre, radius),
                        KIND_BIT(ENTITY_PLAYER), add_recipient, &audience);
 }

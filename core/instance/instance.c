@@ -140,6 +140,7 @@ void instance_admit(struct realm *realm, struct instance *instance, struct playe
     }
     player->index = instance->players.count;
     *ARRAY_PUSH(&instance->players) = player;
+    instance->audience++;
     realm->stats.players++;
     balance_changed(realm);
 }
@@ -149,6 +150,7 @@ void instance_dismiss(struct realm *realm, struct instance *instance, struct pla
     struct player *last = instance->players.items[--instance->players.count];
     instance->players.items[player->index] = last;
     last->index = player->index;
+    instance->audience--;
     realm->stats.players--;
     balance_changed(realm);
     if (instance->players.count > 0) return;

@@ -18,6 +18,7 @@ struct instance {
     uint64_t id;
     const struct map *map;
     struct instance *first_floor, *next_floor;
+    struct zone *zone;   /* NULL unless the map is cut. */
     struct rect sectors; /* The map's. */
     int32_t view_radius, load_radius;
     uint16_t walk_speed; /* Units a tick. */
@@ -30,6 +31,7 @@ struct instance {
     struct grid grid;
     struct view view;
     ARRAY(struct player *) players; /* Bounded by the group's seats. */
+    uint32_t audience;              /* Those, and the reflections of players. */
 
     /* instance/surroundings */
     struct terrain terrain; /* The map's, and the shut doors. */
@@ -85,7 +87,13 @@ bool sector_has_room(struct realm *realm, const struct sector *sector, uint32_t 
  * called from a script. */
 void instance_settle(struct realm *realm, struct instance *instance);
 
-/* NULL unless the id is a player or a creature of the instance. */
+/* Whether no player is in it, or looks into it from another zone. Then it does not step. */
+static inline bool instance_deserted(const struct instance *instance)
+{
+    return instance->audience == 0;
+}
+
+/* NULL unless the id is a player or a creature of the instance, or the reflection of one. */
 static inline struct unit *instance_unit(const struct instance *instance, uint64_t id)
 {
     return unit_of(grid_find(&instance->grid, id));

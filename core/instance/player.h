@@ -39,10 +39,10 @@ struct player {
     int16_t light;    /* As last sent, or LIGHT_NONE. */
 };
 
-/* NULL for any other entity, and for NULL. */
+/* NULL for any other entity, for a reflection, and for NULL. */
 static inline struct player *player_of(struct entity *entity)
 {
-    return entity && entity->kind == ENTITY_PLAYER
+    return entity && entity->kind == ENTITY_PLAYER && !entity->reflected
                ? CONTAINER_OF(entity, struct player, unit.entity)
                : NULL;
 }

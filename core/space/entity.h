@@ -28,6 +28,7 @@ struct entity {
     struct velocity velocity; /* Follows from `heading` and `speed`. */
     uint16_t speed;
     uint8_t heading;
+    bool reflected; /* It only mirrors one that another zone owns: see zone/reflection.h. */
     enum entity_kind kind;
 
     /* Kept by the grid. */
@@ -48,6 +49,13 @@ struct entity {
     uint32_t changed; /* VITALS_BIT, and a bit for each index of `fields`. */
     struct vitals vitals;
     ARRAY(struct field) fields;
+
+    /* Kept by a zone: what its neighbours were last told. */
+    struct {
+        uint64_t term; /* Higher for each new owner. */
+        struct cell sector;
+        enum { TOLD_NOTHING, TOLD_BY_ANOTHER, TOLD } state;
+    } told;
 
     const char *type, *name; /* Never NULL, and they outlive the entity. */
     uint32_t count;

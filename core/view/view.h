@@ -47,6 +47,8 @@ struct viewer {
     struct conn *conn;         /* NULL once it has hung up. */
     struct rect before, after; /* The sectors in view. */
     bool fresh;                /* It has just arrived, and knows nothing. */
+    bool crossed;              /* With `fresh`: from another zone, whose entities it still has. */
+    bool early;                /* Another zone has given it this tick's frame. */
     bool ack_due;              /* The step applied the input numbered `ack`. */
     uint16_t ack;
 };

@@ -2,6 +2,7 @@
  * shards. The core trusts what the comments here promise. */
 #pragma once
 
+#include "core/world/cut.h"
 #include "core/world/region.h"
 #include "core/world/rules.h"
 #include "core/world/sources.h"
@@ -66,6 +67,7 @@ struct map {
     char description[DESCRIPTION_BYTES_MAX + 1];
     const struct group *group;
     struct terrain terrain;
+    struct cut cut;             /* Only an open map has one. */
     struct rect start;          /* Tiles, inside the bounds. */
     struct position safe_start; /* On an open tile of `start`. Its z is the whole area's. */
     uint16_t level_min, level_max;
