@@ -9,6 +9,7 @@ struct atlas {
     struct tiled_settings settings;
     struct layout layout;
     bool names_in_doubt; /* A file was not read to its end, so it may have any name. */
+    bool kinds_known;
 };
 
 static const char *const map_keys[] = {
@@ -86,7 +87,7 @@ static uint16_t read_parts(struct node node, int32_t sectors, const char *measur
     return parts;
 }
 
-static void read_cut(const struct world *world, struct map *map, struct node node)
+static void read_cut(const struct atlas *atlas, struct map *map, struct node node)
 {
     if (!node_object(node, NAMES("columns", "rows"))) return;
     struct rect tiles = map->terrain.bounds;
@@ -95,11 +96,11 @@ static void read_cut(const struct world *world, struct map *map, struct node nod
         read_parts(node_member(&node, "columns"), sectors.right - sectors.left, "wide"),
         read_parts(node_member(&node, "rows"), sectors.bottom - sectors.top, "high"),
     };
-    if (map->group->kind != MAP_OPEN)
+    if (map->group->kind != MAP_OPEN && atlas->kinds_known)
         node_problem(node, "only an open map can be cut into zones");
     else if (cut_zones(cut) > ZONES_MAX)
         node_problem(node, "makes %u zones, and a map has at most %d", cut_zones(cut), ZONES_MAX);
-    else if (cut_zones(cut) > 1 && world->reach_units > ZONED_REACH_TILES_MAX * TILE_UNITS)
+    else if (cut_zones(cut) > 1 && atlas->world->reach_units > ZONED_REACH_TILES_MAX * TILE_UNITS)
         node_problem(node, "needs a world whose \"reach\" is at most %d", ZONED_REACH_TILES_MAX);
     else if (cut_zones(cut) > 1)
         map->cut = cut;
@@ -148,7 +149,7 @@ static void read_map(struct atlas *atlas, struct map *map, struct map_source *so
     struct rect drawn = source->drawn.terrain.bounds;
     if (node_member(node, "file").json && drawn.left == drawn.right) atlas->names_in_doubt = true;
     world_read_terrain(&atlas->layout, map, source);
-    read_cut(atlas->world, map, node_member(node, "zones"));
+    read_cut(atlas, map, node_member(node, "zones"));
     world_read_doors(map, source);
     world_read_regions(map, source);
     world_read_spawns(atlas->world, &atlas->layout, map, source);
@@ -200,7 +201,8 @@ void world_read_maps_from(struct world *world, const struct node *root,
     else if (all_labelled && kinds_known)
         world->default_map = only_shared_map(world, default_map);
 
-    struct atlas atlas = {world, root->key, files, .settings = tiled_settings_default()};
+    struct atlas atlas = {world, root->key, files, .settings = tiled_settings_default(),
+                          .kinds_known = kinds_known};
     tiled_settings_read(&atlas.settings, node_member(root, "tiled"));
     read_each_map(&atlas, &maps);
 }
