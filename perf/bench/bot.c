@@ -166,9 +166,20 @@ static void on_transition(struct bot *bot, const struct wr_event *event)
     uint64_t now_us = wr_now_us();
     if (!bot->entered || bot->churn == CHURN_RETURNING) enter_world(bot, now_us);
     bot->swarm->tally.inputs_stale += settle_inputs(bot, bot->inputs.count);
+    bot->landed = false;
     bot->walker = walker_make(event->map, bot->swarm->tick_hz);
     /* It arrives standing, as if at an edge. */
     bot_schedule(bot, CHORE_AVOID_EDGE, now_us);
+}
+
+static void on_frame(struct bot *bot, const struct wr_event *event)
+{
+    if (!bot->landed) bot->landed_tick = event->frame.tick;
+    bot->landed = true;
+    bot->bytes.framed = wr_client_stats(bot->link.client)->bytes_received - bot->bytes.checks;
+    if (bot->journey.handed_off) journey_land(bot);
+    if (event->frame.has_ack) on_ack(bot, event->frame.ack, event->frame.tick);
+    rush_see_frame(bot);
 }
 
 static void on_event(void *context, struct wr_client *client, const struct wr_event *event)
@@ -192,11 +203,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     case WR_EVENT_SELECTED: door_on_answer(bot, event); break;
     case WR_EVENT_TRANSITION: on_transition(bot, event); break;
     case WR_EVENT_HANDOFF: bot->journey.handed_off = bot->journey.begun; break;
-    case WR_EVENT_FRAME:
-        if (bot->journey.handed_off) journey_land(bot);
-        if (event->frame.has_ack) on_ack(bot, event->frame.ack, event->frame.tick);
-        rush_see_frame(bot);
-        break;
+    case WR_EVENT_FRAME: on_frame(bot, event); break;
     default: break;
     }
 }
@@ -206,9 +213,11 @@ void bot_init(struct bot *bot, struct swarm *swarm, uint32_t index, bool observe
     *bot = (struct bot){.swarm = swarm, .index = index, .random = {random_next(&swarm->random)}};
     bot->link.client = wr_client_new(
         &(struct wr_options){.on_event = on_event, .context = bot, .skip_view = !observes});
+    bot->in_town = index < swarm->townsfolk;
     if (observes) bot->observer = observer_new(bot);
     if (swarm->options->moves) bot->ledger = NEW(struct ledger);
     if (swarm->options->servers) bot->journey.owed = index % swarm->options->servers;
+    if (bot->in_town) bot->journey.owed = 1;
     swarm->spreading += bot->journey.owed > 0;
     bot->rushing = index >= swarm->residents;
     bot->stalls = bot->rushing && swarm->options->workload->plot == PLOT_STAMPEDE && index % 2;
@@ -226,6 +235,7 @@ void bot_free(struct bot *bot)
 
 void bot_start_checks(struct bot *bot, uint64_t from_us)
 {
+    if (bot->in_town) return;
     if (wr_client_state(bot->link.client) == WR_STATE_WORLD && bot->churn == CHURN_NONE)
         bot_schedule(bot, CHORE_CHECK_VIEW, from_us + draw_below(bot, bot->swarm->check_every_us));
 }

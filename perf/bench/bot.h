@@ -35,7 +35,15 @@ struct bot {
     bool entered, leaving;
     bool rushing; /* It has yet to arrive in a storm or a stampede. */
     bool stalls;  /* It stops reading once it has. */
+    bool in_town; /* That of --town. */
+    bool landed;  /* It has had a frame on this map, the first of them at `landed_tick`. */
+    uint32_t landed_tick;
     enum churn churn;
+    struct {
+        uint64_t checks; /* The answers to its view checks. */
+        uint64_t framed; /* All else, as of its last frame. An answer may be half read later. */
+        uint64_t before; /* The same, at the window's start. */
+    } bytes;
     struct {
         bool begun, measured, made_one;
         bool handed_off; /* Until its first frame at the other server. */

@@ -10,5 +10,7 @@ void observer_free(struct observer *observer);
 /* Takes every event of its bot. */
 void observer_see(struct observer *observer, const struct wr_event *event);
 
+struct position observer_reckon(const struct wr_entity *entity, uint32_t tick);
+
 /* Counts each input that it has yet to see, with its age so far. */
 void observer_time_unseen(struct observer *observer);

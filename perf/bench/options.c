@@ -6,6 +6,8 @@
 
 #include "core/base/id.h"
 #include "perf/bench/say.h"
+#include "perf/bench/world.h"
+#include "perf/bench/zoning.h"
 
 enum {
     PLAYERS_DEFAULT = 1000,
@@ -18,6 +20,7 @@ enum {
     TICK_HZ = 20,
     RAMP_MS_MAX = 60000,
     FRAME_BYTES_MAX = 1 << 20,
+    BUDGET_BYTES_MAX = 64 << 20,
 };
 
 static const char usage[] =
@@ -30,6 +33,9 @@ static const char usage[] =
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
     "  --cores N               The server's event loops (1; dungeons and soak 2)\n"
+    "  --zones CxR             Cut the map into C columns and R rows (field: to suit --cores)\n"
+    "  --budget BYTES          The server's budget for each client, a second (none)\n"
+    "  --town                  crowd: put a town of 30 on the same core, and time it apart\n"
     "  --portals S             Go to a private dungeon, or back, about every S seconds\n"
     "                          In cluster, go to the next server (60)\n"
     "  --servers N             cluster, loot: a pool of N game servers, a map each (cluster 2)\n"
@@ -61,6 +67,9 @@ static const struct option known[] = {
     {"steer", required_argument, NULL, 't'},
     {"send-hz", required_argument, NULL, 'z'},
     {"cores", required_argument, NULL, 'c'},
+    {"zones", required_argument, NULL, 'Z'},
+    {"budget", required_argument, NULL, 'b'},
+    {"town", no_argument, NULL, 'T'},
     {"portals", required_argument, NULL, 'p'},
     {"servers", required_argument, NULL, 'G'},
     {"single", no_argument, NULL, '1'},
@@ -86,8 +95,8 @@ static const struct option known[] = {
 
 uint32_t options_bots(const struct options *options)
 {
-    uint32_t town = options->workload->plot == PLOT_STAMPEDE ? TOWN_PLAYERS : 0;
-    return options->players + options->arrivals + town;
+    bool has_town = options->town || options->workload->plot == PLOT_STAMPEDE;
+    return options->players + options->arrivals + (has_town ? TOWN_PLAYERS : 0);
 }
 
 const char *options_steer_name(enum steer steer)
@@ -110,6 +119,17 @@ static bool take_steer(const char *text, enum steer *steer)
     for (*steer = STEER_NATURAL; *steer <= STEER_ALWAYS; ++*steer)
         if (strcmp(text, options_steer_name(*steer)) == 0) return true;
     return FAIL("--steer: must be natural or always, not '%s'", text);
+}
+
+static bool take_cut(const char *text, struct cut *cut)
+{
+    char *end;
+    long columns = strtol(text, &end, 10), rows = *end == 'x' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || columns < 1 || rows < 1 || columns > ZONES_MAX / rows)
+        return FAIL("--zones: must be COLUMNSxROWS, as in 2x1, for 1 to %d zones, not '%s'",
+                    ZONES_MAX, text);
+    *cut = (struct cut){(uint16_t)columns, (uint16_t)rows};
+    return true;
 }
 
 static bool take_frame_hz(struct options *options, const char *text)
@@ -139,6 +159,8 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'c': return take_number("--cores", value, SHARDS_MAX, &options->cores);
     case 'p': return take_number("--portals", value, SECONDS_MAX, &options->portal_s);
     case 't': return take_steer(value, &options->steer);
+    case 'Z': return take_cut(value, &options->cut);
+    case 'b': return take_number("--budget", value, BUDGET_BYTES_MAX, &options->budget_bytes);
     case 'C': return take_number("--churn", value, SECONDS_MAX, &options->churn_s);
     case 'M': return take_number("--moves", value, MOVES_MAX, &options->moves);
     case 'A': return take_number("--arrivals", value, PLAYERS_MAX, &options->arrivals);
@@ -152,6 +174,7 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'S': return take_source(options, value);
     case 'G': return take_number("--servers", value, SERVERS_MAX, &options->servers);
     case '1': options->single = true; break;
+    case 'T': options->town = true; break;
     case 'f': options->floor = true; break;
     case 'W': options->world = value; break;
     case 'a': options->connect = value; break;
@@ -179,6 +202,8 @@ static bool consistent(const struct options *options)
         return FAIL("--connect and --ticket-key-file go together");
     if (options->connect && (options->cores || options->send_hz || options->overload_percent))
         return FAIL("with --connect, --cores, --send-hz and --overload are that server's to set");
+    if (options->budget_bytes && (options->connect || options->floor))
+        return FAIL("--budget goes with neither --connect nor --floor");
     if (!!options->connect + !!options->world + options->floor > 1)
         return FAIL("choose one of --connect, --world and --floor");
     if (options->floor && (options->portal_s || options->cores > 1))
@@ -222,6 +247,36 @@ static bool suits_pool(const struct options *options)
            FAIL("--servers: a handoff needs at least 2");
 }
 
+static bool has_own_map(const struct options *options)
+{
+    return !options->connect && !options->world && !options->floor;
+}
+
+static bool suits_town(const struct options *options)
+{
+    if (!options->town) return true;
+    if (strcmp(options->workload->name, "crowd") != 0) return FAIL("--town is for crowd");
+    if (!has_own_map(options) || options->portal_s)
+        return FAIL("--town takes none of --connect, --world, --floor and --portals");
+    return options->cores <= 1 || FAIL("--town shares one core with the crowd");
+}
+
+static bool settle_cut(struct options *options)
+{
+    const struct workload *workload = options->workload;
+    int32_t side = (world_side_tiles(options) + SECTOR_TILES - 1) / SECTOR_TILES;
+    if (cut_zones(options->cut) == 0) {
+        bool cuts = workload->zoning == ZONING_BY_CORES && has_own_map(options);
+        options->cut = zoning_for(cuts ? options->cores : 1, side);
+        return true;
+    }
+    if (workload->zoning == ZONING_NEVER)
+        return FAIL("--zones is for field, crowd, explore and hunt");
+    if (!has_own_map(options)) return FAIL("--zones takes none of --connect, --world and --floor");
+    return MAX(options->cut.columns, options->cut.rows) <= side ||
+           FAIL("--zones: the map is only %d sectors square", side);
+}
+
 static void fill_defaults(struct options *options)
 {
     const struct workload *workload = options->workload;
@@ -258,8 +313,8 @@ int options_parse(struct options *options, int argc, char **argv)
         if (!take_option(options, letter, optarg)) return wrong_usage();
     }
     if (!take_workload(options, argc - optind, argv + optind) || !consistent(options) ||
-        !suits_workload(options) || !suits_pool(options))
+        !suits_workload(options) || !suits_pool(options) || !suits_town(options))
         return wrong_usage();
     fill_defaults(options);
-    return OPTIONS_READY;
+    return settle_cut(options) ? OPTIONS_READY : wrong_usage();
 }

@@ -1,6 +1,7 @@
 /* The command line. */
 #pragma once
 
+#include "core/world/cut.h"
 #include "perf/bench/workload.h"
 
 enum { OPTIONS_READY = -1, EXIT_USAGE = 2, PLAYERS_MAX = 50000, SOURCES_MAX = 64 };
@@ -20,6 +21,9 @@ struct options {
     uint32_t moves, arrivals, items; /* Each is 0 outside its workload. */
     uint32_t servers;                /* Of a pool, and so its maps. 0 is no pool. */
     bool single;                     /* One process plays that pool's world. */
+    struct cut cut;                  /* Of the workload's own map. 1x1 is whole. */
+    uint32_t budget_bytes;           /* A second, for each client. 0 is none. */
+    bool town;                       /* One stands beside the crowd. */
     const char *connect, *ticket_key_file, *world;
     const char *sources[SOURCES_MAX + 1]; /* Ends with NULL. */
     bool floor;
@@ -36,6 +40,13 @@ uint32_t options_bots(const struct options *options);
 static inline bool options_pooled(const struct options *options)
 {
     return options->servers && !options->single;
+}
+
+/* Whether the benchmark knows all that can move a bot, and can read where each ended. */
+static inline bool options_cross_checked(const struct options *options)
+{
+    return !options->floor && !options->connect && !options->world && !options_pooled(options) &&
+           options->workload->plot != PLOT_SOAK;
 }
 
 const char *options_steer_name(enum steer steer);

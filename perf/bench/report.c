@@ -87,13 +87,20 @@ static void put_latency(struct sheet *sheet, const struct result *result)
     sheet_percentile(sheet, "ack_p99_ms", "Until acknowledged, 99th, ms", &tally->ack_us, 990);
 }
 
-static void put_correctness(struct sheet *sheet, const struct result *result)
+static void put_correctness(struct sheet *sheet, const struct options *options,
+                            const struct result *result)
 {
     const struct tally *tally = &result->tally;
     bool checked = tally->views_checked > 0;
     sheet_heading(sheet, "Correctness");
     sheet_number(sheet, "view_errors", "View errors", 0,
                  known_if(checked || tally->view_errors, tally->view_errors));
+    sheet_number(sheet, "view_errors_at_rest", "Of those, found once all had stopped", 0,
+                 known_if(tally->rest_sightings, tally->rest_errors));
+    sheet_number(sheet, "false_despawns", "Of those, despawns inside a view", 0,
+                 known_if(options_cross_checked(options), tally->false_despawns));
+    sheet_number(sheet, "sightings_at_rest", "Sightings checked at rest", 0,
+                 known_if(options_cross_checked(options), tally->rest_sightings));
     sheet_number(sheet, "views_checked", "Views checked", 0,
                  known_if(!result->floor, tally->views_checked));
     sheet_number(sheet, "views_silent", "Of those, at a tick with no frame", 0,
@@ -109,6 +116,44 @@ static void put_correctness(struct sheet *sheet, const struct result *result)
                  known_if(has_game_counters(result), result->instances));
     sheet_number(sheet, "handovers", "Sockets that changed core", 0,
                  known_if(has_game_counters(result), result->server.handovers_in));
+}
+
+static void put_zones(struct sheet *sheet, const struct options *options,
+                      const struct result *result)
+{
+    const struct histogram *across = &result->tally.across_us;
+    bool own_map = !result->users_world && !result->floor;
+    sheet_heading(sheet, "Zones and cores");
+    sheet_number(sheet, "zones", "Zones", 0, known_if(own_map, cut_zones(options->cut)));
+    sheet_number(sheet, "crossings", "Players that changed zone", 0,
+                 known_if(has_game_counters(result), result->server.crossings));
+    sheet_number(sheet, "across_samples", "Latency samples over a border", 0,
+                 known_if(own_map, across->count));
+    sheet_percentile(sheet, "across_p99_ms", "Their 99th percentile, ms", across, 990);
+    sheet_share(sheet, "busiest_core_share", "The busiest core's part of the work",
+                result->busiest_core_share);
+}
+
+static void put_budget(struct sheet *sheet, const struct options *options,
+                       const struct result *result)
+{
+    const struct spending *spending = &result->spending;
+    uint32_t budget = options->budget_bytes;
+    sheet_heading(sheet, "Single clients");
+    sheet_number(sheet, "budget_bytes", "Budget, bytes a second", 0, known_if(budget, budget));
+    sheet_count(sheet, "client_bytes_per_s_max", "Most that one got, bytes a second",
+                spending->most_bytes_per_s);
+    sheet_number(sheet, "clients_over_budget", "Over the budget", 0,
+                 known_if(budget, spending->over_budget));
+}
+
+static void put_town(struct sheet *sheet, const struct result *result)
+{
+    const struct histogram *latency = &result->tally.town_us;
+    sheet_heading(sheet, "Latency in the town on the same core");
+    sheet_percentile(sheet, "town_p50_ms", "Median, ms", latency, 500);
+    sheet_percentile(sheet, "town_p99_ms", "99th percentile, ms", latency, 990);
+    sheet_count(sheet, "town_samples", "Samples", latency->count);
 }
 
 static void put_loot(struct sheet *sheet, const struct options *options,
@@ -207,6 +252,7 @@ static void put_plot(struct sheet *sheet, const struct options *options,
     if (plot == PLOT_STORM || plot == PLOT_STAMPEDE) put_rush(sheet, plot, result);
     if (plot == PLOT_EXPLORE) put_sectors(sheet, options, result);
     if (plot == PLOT_HUNT) put_hunt(sheet, result);
+    if (options->town) put_town(sheet, result);
     if (options->servers) put_pool(sheet, options, result);
 }
 
@@ -252,7 +298,9 @@ bool report_print(const struct options *options, const struct result *result)
     put_setup(&sheet, options, result);
     put_cost(&sheet, options, result);
     put_latency(&sheet, result);
-    put_correctness(&sheet, result);
+    put_correctness(&sheet, options, result);
+    put_zones(&sheet, options, result);
+    put_budget(&sheet, options, result);
     put_plot(&sheet, options, result);
     put_bots(&sheet, result);
     put_verdict(&sheet, result);

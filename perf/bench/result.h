@@ -3,7 +3,7 @@
 
 #include "perf/bench/server.h"
 #include "perf/bench/soak.h"
-#include "perf/bench/tally.h"
+#include "perf/bench/swarm.h"
 
 enum { VIEWS_MIN = 1000 };
 
@@ -18,6 +18,7 @@ struct result {
     uint32_t hunters; /* 0 outside a hunt. */
     uint8_t tick_hz, send_hz;
     struct meters used;
+    struct spending spending;
     struct tally tally;
     uint64_t rush_us; /* How long a storm or a stampede took. 0 if it never ended. */
     uint64_t lost, duplicated;
@@ -32,6 +33,7 @@ struct result {
     bool floor, cpus_apart;
     struct server_counters server;
     uint64_t instances, creatures_awake, rss_bytes;
+    double busiest_core_share; /* NAN if it is unknown. */
     struct heap heap_start, heap_end;
     char *phases; /* JSON, or NULL. */
     struct soak soak;

@@ -4,9 +4,11 @@
 
 #include "perf/bench/audit.h"
 #include "perf/bench/host.h"
+#include "perf/bench/muster.h"
 #include "perf/bench/ramp.h"
 #include "perf/bench/rush.h"
 #include "perf/bench/say.h"
+#include "perf/bench/shards.h"
 #include "perf/bench/stock.h"
 #include "perf/bench/swarm.h"
 #include "perf/bench/units.h"
@@ -17,6 +19,7 @@
 #define WARM_UP_US (2 * SECOND)
 #define DRAIN_US (1 * SECOND)
 #define FINISH_US_MAX (30 * SECOND) /* Plus the time that the missing view checks need. */
+#define MUSTER_US_MAX (20 * SECOND)
 
 #define SOAK_OVERTIME_US_MAX (60 * SECOND)
 #define SOAK_SAY_EVERY_US (30 * SECOND)
@@ -29,6 +32,7 @@ struct run {
     struct result *result;
     struct server server;
     struct swarm *swarm;
+    struct muster *muster; /* NULL until it is called. */
     uint32_t reports_wanted;
 };
 
@@ -147,10 +151,16 @@ static bool measure(struct run *run)
     if (!play(run, NULL, from_us)) return false;
 
     say("measuring for %u s", run->options->seconds);
+    struct shard_times shards_before, shards_after;
+    shards_read(run->server.child.pid, &shards_before);
+    swarm_begin_spending(run->swarm);
     struct meters before = read_meters(run);
     if (!play(run, NULL, to_us)) return false;
     struct meters after = read_meters(run);
+    shards_read(run->server.child.pid, &shards_after);
 
+    result->busiest_core_share = shards_busiest_share(&shards_before, &shards_after);
+    result->spending = swarm_spending(run->swarm, after.elapsed_us - before.elapsed_us);
     if (result->own_server) result->rss_bytes = server_rss_bytes(&run->server);
     result->sockets_known = host_socket_bytes(&result->socket_bytes);
     result->used = (struct meters){
@@ -273,6 +283,33 @@ static bool finish(struct run *run)
     return await(run, has_reported, FINISH_US_MAX, "the server's statistics");
 }
 
+static bool all_are_still(const struct run *run)
+{
+    return muster_is_still(run->muster);
+}
+
+/* A bot that is still seen to walk when time is up is a view error. */
+static bool call_muster(struct run *run)
+{
+    if (!options_cross_checked(run->options)) return true;
+    say("stopping the bots, to compare their views");
+    run->muster = muster_call(run->swarm);
+    if (!play(run, all_are_still, wr_now_us() + MUSTER_US_MAX)) return false;
+    if (!muster_has_halted(run->muster)) return FAIL("not every bot's stop was acknowledged");
+    muster_testify(run->muster);
+    return true;
+}
+
+static bool judge_muster(struct run *run)
+{
+    if (!run->muster) return true;
+    struct store *store = server_halt(&run->server) ? stock_open(run->server.scratch.path) : NULL;
+    if (!store) return false;
+    bool read = muster_judge(run->muster, store);
+    store->close(store);
+    return read;
+}
+
 static bool all_have_left(const struct run *run)
 {
     return run->swarm->closed == run->swarm->connected;
@@ -336,13 +373,14 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
         (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
         note_descriptors(&run) && log_in(&run) && open_dungeons(&run) && spread(&run) &&
         (options->workload->plot == PLOT_SOAK ? soak(&run) : measure(&run)) && drain(&run) &&
-        (is_lost_step(&run) ||
-         (finish(&run) && log_out(&run) && come_to_rest(&run) && audit(&run)));
+        (is_lost_step(&run) || (finish(&run) && call_muster(&run) && log_out(&run) &&
+                                come_to_rest(&run) && audit(&run) && judge_muster(&run)));
     if (finished) {
         collect(&run);
         result->phases = run.server.phases;
         run.server.phases = NULL;
     }
+    muster_free(run.muster);
     swarm_close(run.swarm);
     return server_stop(&run.server) && finished;
 }

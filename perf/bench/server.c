@@ -86,12 +86,13 @@ static bool start_worldring(struct server *server, const struct options *options
     enum { UNPOOLED_ARGUMENTS = 4 }; /* They come first. */
     const char *folder = server->scratch.path;
     char program[PATH_MAX], data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX],
-        send_hz[SETTING_BYTES_MAX], overload[SETTING_BYTES_MAX];
+        send_hz[SETTING_BYTES_MAX], overload[SETTING_BYTES_MAX], budget[SETTING_BYTES_MAX];
     snprintf(data, sizeof data, "--data=%s/" STOCK_FOLDER, folder);
     snprintf(cores, sizeof cores, "--cores=%u", options->cores);
     snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
     snprintf(overload, sizeof overload, "--set=limits.overload_percent=%u",
              options->overload_percent);
+    snprintf(budget, sizeof budget, "--set=limits.budget_bytes=%u", options->budget_bytes);
     const char *arguments[ARGUMENTS_MAX] = {
         program,
         "serve",
@@ -106,6 +107,7 @@ static bool start_worldring(struct server *server, const struct options *options
         "--set=limits.pending_logins_per_core=1000000",
         "--set=server.view_checks=on",
         "--set=server.log_level=warning",
+        options->budget_bytes ? budget : NULL,
     };
     add_settings(arguments, options->workload->plot);
     if (server->pool)

@@ -15,7 +15,7 @@
 #define GAME_COUNTERS(X)                                                                           \
     X(handovers_in) X(lags) X(mail_out) X(sector_reads) X(sector_reads_shared) X(sector_evictions) \
     X(script_calls) X(script_errors) X(hits) X(kills) X(item_moves) X(resumes)                     \
-    X(connections_lost) X(closes_logged_out) X(closes_slow_reader)
+    X(connections_lost) X(closes_logged_out) X(closes_slow_reader) X(crossings)
 /* clang-format on */
 #define POOL_COUNTERS(X) X(commits) X(groups) X(regroups)
 #define SERVER_COUNTERS(X) STEP_COUNTERS(X) GAME_COUNTERS(X) POOL_COUNTERS(X)

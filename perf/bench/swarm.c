@@ -29,9 +29,11 @@ static void make_bots(struct swarm *swarm)
 {
     uint32_t residents = swarm->residents, wanted = swarm->observers;
     for (uint32_t i = 0; i < swarm->count; i++) {
-        bool observes = i < residents && random_below(&swarm->random, residents - i) < wanted;
-        wanted -= observes;
-        bot_init(&swarm->bots[i], swarm, i, observes);
+        bool in_town = i < swarm->townsfolk;
+        bool chosen =
+            !in_town && i < residents && random_below(&swarm->random, residents - i) < wanted;
+        wanted -= chosen;
+        bot_init(&swarm->bots[i], swarm, i, chosen || in_town);
     }
 }
 
@@ -46,11 +48,13 @@ struct swarm *swarm_open(const struct options *options, const char *address, con
     swarm->random.state = SEED;
     swarm->wire = wire;
     swarm->count = options_bots(options);
-    swarm->residents = options->workload->plot == PLOT_STAMPEDE ? TOWN_PLAYERS : options->players;
+    uint32_t timed = options->workload->plot == PLOT_STAMPEDE ? TOWN_PLAYERS : options->players;
+    swarm->townsfolk = options->town ? TOWN_PLAYERS : 0;
+    swarm->residents = swarm->townsfolk + timed;
     swarm->early = swarm->count - options->arrivals;
     swarm->bots = memory_new(swarm->count, sizeof *swarm->bots);
     swarm->due_us = memory_new(swarm->count, sizeof *swarm->due_us);
-    swarm->observers = options->floor ? 0 : MIN(swarm->residents, options->workload->observers);
+    swarm->observers = options->floor ? 0 : MIN(timed, options->workload->observers);
     make_bots(swarm);
     return swarm;
 }
@@ -137,9 +141,26 @@ struct traffic swarm_traffic(const struct swarm *swarm)
     struct traffic traffic = {0};
     for (uint32_t i = 0; i < swarm->connected; i++) {
         const struct wr_stats *stats = wr_client_stats(swarm->bots[i].link.client);
-        traffic.bytes += stats->bytes_received;
+        traffic.bytes += stats->bytes_received - swarm->bots[i].bytes.checks;
         traffic.frames += stats->frames;
     }
-    traffic.bytes -= swarm->tally.check_bytes;
     return traffic;
+}
+
+void swarm_begin_spending(struct swarm *swarm)
+{
+    for (struct bot *bot = swarm->bots; bot < swarm->bots + swarm->count; bot++)
+        bot->bytes.before = bot->bytes.framed;
+}
+
+struct spending swarm_spending(const struct swarm *swarm, uint64_t elapsed_us)
+{
+    struct spending spending = {0};
+    for (const struct bot *bot = swarm->bots; bot < swarm->bots + swarm->count; bot++) {
+        uint64_t bytes = bot->bytes.framed - MIN(bot->bytes.before, bot->bytes.framed);
+        uint64_t bytes_per_s = bytes * SECOND / elapsed_us;
+        spending.most_bytes_per_s = MAX(spending.most_bytes_per_s, bytes_per_s);
+        spending.over_budget += bytes_per_s > swarm->options->budget_bytes;
+    }
+    return spending;
 }

@@ -16,11 +16,12 @@ struct swarm {
 
     /* Residents come first: latency is theirs. The rest storm in or stampede. */
     uint32_t count, residents;
-    uint32_t early; /* Those that log in before the window. */
+    uint32_t townsfolk; /* The very first, with --town. All observe, but ask for no checks. */
+    uint32_t early;     /* Those that log in before the window. */
     struct bot *bots;
-    uint64_t *due_us;   /* Each bot's next chore, side by side for a cheap scan. */
-    struct table by_id; /* Of its character. */
-    uint32_t observers;
+    uint64_t *due_us;        /* Each bot's next chore, side by side for a cheap scan. */
+    struct table by_id;      /* Of its character. */
+    uint32_t observers;      /* Apart from the townsfolk. */
     uint64_t check_every_us; /* For each observer. */
 
     /* How many bots have, or are. */
@@ -33,6 +34,8 @@ struct swarm {
     struct window moves_window; /* The same, but never emptied: every move is awaited. */
     struct window rush;         /* Open until the last has arrived. */
     bool drained;
+    bool halted;         /* By the muster. */
+    uint64_t stirred_us; /* Since then, when an observer last had news of a bot. */
     struct tally tally;
 };
 
@@ -44,6 +47,12 @@ static inline bool swarm_soaks(const struct swarm *swarm)
 /* Received since the start, view checks aside. */
 struct traffic {
     uint64_t bytes, frames;
+};
+
+/* What single clients received in the window, view checks aside. */
+struct spending {
+    uint64_t most_bytes_per_s;
+    uint32_t over_budget;
 };
 
 /* `options` and `ticket_key` must outlive it. NULL on failure. */
@@ -65,3 +74,7 @@ void swarm_stop_timing(struct swarm *swarm);
 void swarm_log_out(struct swarm *swarm);
 
 struct traffic swarm_traffic(const struct swarm *swarm);
+
+/* At the window's start, and at its end. */
+void swarm_begin_spending(struct swarm *swarm);
+struct spending swarm_spending(const struct swarm *swarm, uint64_t elapsed_us);

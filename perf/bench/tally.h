@@ -26,6 +26,8 @@ struct tally {
     uint64_t inputs_due, inputs_acknowledged, inputs_stale;
     struct histogram latency_us, ack_us, send_delay_us;
     uint64_t latency_unseen;
+    struct histogram across_us; /* The part of the latency that was seen over a border. */
+    struct histogram town_us;   /* That of --town, which is no part of it. */
 
     /* Of the views checked, which begin with the window and may outlast it. */
     uint64_t views_checked, views_silent, view_errors;
@@ -48,6 +50,9 @@ struct tally {
         uint64_t misplaced;   /* Items that were not as confirmed when their bot came back. */
     } soak;
 
-    /* Of the whole run. */
-    uint64_t transition_errors, disconnects, check_bytes;
+    /* Of the muster: the bots that observers should have seen, and the differences. */
+    uint64_t rest_sightings, rest_errors;
+
+    /* Of the whole run. False despawns and the muster's differences are view errors too. */
+    uint64_t transition_errors, disconnects, false_despawns;
 };

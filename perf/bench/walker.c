@@ -52,6 +52,11 @@ void walker_confirm(struct walker *walker, uint8_t heading, uint32_t tick)
     walker->course = turn_after(walker, walker->course, tick - 1, heading);
 }
 
+struct position walker_position(const struct walker *walker, uint32_t tick)
+{
+    return position_at(walker, walker->course, tick);
+}
+
 /* Supposes that each input still on its way took effect when it was due. */
 static struct position predict(const struct walker *walker, const struct inputs *inputs,
                                uint32_t tick, uint64_t now_us)

@@ -32,6 +32,10 @@ struct walker walker_make(const struct wr_map *map, uint8_t tick_hz);
 /* The server has turned it, in the step into `tick`. */
 void walker_confirm(struct walker *walker, uint8_t heading, uint32_t tick);
 
+/* Where its acknowledged course has it. A frame with reset does not say when the input that it
+ * acknowledges took effect, so this may drift by a few steps. */
+struct position walker_position(const struct walker *walker, uint32_t tick);
+
 /* Draws a heading that no recent input has, and that leaves room to walk. `tick` is the server's
  * at `now_us`. */
 struct turn walker_turn(const struct walker *walker, const struct inputs *inputs, uint32_t tick,

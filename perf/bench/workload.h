@@ -18,12 +18,16 @@ enum plot {
     PLOT_SOAK
 };
 
+/* When its map is cut into zones. */
+enum zoning { ZONING_NEVER, ZONING_IF_ASKED, ZONING_BY_CORES };
+
 enum { TOWN_PLAYERS = 30 };
 
 struct workload {
     const char *name, *summary;
     enum plot plot;
     const char *map_kind;
+    enum zoning zoning;
     int side_tiles;     /* 0 for a map that grows with --items or --players. */
     int copy_players;   /* 0 for a map with one copy. */
     uint32_t observers; /* Fewer where views are large, or decoding them would delay the bots. */

@@ -60,14 +60,32 @@ static json_t *ring_of_maps(const struct options *options, int side)
     return maps;
 }
 
+static const char *away_name_of(const struct options *options)
+{
+    if (options->town) return "town";
+    return options->workload->plot == PLOT_STAMPEDE ? "arena" : "dungeon";
+}
+
+/* Where the portal of the workload's own map leads. */
+static json_t *away_map(const struct options *options)
+{
+    const char *home = options->workload->name;
+    if (options->town) return square_map("town", workload_find("towns")->side_tiles, home);
+    if (options->workload->plot == PLOT_STAMPEDE) return arena_map(home);
+    return square_map("private", SMALL_SIDE_TILES, home);
+}
+
 bool world_print(const struct options *options, FILE *out)
 {
     const struct workload *workload = options->workload;
-    bool stampede = workload->plot == PLOT_STAMPEDE;
-    const char *name = workload->name, *away_name = stampede ? "arena" : "dungeon";
+    const char *name = workload->name, *away_name = away_name_of(options);
     int side = world_side_tiles(options);
     json_t *home = square_map(workload->map_kind, side, away_name);
-    json_t *away = stampede ? arena_map(name) : square_map("private", SMALL_SIDE_TILES, name);
+    json_t *away = away_map(options);
+    if (cut_zones(options->cut) > 1)
+        json_object_set_new(
+            home, "zones",
+            json_pack("{si si}", "columns", options->cut.columns, "rows", options->cut.rows));
     if (workload->copy_players)
         json_object_set_new(home, "max_players", json_integer(workload->copy_players));
     json_t *world = json_pack("{ss si ss s{s{}} s{so so}}", "title", name, "walk_speed",
