@@ -49,6 +49,8 @@ FIELDS = {
     "postgres_cpu_share": ("CPUs that PostgreSQL used", "", Better.LOWER),
     "nats_cpu_us_per_player_s": ("NATS's CPU per player-second", " µs", Better.LOWER),
     "confirm_p99_ms": ("confirmation p99", " ms", Better.LOWER),
+    "across_p99_ms": ("p99 over a border", " ms", Better.LOWER),
+    "town_p50_ms": ("the town's p50", " ms", Better.LOWER),
 }
 
 # The fields shown for each label of a section.
@@ -69,6 +71,8 @@ SHOWN = {
     "hunt": (CPU, BYTES, P99, "rss_mib", "casts_per_s", "hits_per_s", "kills_per_s"),
     "stampede": ("arrival_seconds", "stalled", "stalled_dropped"),
     "cores": (CPU, "mail_per_player_s"),
+    "zones": (CPU, BYTES, P99, "across_p99_ms", "mail_per_player_s"),
+    "budget": (CPU, BYTES, P99, "town_p50_ms"),
     "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),
     "explore": ("sector_reads", "sector_reads_shared", "sector_evictions", "load_p50_ms",
                 "load_p99_ms"),

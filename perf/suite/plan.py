@@ -140,6 +140,11 @@ _NATURAL = tuple(
 _CORES = Series(tuple(
     Trial(f"{players} on {cores}", "towns", players, options=("--cores", str(cores)))
     for players, cores in ((1000, 2), (1000, 1), (2000, 2))), PAIRS)
+ZONED_PLAYERS, CROWD_PLAYERS, BUDGET_BYTES = 2000, 2000, 32768
+_CUT = Trial("cut", "field", ZONED_PLAYERS, BURST_S, options=("--cores", "2"))
+_WHOLE = replace(_CUT, label="whole", options=(*_CUT.options, "--zones", "1x1"))
+_BUDGET = Trial("budget", "crowd", CROWD_PLAYERS, LONG_S, "always",
+                ("--budget", str(BUDGET_BYTES), "--town"))
 _MICRO = Trial("micro", "", 0, BURST_S, contender=Contender.MICRO)
 _RAMP = Trial("ramp", "towns", 6000, options=("--ramp", "100"))
 # A ramp ends in overload, so the floor takes its traffic from a steady run.
@@ -163,7 +168,9 @@ SECTIONS = (
     _alone("explore", "explore", 1000, BURST_S, "--items", "1000000"),
     Section("micro", (Series((_MICRO,)),)),
     _alone("cluster-loot", "loot", 1000, LONG_S, "--servers", "2"),
+    Section("budget", (Series((_BUDGET,)),)),
     Section("cores", (_CORES,)),
+    Section("zones", (Series((_CUT, _WHOLE), PAIRS),)),
     Section("cluster", (_pool_and_single(USUAL_PORTAL_S, PAIRS),
                         _pool_and_single(BUSY_PORTAL_S, FURTHER_PAIRS))),
     Section("growth", (_growth("towns", 1), _growth("field", 10))),

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from .figures import BYTES, CPU, P99, RAMP, Figure, measured, ratio
-from .plan import PAIRS, PEER_PLAYERS, USUAL_PORTAL_S, portals_label, rival_label, single_label
+from .plan import (BUDGET_BYTES, CROWD_PLAYERS, PAIRS, PEER_PLAYERS, USUAL_PORTAL_S, ZONED_PLAYERS,
+                   portals_label, rival_label, single_label)
 from .results import Contender, Results
 from .rows import Better, Row
 
@@ -68,6 +69,25 @@ def rows(results: Results) -> list[Row]:
             " ms", 150),
         Row("cluster", "`cluster` 2,000: CPU of the pool's servers against one process",
             versus_single(results, USUAL_PORTAL_S), "x", 1.25, samples_wanted=PAIRS),
+        *_zones(results),
+        alone("budget", f"`crowd` {CROWD_PLAYERS:,}, `always`, with a budget: most bytes to one "
+              "client", "client_bytes_per_s_max", "/s", BUDGET_BYTES),
+        alone("budget", "`crowd` with a budget: view errors", "view_errors", "", 0),
+        alone("budget", "`crowd` with a budget: p99 of a town on the same core", "town_p99_ms",
+              " ms", 100),
+    ]
+
+
+def _zones(results: Results) -> list[Row]:
+    cut, whole = results.runs("zones", "cut"), results.runs("zones", "whole")
+    return [
+        Row("zones", f"`field` {ZONED_PLAYERS:,} on two cores: CPU in two zones against uncut",
+            ratio(cut, whole, CPU), "x", 1.25, samples_wanted=PAIRS),
+        Row("zones", "`field` in two zones: the busier core's share of the work",
+            measured(cut, "busiest_core_share"), "", 0.6),
+        Row("zones", "`field` in two zones: crossings", measured(cut, "crossings"), "", 1,
+            Better.HIGHER),
+        Row("zones", "`field` in two zones: view errors", measured(cut, "view_errors"), "", 0),
     ]
 
 

@@ -60,6 +60,30 @@ class Pool(unittest.TestCase):
                          [(140, Verdict.MET), (1.3, Verdict.MISSED)])
 
 
+class ZonesAndCrowds(unittest.TestCase):
+    def verdicts(self, name, reports):
+        record = carry_out(section_called(name), reports)
+        rows = targets.rows(Results({}, {name: record}))
+        return [row.verdict is Verdict.MET for row in rows if row.section == name]
+
+    def test_each_target_of_a_cut_map_is_missed_by_itself(self):
+        good = {**HELD, CPU: 125, "busiest_core_share": 0.6, "crossings": 1, "view_errors": 0}
+        whole = {**HELD, "busiest_core_share": 1, "crossings": 0, "view_errors": 0}
+        for change, met in (({}, [True] * 4), ({CPU: 126}, [False, True, True, True]),
+                            ({"busiest_core_share": 0.61}, [True, False, True, True]),
+                            ({"crossings": 0}, [True, True, False, True])):
+            reports = [whole if "1x1" in trial.options else good | change
+                       for trial in section_called("zones").trials]
+            self.assertEqual(self.verdicts("zones", reports), met)
+
+    def test_a_budget_binds_every_client_and_no_retry_excuses_a_wrong_view(self):
+        good = {**HELD, "client_bytes_per_s_max": 32768, "view_errors": 0, "town_p99_ms": 100}
+        for change, met in (({}, [True] * 3), ({"view_errors": 1}, [False] * 3),
+                            ({"client_bytes_per_s_max": 32769}, [False, True, True]),
+                            ({"town_p99_ms": 101}, [True, True, False])):
+            self.assertEqual(self.verdicts("budget", [good | change, good]), met)
+
+
 class Counting(unittest.TestCase):
     def test_outcomes(self):
         for contender, status, report, outcome in (
