@@ -192,20 +192,19 @@ struct message api_game_message(lua_State *lua, int index)
     return message;
 }
 
-/* As the deal would leave it. */
-static struct value *check_variable(lua_State *lua, struct variables *variables)
+static struct variable_change *check_variable(lua_State *lua, struct variables *variables)
 {
     const char *name = api_label(lua, 2);
     struct deal *deal = api_deal(lua);
     sandbox_charge(lua, deal->variables.count + variables->all.count / 2);
     if (variables_damaged(variables, name))
         luaL_error(lua, "the variable '%s' is damaged in the store", name);
-    return &deal_variable(deal, variables, name)->after;
+    return deal_variable(deal, variables, name);
 }
 
 int api_get_variable(lua_State *lua, struct variables *variables)
 {
-    const struct value *value = check_variable(lua, variables);
+    const struct value *value = &check_variable(lua, variables)->after;
     switch (value->kind) {
     case VALUE_NONE: lua_pushnil(lua); break;
     case VALUE_BOOLEAN: lua_pushboolean(lua, value->integer != 0); break;
@@ -236,7 +235,9 @@ static struct value check_value(lua_State *lua, int index)
 int api_set_variable(lua_State *lua, struct variables *variables)
 {
     struct value value = check_value(lua, 3);
-    *check_variable(lua, variables) = value;
+    struct variable_change *change = check_variable(lua, variables);
+    change->after = value;
+    change->assigned = true;
     return 0;
 }
 

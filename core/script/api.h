@@ -79,9 +79,14 @@ void api_define(lua_State *lua, const char *kind, const luaL_Reg *properties,
                 const luaL_Reg *const methods[]);
 
 /* api_entity.c */
+#define ENTITY_HANDLE "entity"
+
 void api_define_entity(lua_State *lua);
 void api_push_entity(lua_State *lua, struct entity *entity); /* NULL is nil. */
 struct entity *api_entity(lua_State *lua, int index);        /* NULL if it has gone. */
+
+/* For sandbox_unpack(). An id that the instance does not know gets a handle of its own. */
+struct handle_kind api_handles(struct instance *instance);
 
 /* Pushes a list of those in range, nearest first. The arguments at `index` are a range and maybe a
  * kind. */

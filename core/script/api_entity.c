@@ -5,9 +5,13 @@
 #include "core/instance/broadcast.h"
 #include "core/script/api.h"
 
-#define KIND "entity"
-
 static const char *const kind_names[] = {"player", "creature", "item", NULL};
+
+static void push_new_handle(lua_State *lua, uint64_t id)
+{
+    *(uint64_t *)lua_newuserdatauv(lua, sizeof id, 1) = id;
+    luaL_setmetatable(lua, ENTITY_HANDLE);
+}
 
 void api_push_entity(lua_State *lua, struct entity *entity)
 {
@@ -16,15 +20,29 @@ void api_push_entity(lua_State *lua, struct entity *entity)
     } else if (entity->handle) {
         lua_rawgeti(lua, LUA_REGISTRYINDEX, entity->handle);
     } else {
-        *(uint64_t *)lua_newuserdatauv(lua, sizeof entity->id, 1) = entity->id;
-        luaL_setmetatable(lua, KIND);
+        push_new_handle(lua, entity->id);
         entity->handle = api_reference(lua, -1);
     }
 }
 
+static void push_by_id(lua_State *lua, void *context, uint64_t id)
+{
+    const struct instance *instance = context;
+    struct entity *entity = grid_find(&instance->grid, id);
+    if (entity)
+        api_push_entity(lua, entity);
+    else
+        push_new_handle(lua, id);
+}
+
+struct handle_kind api_handles(struct instance *instance)
+{
+    return (struct handle_kind){ENTITY_HANDLE, push_by_id, instance};
+}
+
 static uint64_t check_id(lua_State *lua, int index)
 {
-    return api_object(lua, index, KIND);
+    return api_object(lua, index, ENTITY_HANDLE);
 }
 
 struct entity *api_entity(lua_State *lua, int index)
@@ -101,7 +119,8 @@ static int get_exists(lua_State *lua)
 /* A player who has left and come back has a new handle. */
 static int equal(lua_State *lua)
 {
-    const uint64_t *a = luaL_testudata(lua, 1, KIND), *b = luaL_testudata(lua, 2, KIND);
+    const uint64_t *a = luaL_testudata(lua, 1, ENTITY_HANDLE),
+                   *b = luaL_testudata(lua, 2, ENTITY_HANDLE);
     lua_pushboolean(lua, a && b && *a == *b);
     return 1;
 }
@@ -292,7 +311,7 @@ void api_define_entity(lua_State *lua)
         {NULL, NULL},
     };
     static const luaL_Reg metamethods[] = {{"__eq", equal}, {"__tostring", describe}, {NULL, NULL}};
-    api_define(lua, KIND, properties,
+    api_define(lua, ENTITY_HANDLE, properties,
                (const luaL_Reg *const[]){methods, api_unit_methods, api_player_methods,
                                          api_band_methods, NULL});
     luaL_setfuncs(lua, metamethods, 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/list.h"
+#include "core/base/timer.h"
 #include "core/item/variables.h"
 
 /* What a handler can be limited to. */
@@ -49,6 +50,7 @@ enum manner {
     X(ITEM_UNEQUIP,     "item_unequip",     ITEM,     NOTICE, "as")                                \
     X(ITEM_ADDED,       "item_added",       ITEM,     NOTICE, "a")                                 \
     X(MOBILE_ADDED,     "mobile_added",     CREATURE, NOTICE, "a")                                 \
+    X(ZONE_ENTER,       "zone_enter",       CREATURE, NOTICE, "a")                                 \
     X(NPC_LOADED,       "npc_loaded",       CREATURE, NOTICE, "a")                                 \
     X(SECTOR_CHANGED,   "sector_changed",   CREATURE, NOTICE, "anm")                               \
     X(POSITION_CHANGED, "position_changed", CREATURE, NOTICE, "a")                                 \
@@ -95,4 +97,6 @@ struct playbook {
     bool ready;
     struct store_request *read;
     uint64_t next_read_ms;
+    bool doubted; /* Since the last read began. */
+    struct timer reread;
 };

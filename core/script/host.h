@@ -57,6 +57,8 @@ struct scripts {
         allowance; /* Instructions. It fills at `script_tick_instructions` a tick, up to as many. */
     uint64_t allowance_ms;
 
+    struct version_clock versions; /* For the variables of maps that are cut. */
+
     /* Apart, so that printing cannot hide an error. */
     struct log_quota errors, prints;
 };
@@ -88,9 +90,9 @@ enum result calls_veto(struct realm *realm, const struct call *call);
 bool queue_has_allowance(struct realm *realm, struct instance *instance);
 void queue_charge(struct realm *realm, struct instance *instance, uint32_t instructions);
 
-/* playbook.c */
+/* reading.c: whether the instance's variables have been read. If not, they will be. */
 bool playbook_ready(struct realm *realm, struct instance *instance);
 
-/* Takes the reference. */
+/* playbook.c. Takes the reference. */
 void playbook_add_timer(struct realm *realm, struct instance *instance, uint64_t delay_ms,
                         int function);

@@ -1,7 +1,5 @@
-/* What an instance keeps for its scripts: its group's variables, and timers. */
+/* The life of what an instance keeps for its scripts, and their timers. */
 #include "core/script/host.h"
-
-enum { READ_RETRY_MS = 1000 };
 
 struct script_timer {
     struct timer timer;
@@ -10,36 +8,6 @@ struct script_timer {
     int function;
 };
 
-static void variables_read(struct realm *realm, struct store_request *request)
-{
-    struct playbook *playbook = request->owner;
-    if (!playbook) return;
-    playbook->read = NULL;
-    playbook->ready = request->status == STORE_OK;
-    playbook->next_read_ms = realm->now.ms + READ_RETRY_MS;
-    if (!playbook->ready) {
-        realm_log(realm, LOG_ERROR, "cannot read the variables of \"%s\": %s",
-                  playbook->variables.place.label, store_status_name(request->status));
-        return;
-    }
-    for (uint32_t i = 0; i < request->rows.count; i++)
-        variables_load(&playbook->variables, &request->rows.items[i]);
-    for (uint32_t i = 0; i < request->damaged.count; i++)
-        variables_load_damaged(&playbook->variables, &request->damaged.items[i]);
-}
-
-bool playbook_ready(struct realm *realm, struct instance *instance)
-{
-    _Static_assert(VARIABLES_MAX + DEAL_VARIABLES_MAX <= STORE_SCAN_ROWS_MAX,
-                   "one scan reads them all");
-    struct playbook *playbook = &instance->first_floor->scripts;
-    if (playbook->ready || playbook->read || realm->now.ms < playbook->next_read_ms)
-        return playbook->ready;
-    playbook->read = store_scan(key_variables_of(&playbook->variables.place), STORE_SCAN_ROWS_MAX);
-    realm_store(realm, playbook->read, variables_read, playbook);
-    return false;
-}
-
 void playbook_init(struct realm *realm, struct instance *instance, const struct seat *seat)
 {
     struct playbook *playbook = &instance->scripts;
@@ -47,7 +15,8 @@ void playbook_init(struct realm *realm, struct instance *instance, const struct 
     list_init(&playbook->timers_waiting);
     playbook->variables.place = instance->ground;
     TEXT_COPY(playbook->variables.place.label, seat->group->label);
-    playbook->ready = seat->blank;
+    /* Another shard may have had zones of the map for a while. */
+    playbook->ready = seat->blank && cut_zones(instance->map->cut) == 0;
     if (realm->scripts) playbook_ready(realm, instance);
 }
 
@@ -65,7 +34,7 @@ static void timer_fired(void *context, struct timer *fired)
 {
     struct script_timer *timer = CONTAINER_OF(fired, struct script_timer, timer);
     struct instance *instance = timer->instance;
-    if (instance->players.count == 0)
+    if (instance_deserted(instance))
         list_append(&instance->scripts.timers_waiting, &fired->link);
     else
         scripts_queue(context, instance,
@@ -105,5 +74,6 @@ void playbook_free(struct realm *realm, struct instance *instance)
         scripts_unref(realm->scripts, &playbook->queue.items[i].function);
     free(playbook->queue.items);
     scripts_unref(realm->scripts, &playbook->state);
+    timer_cancel(&playbook->reread);
     variables_clear(&playbook->variables);
 }

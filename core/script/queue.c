@@ -83,8 +83,7 @@ void scripts_run_queue(struct realm *realm, struct instance *instance)
 {
     struct playbook *playbook = &instance->scripts;
     if (playbook->queue.count == 0 || !playbook_ready(realm, instance)) return;
-    if (instance->players.count == 0 && playbook->runs_while_empty++ >= RUNS_WHILE_EMPTY_MAX)
-        return;
+    if (instance_deserted(instance) && playbook->runs_while_empty++ >= RUNS_WHILE_EMPTY_MAX) return;
 
     uint64_t chained_max = (uint64_t)realm->settings->script_instructions * CHAINED_CALLS_MAX;
     while (playbook->delivered < playbook->queue.count && queue_has_allowance(realm, instance)) {

@@ -1,5 +1,4 @@
 /* What a player asks of the scripts, which answer at once. */
-#include "core/creature/creature.h"
 #include "core/script/host.h"
 
 enum { CHOICE_CLOSE = 255 };
@@ -69,11 +68,22 @@ static enum result act(struct realm *realm, struct player *player, uint16_t sequ
 static enum result check_speaker(const struct realm *realm, const struct player *player,
                                  uint64_t id)
 {
-    const struct creature *creature = creature_of(grid_find(&player->unit.instance->grid, id));
-    if (!creature || creature->life != LIFE_LIVING) return RESULT_NOT_FOUND;
-    bool near = position_within(player->unit.entity.at, creature->unit.entity.at,
-                                realm->world->reach_units);
+    const struct unit *speaker = instance_unit(player->unit.instance, id);
+    if (!speaker || speaker->entity.kind != ENTITY_CREATURE || unit_dead(speaker))
+        return RESULT_NOT_FOUND;
+    bool near =
+        position_within(player->unit.entity.at, speaker->entity.at, realm->world->reach_units);
     return near ? RESULT_OK : RESULT_TOO_FAR;
+}
+
+static enum result check_menu(const struct realm *realm, const struct player *player)
+{
+    return player->menu->speaker ? check_speaker(realm, player, player->menu->speaker) : RESULT_OK;
+}
+
+bool scripts_menu_binds(const struct realm *realm, const struct player *player)
+{
+    return player->menu && check_menu(realm, player) == RESULT_OK;
 }
 
 enum result scripts_interact(struct realm *realm, struct player *player,
@@ -83,9 +93,11 @@ enum result scripts_interact(struct realm *realm, struct player *player,
     bool is_free = may_ask(realm, player);
     enum result result = check_speaker(realm, player, id);
     if (result != RESULT_OK) return result;
+    const struct entity *speaker = grid_find(&player->unit.instance->grid, id);
+    if (speaker->reflected) return RESULT_TOO_FAR;
     if (!is_free) return RESULT_BUSY;
     struct notice notice = {.hook = HOOK_INTERACT,
-                            .subject = grid_find(&player->unit.instance->grid, id)->type,
+                            .subject = speaker->type,
                             .first = id,
                             .second = player->unit.entity.id,
                             .speaker = id};
@@ -113,7 +125,7 @@ enum result scripts_choose(struct realm *realm, struct player *player,
         return RESULT_OK;
     }
     if (choice >= menu->count) return RESULT_NOT_FOUND;
-    enum result result = menu->speaker ? check_speaker(realm, player, menu->speaker) : RESULT_OK;
+    enum result result = check_menu(realm, player);
     if (result != RESULT_OK) return result;
     if (!is_free) return RESULT_BUSY;
 

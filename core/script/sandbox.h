@@ -9,6 +9,7 @@
 #include <lua.h>
 #include <stdbool.h>
 
+#include "core/base/cursor.h"
 #include "core/base/random.h"
 #include "core/world/sources.h"
 
@@ -77,6 +78,27 @@ void sandbox_unref(struct sandbox *sandbox, int ref);
 
 /* Clears the user value of the userdata that a reference holds. Never raises. */
 void sandbox_clear_value(struct sandbox *sandbox, int ref);
+
+/* A stack for use between calls, to be left as it was found. No allocation fails there, so ask
+ * sandbox_has_room() before making what will stay. Nothing may raise on it, or run a script. */
+lua_State *sandbox_workbench(struct sandbox *sandbox);
+bool sandbox_has_room(struct sandbox *sandbox);
+
+/* The one kind of userdata that can be packed. It holds an id. */
+struct handle_kind {
+    const char *name; /* Of its metatable. */
+    void (*push)(lua_State *lua, void *context, uint64_t id);
+    void *context;
+};
+
+/* Writes a value and the tables that it leads to, as bytes that are the same in every state. An
+ * entry that cannot be written is left out, and so is a metatable: then this returns what such a
+ * thing was, and otherwise NULL. The work is bounded by the writer, which fails if it is too
+ * small. Neither this nor the next runs a metamethod, or raises on the workbench. */
+const char *sandbox_pack(lua_State *lua, int index, const char *handle_name, struct writer *out);
+
+/* Pushes a copy of what was packed, in any state. */
+void sandbox_unpack(lua_State *lua, struct reader *in, const struct handle_kind *handles);
 
 /* Of the last failure: one line of printable UTF-8, "FILE:LINE: cause". */
 const char *sandbox_error(const struct sandbox *sandbox);

@@ -93,6 +93,8 @@ static void scripts_start(struct realm *realm)
 {
     realm->scripts = scripts_new(realm->world, realm->settings);
     realm->scripts->realm = realm;
+    realm->scripts->versions =
+        (struct version_clock){.shard = realm->shard, .shards = realm->shards};
     struct instance *instance;
     TABLE_EACH (instance, &realm->sites.by_id) playbook_ready(realm, instance);
 }
@@ -110,11 +112,4 @@ bool scripts_load(struct realm *realm, const struct sources *sources)
     realm->hooks = scripts->handlers.hooks;
     realm->stats.script_loads++;
     return true;
-}
-
-/* Scripts may still hold the handle. With its state, that could hold an earlier one, and so on. */
-void scripts_forget(struct realm *realm, struct entity *entity)
-{
-    if (entity->handle) sandbox_clear_value(realm->scripts->sandbox, entity->handle);
-    scripts_unref(realm->scripts, &entity->handle);
 }

@@ -4,6 +4,7 @@
  * notices, which instance_settle() delivers; only a player's request asks a script at once. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/instance/instance.h"
 #include "core/script/sandbox.h"
 #include "core/state.h"
@@ -24,8 +25,12 @@ size_t scripts_bytes(const struct scripts *scripts);
 void playbook_init(struct realm *realm, struct instance *instance, const struct seat *seat);
 void playbook_free(struct realm *realm, struct instance *instance);
 
-/* When a player enters an empty instance. */
+/* When it stops being deserted. */
 void playbook_start(struct realm *realm, struct instance *instance);
+
+/* Another shard may have stored a variable of the map, so they will be read again. Any one of this
+ * shard's zones of it will do. */
+void playbook_doubt(struct realm *realm, struct instance *instance);
 
 static inline bool scripts_listen(const struct realm *realm, enum hook hook)
 {
@@ -80,5 +85,21 @@ enum result scripts_use(struct realm *realm, struct player *player, const struct
 
 void scripts_close_menu(struct realm *realm, struct player *player);
 
+/* Whether the player has a menu that could still be chosen from. A crossing would close it. */
+bool scripts_menu_binds(const struct realm *realm, const struct player *player);
+
 /* For an entity that is leaving its instance. */
 void scripts_forget(struct realm *realm, struct entity *entity);
+
+enum { STATE_BYTES_MAX = 64 << 10 };
+
+/* These carry `entity.state` to another zone, outside any handler. The first appends nothing if
+ * there is none, and comes before scripts_forget(). The second comes once the entity is in the
+ * grid. What cannot go along is logged, and counted in `script_states_cut`. */
+void scripts_pack_state(struct realm *realm, struct entity *entity, struct buffer *out);
+void scripts_unpack_state(struct realm *realm, struct instance *instance, struct entity *entity,
+                          struct span packed);
+
+/* Queues what a script of another zone gave errand_order(), for the next instance_settle(). */
+void scripts_obey(struct realm *realm, struct instance *instance, struct entity *entity,
+                  struct span order);

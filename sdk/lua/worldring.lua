@@ -38,6 +38,7 @@
 ---| "item_unequip"
 ---| "item_added"
 ---| "mobile_added"
+---| "zone_enter"
 ---| "npc_loaded"
 ---| "sector_changed"
 ---| "position_changed"
@@ -96,6 +97,8 @@ worldring = {}
 ---@overload fun(event: "item_added", handler: fun(item: worldring.Entity): false?)
 ---@overload fun(event: "mobile_added", creature: string, handler: fun(entity: worldring.Unit): false?)
 ---@overload fun(event: "mobile_added", handler: fun(entity: worldring.Unit): false?)
+---@overload fun(event: "zone_enter", creature: string, handler: fun(entity: worldring.Unit): false?)
+---@overload fun(event: "zone_enter", handler: fun(entity: worldring.Unit): false?)
 ---@overload fun(event: "npc_loaded", creature: string, handler: fun(creature: worldring.Creature): false?)
 ---@overload fun(event: "npc_loaded", handler: fun(creature: worldring.Creature): false?)
 ---@overload fun(event: "sector_changed", creature: string, handler: fun(entity: worldring.Unit, x: integer, y: integer): false?)

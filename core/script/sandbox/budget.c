@@ -46,6 +46,11 @@ static bool make_room(struct sandbox *sandbox)
     return sandbox->shortages == 0;
 }
 
+bool sandbox_has_room(struct sandbox *sandbox)
+{
+    return sandbox->bytes <= sandbox->options.total_bytes || make_room(sandbox);
+}
+
 void budget_enforce(lua_State *lua)
 {
     struct sandbox *sandbox = sandbox_of(lua);

@@ -268,6 +268,14 @@ static int get_metatable(lua_State *lua)
     return 1;
 }
 
+bool freeze_has_metatable(lua_State *lua, int index)
+{
+    bool has =
+        is_frozen(lua, index) ? push_hidden(lua, index, ORIGINAL) : lua_getmetatable(lua, index);
+    if (has) lua_pop(lua, 1);
+    return has;
+}
+
 static int set_metatable(lua_State *lua)
 {
     luaL_checktype(lua, 1, LUA_TTABLE);

@@ -17,5 +17,8 @@ void freeze_end(lua_State *lua);
 /* Raises if the iterator that calls it has outlived the load that made it. */
 void freeze_check_iterator(lua_State *lua, bool made_while_loading);
 
+/* Whether a script has given the table one. */
+bool freeze_has_metatable(lua_State *lua, int index);
+
 /* The base functions that must know of all this. */
 void freeze_open(lua_State *lua);

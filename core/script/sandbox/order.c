@@ -1,4 +1,6 @@
 /* pairs and next, in an order that depends on nothing but the keys. */
+#include "core/script/sandbox/order.h"
+
 #include <string.h>
 
 #include "core/base/check.h"
@@ -6,29 +8,18 @@
 #include "core/script/sandbox/freeze.h"
 #include "core/script/sandbox/library.h"
 
-enum rank { RANK_INTEGER, RANK_FLOAT, RANK_STRING, RANK_BOOLEAN, RANK_HANDLE };
-
-/* Compared by rank, then number, then text. */
-struct key {
-    uint64_t number;
-    const char *text; /* A string, or the name of a handle's type. */
-    uint32_t size;
-    uint32_t rank : 3;
-    uint32_t slot : 29; /* Where the key itself is kept. */
-};
-
 struct walk {
     size_t at, count;
     bool made_while_loading;
     bool is_sequence; /* The keys are 1 to `count`, and are not listed. */
-    struct key keys[];
+    struct sort_key keys[];
 };
 
 #define SIGN ((uint64_t)1 << 63)
 
-static struct key handle_key(lua_State *lua, int index)
+static struct sort_key handle_key(lua_State *lua, int index)
 {
-    struct key key = {.rank = RANK_HANDLE, .text = ""};
+    struct sort_key key = {.rank = RANK_HANDLE, .text = ""};
     memcpy(&key.number, lua_touserdata(lua, index), sizeof key.number);
     int name = luaL_getmetafield(lua, index, "__name");
     if (name == LUA_TSTRING) {
@@ -39,42 +30,43 @@ static struct key handle_key(lua_State *lua, int index)
     return key;
 }
 
-static struct key number_key(lua_State *lua, int index)
+static struct sort_key number_key(lua_State *lua, int index)
 {
     int whole;
     uint64_t bits = (uint64_t)lua_tointegerx(lua, index, &whole);
-    if (whole) return (struct key){.rank = RANK_INTEGER, .number = bits ^ SIGN, .text = ""};
+    if (whole) return (struct sort_key){.rank = RANK_INTEGER, .number = bits ^ SIGN, .text = ""};
     double number = lua_tonumber(lua, index);
     memcpy(&bits, &number, sizeof bits);
-    return (struct key){
+    return (struct sort_key){
         .rank = RANK_FLOAT, .number = bits & SIGN ? ~bits : bits | SIGN, .text = ""};
 }
 
-static struct key key_at(lua_State *lua, int index)
+struct sort_key order_key_at(lua_State *lua, int index)
 {
     int type = lua_type(lua, index);
     if (type == LUA_TNUMBER) return number_key(lua, index);
     if (type == LUA_TSTRING)
-        return (struct key){.rank = RANK_STRING,
-                            .text = lua_tostring(lua, index),
-                            .size = (uint32_t)lua_rawlen(lua, index)};
+        return (struct sort_key){.rank = RANK_STRING,
+                                 .text = lua_tostring(lua, index),
+                                 .size = (uint32_t)lua_rawlen(lua, index)};
     if (type == LUA_TUSERDATA && lua_rawlen(lua, index) >= sizeof(uint64_t))
         return handle_key(lua, index);
     if (type != LUA_TBOOLEAN)
         luaL_error(lua, "cannot iterate: a key that is a %s has no order", lua_typename(lua, type));
-    return (struct key){.rank = RANK_BOOLEAN, .number = lua_toboolean(lua, index) != 0, .text = ""};
+    return (struct sort_key){
+        .rank = RANK_BOOLEAN, .number = lua_toboolean(lua, index) != 0, .text = ""};
 }
 
-static int compare(const void *left, const void *right)
+int order_compare(const void *left, const void *right)
 {
-    const struct key *a = left, *b = right;
+    const struct sort_key *a = left, *b = right;
     if (a->rank != b->rank) return a->rank < b->rank ? -1 : 1;
     if (a->number != b->number) return a->number < b->number ? -1 : 1;
     int order = memcmp(a->text, b->text, MIN(a->size, b->size));
     return order ? order : (a->size > b->size) - (a->size < b->size);
 }
 
-static size_t price(const struct key *key)
+static size_t price(const struct sort_key *key)
 {
     return 1 + key->size / (8 * BYTES_PER_INSTRUCTION);
 }
@@ -86,14 +78,16 @@ static int next_in_order(lua_State *lua)
     luaL_checktype(lua, TABLE, LUA_TTABLE);
     lua_settop(lua, LAST);
     bool first = lua_isnil(lua, LAST), found = false;
-    struct key last = first ? (struct key){0} : key_at(lua, LAST), best = last;
+    struct sort_key last = first ? (struct sort_key){0} : order_key_at(lua, LAST), best = last;
     sandbox_push_contents(lua, TABLE);
     lua_pushnil(lua);
     for (lua_pushnil(lua); lua_next(lua, CONTENTS);) {
         lua_pop(lua, 1);
-        struct key key = key_at(lua, -1);
+        struct sort_key key = order_key_at(lua, -1);
         sandbox_charge(lua, 2 * price(&key));
-        if ((!first && compare(&key, &last) <= 0) || (found && compare(&key, &best) >= 0)) continue;
+        if ((!first && order_compare(&key, &last) <= 0) ||
+            (found && order_compare(&key, &best) >= 0))
+            continue;
         best = key;
         found = true;
         lua_copy(lua, -1, BEST);
@@ -143,8 +137,8 @@ static void sort_keys(lua_State *lua, int contents, struct walk *walk)
     lua_createtable(lua, (int)walk->count, 0);
     for (lua_pushnil(lua); count < walk->count && lua_next(lua, contents); count++) {
         lua_copy(lua, -2, -1);
-        walk->keys[count] = key_at(lua, -1);
-        walk->keys[count].slot = (count + 1) & 0x1fffffff;
+        walk->keys[count] = order_key_at(lua, -1);
+        walk->keys[count].slot = (count + 1) & SORT_SLOT_MASK;
         round += price(&walk->keys[count]);
         lua_rawseti(lua, -3, (lua_Integer)count + 1);
     }
@@ -152,9 +146,9 @@ static void sort_keys(lua_State *lua, int contents, struct walk *walk)
     walk->count = count;
 
     for (size_t sorted = 1; sorted < count; sorted *= 2) sandbox_charge(lua, round);
-    qsort(walk->keys, count, sizeof(struct key), compare);
+    qsort(walk->keys, count, sizeof(struct sort_key), order_compare);
     for (size_t i = 1; i < count; i++)
-        if (compare(&walk->keys[i - 1], &walk->keys[i]) == 0)
+        if (order_compare(&walk->keys[i - 1], &walk->keys[i]) == 0)
             luaL_error(lua, "cannot iterate: two keys with one id have no order");
 }
 
@@ -172,7 +166,7 @@ static int pairs(lua_State *lua)
 
     bool is_sequence;
     size_t count = count_keys(lua, 2, &is_sequence), listed = is_sequence ? 0 : count;
-    struct walk *walk = lua_newuserdatauv(lua, sizeof *walk + listed * sizeof(struct key), 0);
+    struct walk *walk = lua_newuserdatauv(lua, sizeof *walk + listed * sizeof(struct sort_key), 0);
     *walk = (struct walk){0, count, sandbox_loading(lua), is_sequence};
     if (listed > 0) sort_keys(lua, 2, walk);
     lua_pushcclosure(lua, step, lua_gettop(lua) - 1);

@@ -94,6 +94,12 @@ bool sandbox_overran(const struct sandbox *sandbox)
     return sandbox->budget.stop != NULL;
 }
 
+lua_State *sandbox_workbench(struct sandbox *sandbox)
+{
+    CHECK(!sandbox->running);
+    return sandbox->main;
+}
+
 void sandbox_clear_value(struct sandbox *sandbox, int ref)
 {
     lua_rawgeti(sandbox->main, LUA_REGISTRYINDEX, ref);
