@@ -189,11 +189,11 @@ static json_t *character_fields(const struct wr_character *character)
 
 static json_t *check_fields(const struct wr_event *e)
 {
-    return json_pack("{so so so so so so}", "tick", json_integer(e->check.tick), "entities",
-                     json_integer(e->check.entities), "differences",
-                     json_integer(e->check.differences), "missing", json_integer(e->check.missing),
-                     "extra", json_integer(e->check.extra), "misplaced",
-                     json_integer(e->check.misplaced));
+    return json_pack("{so so so so so so so}", "tick", json_integer(e->check.tick), "entities",
+                     json_integer(e->check.entities), "positions", json_integer(e->check.positions),
+                     "differences", json_integer(e->check.differences), "missing",
+                     json_integer(e->check.missing), "extra", json_integer(e->check.extra),
+                     "misplaced", json_integer(e->check.misplaced));
 }
 
 static json_t *kind_field(unsigned kind)

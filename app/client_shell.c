@@ -79,7 +79,7 @@ static void on_event(void *context, struct wr_client *client, const struct wr_ev
     if (event->type == WR_EVENT_INVITED)
         shell->invitations[event->invitation.kind == WR_GUILD] = event->invitation.band;
     if (event->type == WR_EVENT_QUEUED) shell->queued = true;
-    if (event->type == WR_EVENT_FRAME) shell->in_view = true;
+    if (event->type == WR_EVENT_FRAME) shell->in_view = wr_view_complete(shell->client);
     if (event->type == WR_EVENT_CLOSED)
         shell->logged_out = event->closed.reason == WR_CLOSE_LOGGED_OUT;
     if (event->type == shell->awaited && !shell->answered) {

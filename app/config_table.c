@@ -97,6 +97,7 @@ const struct setting config_table[] = {
     {"limits", "request_bytes", NUMBER(net.request_bytes, REQUEST_BYTES_MIN, REQUEST_BYTES_MAX)},
     {"limits", "messages_per_second", NUMBER(net.messages_per_s, 1, MILLION)},
     {"limits", "message_burst", NUMBER(net.message_burst, 1, MILLION)},
+    {"limits", "budget_bytes", NUMBER(net.budget_bytes, 0, 64 * MIB)},
     {"limits", "lag_bytes", NUMBER(net.lag_bytes, KIB, 64 * MIB)},
     {"limits", "send_queue_bytes", NUMBER(net.send_queue_bytes, 2 * KIB, 256 * MIB)},
     {"limits", "kernel_send_bytes", NUMBER(net.kernel_send_bytes, KIB, 16 * MIB)},

@@ -6,7 +6,7 @@
 
 #include "app/config.h"
 
-enum { SETTING_COUNT = 92, SETTING_TEXT_BYTES_MAX = 127 };
+enum { SETTING_COUNT = 93, SETTING_TEXT_BYTES_MAX = 127 };
 
 enum setting_type {
     SETTING_NUMBER,

@@ -25,6 +25,7 @@ enum {
     SETUP_SMALL_TOWN = 16,
     SETUP_ONE_SEAT = 32, /* Beside the bystander's. Then neither client starts logged in. */
     SETUP_CROWDED = 64,
+    SETUP_BUDGET = 128,
 };
 
 enum step {
@@ -292,6 +293,7 @@ static struct rig *start(uint8_t setup)
     rig->game.resume_s = rig->game.evict_s = rig->game.autosave_s = 2;
     if (setup & SETUP_ONE_SEAT) rig->game.players = 2;
     if (setup & SETUP_CROWDED) rig->game.sector_entities = rig->game.instance_entities = 6;
+    if (setup & SETUP_BUDGET) rig->net.budget_bytes = 32;
     rig->game.sector_items = 3;
     rig->game.characters_per_account = 2;
     rig->game.account_failures_per_minute = 2;

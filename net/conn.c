@@ -72,6 +72,7 @@ static void join(struct shard *shard, struct conn *conn)
 {
     list_append(&shard->conns, &conn->in_shard);
     shard->stats.connections++;
+    shard->stats.clients_thinned += conn->outlook.tier > 0;
     conn->checkup.fire = checkup;
     wheel_arm(&shard->wheel, &conn->checkup, shard->now.ms + CHECKUP_MS);
 }
@@ -81,6 +82,7 @@ static void leave(struct shard *shard, struct conn *conn)
     list_remove(&conn->in_shard);
     list_remove(&conn->in_unsettled);
     shard->stats.connections--;
+    shard->stats.clients_thinned -= conn->outlook.tier > 0;
     timer_cancel(&conn->checkup);
     timer_cancel(&conn->flush);
 }

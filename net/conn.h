@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/session/session.h"
+#include "net/budget.h"
 #include "net/state.h"
 
 struct conn {
@@ -13,6 +14,7 @@ struct conn {
     struct buffer sending; /* Lent to the kernel, from `sent` on, while `send_pending`. */
     uint32_t sent;
     uint32_t snapshot_left; /* The backlog up to a snapshot's end, which no limit counts. */
+    uint32_t uncharged;     /* Queued since the budget was last charged. It wraps without one. */
     int socket;
     bool send_pending, flush_wanted;
     bool lagging, needs_snapshot, ack_owed, truth_wanted;
@@ -21,6 +23,10 @@ struct conn {
     struct timer flush;
     uint64_t send_began_ms;
     uint32_t largest_send; /* Since the last check-up. */
+    bool view_empty;       /* It has had no frame since its last TRANSITION. */
+    struct outlook outlook;
+    struct budget budget;
+    uint64_t entity; /* Its player's id. */
 
     struct session *session; /* From HELLO on; NULL while moving, and once the core has let go. */
     struct buffer input;     /* Part of a request; or while moving, all that has come. */
@@ -69,6 +75,13 @@ void conn_queue(struct conn *conn, const struct message *message); /* No limit, 
 void conn_flush_at(struct shard *shard, struct conn *conn, uint64_t due_ms);
 void conn_sent(struct shard *shard, const struct completion *completion);
 void conn_trim(struct conn *conn);
+
+/* For a message that is already encoded, and counts against the budget. */
+static inline void conn_queue_bytes(struct conn *conn, const uint8_t *bytes, size_t size)
+{
+    buffer_append(&conn->queued, bytes, size);
+    conn->uncharged += (uint32_t)size;
+}
 
 static inline uint32_t conn_backlog(const struct conn *conn)
 {

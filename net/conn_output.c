@@ -47,7 +47,7 @@ void conn_queue(struct conn *conn, const struct message *message)
     struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
     message_encode(&writer, message);
     CHECK(!writer.failed);
-    buffer_append(&conn->queued, bytes, writer.size);
+    conn_queue_bytes(conn, bytes, writer.size);
 }
 
 bool conn_accepts(struct shard *shard, struct conn *conn)

@@ -2,6 +2,26 @@
 #include "net/codec/codec.h"
 #include "net/conn.h"
 
+/* Whether a message only shows something, and to a bystander. A game's own may mean anything. */
+static bool is_show_for(const struct message *message, uint64_t entity)
+{
+    switch (message->type) {
+    case MESSAGE_CASTING:
+        return message->casting.caster != entity && message->casting.target != entity;
+    case MESSAGE_CAST_ENDED: return message->cast_ended.caster != entity;
+    case MESSAGE_HIT: return message->hit.source != entity && message->hit.target != entity;
+    case MESSAGE_EMOTED: return message->emoted.entity != entity;
+    default: return false;
+    }
+}
+
+static bool is_thinned_for(const struct effect *effect, const struct conn *conn)
+{
+    return conn->outlook.tier > 0 && effect->has_scene &&
+           outlook_pace(&conn->outlook, effect->scene) != PACE_LIVE &&
+           is_show_for(&effect->message, conn->entity);
+}
+
 /* Encoded once, and sent with each recipient's next frame. */
 static void broadcast(struct shard *shard, const struct effect *effect)
 {
@@ -16,7 +36,11 @@ static void broadcast(struct shard *shard, const struct effect *effect)
                 ? conn_accepts(shard, conn)
                 : !conn->closing && !conn->lagging && conn_debt(conn) <= shard->settings->lag_bytes;
         if (!takes) continue;
-        buffer_append(&conn->queued, bytes, writer.size);
+        if (is_thinned_for(effect, conn)) {
+            shard->stats.broadcasts_thinned++;
+            continue;
+        }
+        conn_queue_bytes(conn, bytes, writer.size);
         if (conn->lagging) conn_flush_at(shard, conn, 0); /* It gets no frames. */
     }
 }

@@ -1,250 +1,240 @@
 #include "net/frames.h"
 
-#include "net/codec/codec.h"
-#include "net/codec/frame.h"
+#include "net/append.h"
 
-static struct writer open_writer(struct buffer *buffer, size_t room)
-{
-    return (struct writer){.bytes = buffer_reserve(buffer, room), .capacity = room};
-}
-
-static void close_writer(struct buffer *buffer, const struct writer *writer)
-{
-    CHECK(!writer->failed);
-    buffer->size += (uint32_t)writer->size;
-}
-
-static struct span span_of_text(const char *text)
-{
-    return (struct span){(const uint8_t *)text, (uint32_t)strlen(text)};
-}
-
-static struct span span_of(const struct buffer *buffer, struct encoding encoding)
-{
-    return (struct span){encoding.size ? buffer->bytes + encoding.offset : NULL, encoding.size};
-}
-
-/* What has been added to the buffer since it was `offset` long. */
-static struct encoding encoded_since(const struct frames *frames, const struct buffer *buffer,
-                                     uint32_t offset)
-{
-    return (struct encoding){frames->stamp, offset, buffer->size - offset};
-}
-
-static void add_field(struct buffer *out, uint32_t slot, uint32_t number, struct span value)
-{
-    struct writer writer = open_writer(out, 3 * VARINT_BYTES_MAX + value.size);
-    update_write(&writer, &(struct update){
-                              .op = UPDATE_FIELD, .slot = slot, .field = number, .value = value});
-    close_writer(out, &writer);
-}
-
-static void add_vitals(struct buffer *out, uint32_t slot, const struct vitals *vitals)
-{
-    uint8_t bytes[3 * VARINT_BYTES_MAX];
-    struct writer value = {.bytes = bytes, .capacity = sizeof bytes};
-    write_varint(&value, vitals->health);
-    write_varint(&value, vitals->health_max);
-    write_varint(&value, vitals->level);
-    add_field(out, slot, FIELD_VITALS, (struct span){bytes, (uint32_t)value.size});
-}
-
-/* After a spawn, all that are set. Otherwise those that the step changed. */
-static void add_fields(struct buffer *out, uint32_t slot, const struct entity *entity, bool spawned)
-{
-    if (spawned ? entity->vitals.health_max > 0 : entity->shown.changed & VITALS_BIT)
-        add_vitals(out, slot, &entity->vitals);
-    for (uint32_t i = 0; i < entity->fields.count; i++) {
-        const struct field *field = &entity->fields.items[i];
-        if (spawned ? field->size > 0 : entity->shown.changed >> i & 1)
-            add_field(out, slot, field->number, (struct span){field->bytes, field->size});
-    }
-}
-
-static void add_record(struct buffer *out, enum update_op op, uint32_t slot,
-                       const struct entity *entity)
-{
-    struct update update = {.op = op, .slot = slot};
-    if (op != UPDATE_DESPAWN) {
-        update.heading = entity->heading;
-        update.speed = entity->speed;
-        update.at = entity->at;
-        update.id = entity->id;
-    }
-    if (op == UPDATE_SPAWN) {
-        update.kind = (uint8_t)entity->kind;
-        update.count = entity->count;
-        update.type = span_of_text(entity->type);
-        update.name = span_of_text(entity->name);
-    }
-    struct writer writer = open_writer(out, UPDATE_BYTES_MAX);
-    update_write(&writer, &update);
-    close_writer(out, &writer);
-    if (op == UPDATE_SPAWN || op == UPDATE_ARRIVE)
-        add_fields(out, slot, entity, op == UPDATE_SPAWN);
-}
+/* What a body takes its viewers from, and to. */
+struct shift {
+    struct rect before, after;
+    const struct outlook *was, *now;
+};
 
 static void add_block_header(struct buffer *out, const struct sector *sector, bool refresh,
                              uint32_t size)
 {
-    struct writer writer = open_writer(out, BLOCK_HEADER_BYTES_MAX);
+    struct writer writer = append_begin(out, BLOCK_HEADER_BYTES_MAX);
     block_write_header(
         &writer, &(struct block){.sector = sector->cell, .refresh = refresh, .updates.size = size});
-    close_writer(out, &writer);
+    append_end(out, &writer);
 }
 
-static struct span common_records(struct frames *frames, struct sector *sector)
+static void add_span(struct buffer *out, struct span span)
 {
-    static const enum update_op ops[] = {
-        [CHANGE_TURN] = UPDATE_TURN,       [CHANGE_PACE] = UPDATE_PACE,
-        [CHANGE_PLACE] = UPDATE_PLACE,     [CHANGE_SPAWN] = UPDATE_SPAWN,
-        [CHANGE_DESPAWN] = UPDATE_DESPAWN,
-    };
-    if (sector->changes.stamp != frames->stamp) {
-        const struct view *view = &frames->instance->view;
-        uint32_t offset = frames->records.size;
-        for (const struct change *change = view_change(view, sector->first_change); change;
-             change = view_change(view, change->next)) {
-            if (change->kind == CHANGE_FIELDS)
-                add_fields(&frames->records, change->slot, change->entity, false);
-            else
-                add_record(&frames->records, ops[change->kind], change->slot, change->entity);
-        }
-        sector->changes = encoded_since(frames, &frames->records, offset);
-    }
-    return span_of(&frames->records, sector->changes);
+    buffer_append(out, span.bytes, span.size);
+}
+
+static uint64_t last_due(const struct frames *frames, uint32_t pace, struct cell sector)
+{
+    return pace_last_due(pace, sector, frames->instance->view.step, frames->tick_hz);
+}
+
+/* Whether the viewer has the entity that comes from there, with its fields as they were. */
+static bool knows(const struct frames *frames, const struct shift *shift,
+                  const struct entity *entity, struct cell from)
+{
+    if (!rect_contains(shift->before, from)) return false;
+    if (outlook_all_live(shift->was)) return true;
+    return !outlook_owes(shift->was, from) &&
+           MAX(entity->history.vitals_step, entity->history.fields_step) <=
+               last_due(frames, outlook_pace(shift->was, from), from);
 }
 
 /* A crossing is a move to whoever sees both ends, and otherwise a spawn or a despawn. */
-static struct span crossing_records(struct frames *frames, const struct sector *sector,
-                                    const struct viewer *viewer)
+static void add_crossings(const struct frames *frames, struct buffer *out,
+                          const struct sector *sector, const struct shift *shift)
 {
     const struct view *view = &frames->instance->view;
-    struct buffer *out = &frames->crossings;
-    out->size = 0;
+    if (!view_changed(view, sector)) return;
     for (const struct change *change = view_change(view, sector->first_crossing); change;
          change = view_change(view, change->next)) {
-        if (change->kind == CHANGE_ENTER)
-            add_record(out,
-                       rect_contains(viewer->before, change->other) ? UPDATE_ARRIVE : UPDATE_SPAWN,
-                       change->slot, change->entity);
-        else if (!rect_contains(viewer->after, change->other))
-            add_record(out, UPDATE_DESPAWN, change->slot, NULL);
+        if (change->kind == CHANGE_ENTER) {
+            bool known = knows(frames, shift, change->entity, change->other);
+            record_add(out, known ? UPDATE_ARRIVE : UPDATE_SPAWN, change->slot, change->entity);
+        } else if (!rect_contains(shift->after, change->other)) {
+            record_add(out, UPDATE_DESPAWN, change->slot, NULL);
+        }
     }
-    return (struct span){out->bytes, out->size};
 }
 
+/* For a sector that stays in view. One that is owed is like a slow one that is never due. */
 static void add_changes(struct frames *frames, struct buffer *out, struct sector *sector,
-                        const struct viewer *viewer)
+                        const struct shift *shift)
 {
-    if (!view_changed(&frames->instance->view, sector)) return;
-    struct span common = common_records(frames, sector);
-    struct span crossings = crossing_records(frames, sector, viewer);
-    if (common.size + crossings.size == 0) return;
-    add_block_header(out, sector, false, common.size + crossings.size);
-    buffer_append(out, common.bytes, common.size);
-    buffer_append(out, crossings.bytes, crossings.size);
+    struct records *records = &frames->records;
+    struct cell cell = sector->cell;
+    uint32_t was = outlook_pace(shift->was, cell), now = outlook_pace(shift->now, cell);
+    bool due = !outlook_owes(shift->now, cell) &&
+               (now < was || pace_due(now, cell, records->view->step, frames->tick_hz));
+
+    struct buffer *rest = &frames->scratch;
+    rest->size = 0;
+    add_crossings(frames, rest, sector, shift);
+    if (due && was != PACE_LIVE)
+        add_span(rest, records_catch_up(records, sector, was, last_due(frames, was, cell)));
+    struct span first = due && was == PACE_LIVE ? records_changes(records, sector)
+                                                : records_membership(records, sector);
+    if (first.size + rest->size == 0) return;
+    add_block_header(out, sector, false, first.size + rest->size);
+    add_span(out, first);
+    buffer_append(out, rest->bytes, rest->size);
 }
 
 static void add_refresh(struct frames *frames, struct buffer *out, struct sector *sector)
 {
-    if (sector_population(sector) == 0) return;
-    if (sector->refresh.stamp != frames->stamp) {
-        uint32_t offset = frames->records.size;
-        for (int kind = 0; kind < ENTITY_KINDS; kind++)
-            LIST_EACH (link, &sector->entities[kind]) {
-                const struct entity *entity = CONTAINER_OF(link, struct entity, in_sector);
-                add_record(&frames->records, UPDATE_SPAWN, entity->shown.slot, entity);
-            }
-        sector->refresh = encoded_since(frames, &frames->records, offset);
-    }
-    struct span records = span_of(&frames->records, sector->refresh);
+    struct span records = records_refresh(&frames->records, sector);
     add_block_header(out, sector, true, records.size);
-    buffer_append(out, records.bytes, records.size);
+    add_span(out, records);
+}
+
+/* Whether a client that was told of the sector's comings and goings may have anything there. */
+static bool may_be_held(const struct frames *frames, const struct sector *sector)
+{
+    return sector_population(sector) > 0 || view_changed(&frames->instance->view, sector);
+}
+
+static void add_sector(struct frames *frames, struct buffer *out, struct sector *sector,
+                       const struct shift *shift)
+{
+    struct cell cell = sector->cell;
+    if (!rect_contains(shift->before, cell)) {
+        if (sector_population(sector) > 0 && !outlook_owes(shift->now, cell))
+            add_refresh(frames, out, sector);
+    } else if (outlook_owes(shift->was, cell) && !outlook_owes(shift->now, cell)) {
+        if (may_be_held(frames, sector)) add_refresh(frames, out, sector);
+    } else if (shift->was->tier > 0 || view_changed(&frames->instance->view, sector)) {
+        add_changes(frames, out, sector, shift);
+    }
 }
 
 /* Every sector that is or just was in view exists, since it is or just was watched. */
-static void add_body(struct frames *frames, struct buffer *out, const struct viewer *viewer)
+static void add_body(struct frames *frames, struct buffer *out, const struct shift *shift)
 {
-    const struct instance *instance = frames->instance;
+    const struct grid *grid = &frames->instance->grid;
     frames->bodies_built++;
-    RECT_EACH (cell, viewer->after) {
-        struct sector *sector = grid_sector(&instance->grid, cell);
-        if (rect_contains(viewer->before, cell))
-            add_changes(frames, out, sector, viewer);
-        else
-            add_refresh(frames, out, sector);
-    }
-    if (rect_equal(viewer->before, viewer->after)) return;
-    RECT_EACH (cell, viewer->before) {
-        if (rect_contains(viewer->after, cell)) continue;
-        const struct sector *sector = grid_sector(&instance->grid, cell);
-        if (sector_population(sector) > 0 || view_changed(&instance->view, sector))
-            add_block_header(out, sector, true, 0);
+    RECT_EACH (cell, shift->after) add_sector(frames, out, grid_sector(grid, cell), shift);
+    if (rect_equal(shift->before, shift->after)) return;
+    RECT_EACH (cell, shift->before) {
+        if (rect_contains(shift->after, cell)) continue;
+        const struct sector *sector = grid_sector(grid, cell);
+        if (may_be_held(frames, sector)) add_block_header(out, sector, true, 0);
     }
 }
 
-static struct span own_body(struct frames *frames, const struct viewer *viewer)
+/* What is left of a ration for the sectors that are owed, which are offered nearest first. */
+struct purse {
+    uint32_t allowed, spent;
+    bool shut;
+};
+
+static bool affords(struct frames *frames, struct purse *purse, struct sector *sector, bool own)
+{
+    if (sector_population(sector) == 0) return true;
+    if (purse->shut && !own) return false;
+    uint32_t size = records_refresh(&frames->records, sector).size;
+    if (purse->spent > 0 && purse->spent + size > purse->allowed) {
+        purse->shut = true;
+        return false;
+    }
+    purse->spent += size;
+    return true;
+}
+
+/* Notes in `now` what stays owed of `unpaid`, and returns the size of the rest. With no `was`, all
+ * of it is owed. */
+static uint32_t pay_nearest(struct frames *frames, struct rect unpaid, const struct outlook *was,
+                            struct outlook *now, uint32_t allowed)
+{
+    struct purse purse = {.allowed = allowed, .shut = allowed == 0};
+    for (int32_t ring = 0; ring <= frames->instance->view_radius; ring++) {
+        struct rect within = rect_clip(rect_around(now->centre, ring), unpaid);
+        RECT_EACH (cell, within) {
+            if (outlook_ring(now, cell) < ring || (was && !outlook_owes(was, cell))) continue;
+            if (!affords(frames, &purse, grid_sector(&frames->instance->grid, cell), ring == 0))
+                outlook_owe(now, cell);
+        }
+    }
+    return purse.spent;
+}
+
+static struct span own_body(struct frames *frames, const struct shift *shift)
 {
     frames->own.size = 0;
-    add_body(frames, &frames->own, viewer);
+    add_body(frames, &frames->own, shift);
     return (struct span){frames->own.bytes, frames->own.size};
 }
 
-struct span frames_changes(struct frames *frames, const struct player *player)
+static struct encoding shared_body(struct frames *frames, const struct player *player,
+                                   const struct outlook *outlook)
+{
+    struct encoding *body = &player->unit.entity.sector->bodies[outlook->tier];
+    if (body->stamp != frames->records.stamp) {
+        struct rect view = player->viewer.after;
+        uint32_t offset = frames->shared.size;
+        add_body(frames, &frames->shared, &(struct shift){view, view, outlook, outlook});
+        *body = encoding_since(&frames->records, &frames->shared, offset);
+    }
+    return *body;
+}
+
+/* With everything live, sectors of a small map have the same view as each other too. */
+static struct span live_body(struct frames *frames, const struct player *player,
+                             const struct outlook *outlook)
+{
+    if (frames->instance->view.changes.count == 0) return (struct span){0};
+    if (!rect_equal(player->viewer.after, frames->last_view)) {
+        frames->last_view = player->viewer.after;
+        frames->last_body = shared_body(frames, player, outlook);
+    }
+    return encoding_span(&frames->shared, frames->last_body);
+}
+
+struct body frames_changes(struct frames *frames, const struct player *player,
+                           struct outlook *outlook, struct ration ration)
 {
     const struct viewer *viewer = &player->viewer;
-    if (frames->instance->view.changes.count == 0) return (struct span){0};
-    if (!rect_equal(viewer->before, viewer->after)) return own_body(frames, viewer);
+    bool steady = ration.tier == outlook->tier && !outlook->partial &&
+                  rect_equal(viewer->before, viewer->after);
+    if (steady && outlook->tier == 0) return (struct body){live_body(frames, player, outlook), 0};
 
-    /* On a small map, sectors have the same view as each other too. */
-    if (rect_equal(viewer->after, frames->last_view))
-        return span_of(&frames->shared, frames->last_body);
+    struct cell centre = position_sector(player->unit.entity.at);
+    if (steady && cell_equal(centre, outlook->centre))
+        return (struct body){encoding_span(&frames->shared, shared_body(frames, player, outlook)),
+                             0};
 
-    struct sector *home = player->unit.entity.sector;
-    if (home->body.stamp != frames->stamp) {
-        uint32_t offset = frames->shared.size;
-        add_body(frames, &frames->shared, viewer);
-        home->body = encoded_since(frames, &frames->shared, offset);
-    }
-    frames->last_view = viewer->after;
-    frames->last_body = home->body;
-    return span_of(&frames->shared, home->body);
+    /* A sector that comes into view is never owed: whoever crosses into it must not vanish. */
+    struct outlook was = *outlook;
+    *outlook = (struct outlook){.tier = ration.tier, .centre = centre};
+    struct rect kept = rect_clip(viewer->before, viewer->after);
+    uint32_t paid =
+        was.partial ? pay_nearest(frames, kept, &was, outlook, ration.snapshot_bytes) : 0;
+    struct shift shift = {viewer->before, viewer->after, &was, outlook};
+    return (struct body){own_body(frames, &shift), paid};
 }
 
-struct span frames_snapshot(struct frames *frames, const struct player *player)
+struct body frames_snapshot(struct frames *frames, const struct player *player,
+                            struct outlook *outlook, struct ration ration)
 {
-    return own_body(frames, &(struct viewer){.after = player->viewer.after});
+    struct rect view = player->viewer.after;
+    *outlook =
+        (struct outlook){.tier = ration.tier, .centre = position_sector(player->unit.entity.at)};
+    pay_nearest(frames, view, NULL, outlook, ration.snapshot_bytes);
+    struct span blocks =
+        own_body(frames, &(struct shift){.after = view, .was = outlook, .now = outlook});
+    return (struct body){blocks, blocks.size};
 }
 
-struct span frames_truth(struct frames *frames, const struct player *player)
-{
-    const struct instance *instance = frames->instance;
-    struct rect view = rect_around(position_sector(player->unit.entity.at), instance->view_radius);
-    frames->own.size = 0;
-    const struct entity *entity;
-    TABLE_EACH (entity, &instance->grid.entities) {
-        if (!rect_contains(rect_clip(view, instance->sectors), position_sector(entity->at)))
-            continue;
-        struct writer writer = open_writer(&frames->own, TRUTH_ENTITY_BYTES);
-        truth_write(&writer, entity->id, entity->at);
-        close_writer(&frames->own, &writer);
-    }
-    return (struct span){frames->own.bytes, frames->own.size};
-}
-
-void frames_begin(struct frames *frames, const struct instance *instance)
+void frames_begin(struct frames *frames, const struct instance *instance, uint32_t tick_hz)
 {
     frames->instance = instance;
-    frames->stamp++;
-    frames->records.size = frames->shared.size = 0;
+    frames->tick_hz = tick_hz;
+    records_begin(&frames->records, &instance->view);
+    frames->shared.size = 0;
     frames->last_view = (struct rect){0};
 }
 
 void frames_free(struct frames *frames)
 {
-    buffer_free(&frames->records);
+    buffer_free(&frames->records.lists);
     buffer_free(&frames->shared);
     buffer_free(&frames->own);
-    buffer_free(&frames->crossings);
+    buffer_free(&frames->scratch);
 }

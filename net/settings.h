@@ -22,6 +22,7 @@ struct net_settings {
     uint32_t pending_logins_per_core; /* Connections that have neither logged in nor queued. */
     uint32_t request_bytes;
     uint32_t messages_per_s, message_burst;
+    uint32_t budget_bytes;      /* A second, past which a client's view is thinned. 0 is none. */
     uint32_t lag_bytes;         /* Past this backlog a client gets no frames until it catches up. */
     uint32_t send_queue_bytes;  /* Past this one, above `lag_bytes`, it is closed. */
     uint32_t kernel_send_bytes; /* Unsent bytes that the kernel may hold besides. */

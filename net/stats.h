@@ -10,10 +10,11 @@
     X(wakes) X(steps) X(steps_late) X(accepts) X(accept_errors) X(requests) X(bytes_in)            \
     X(bytes_out) X(sends) X(frames) X(frame_bodies) X(snapshots) X(snapshots_deferred) X(lags)     \
     X(mail_out) X(handovers_out) X(handovers_in) X(connections_lost) X(newcomer_waits)            \
-    X(send_queues_full) X(readers_timed_out)
+    X(send_queues_full) X(readers_timed_out) X(snapshots_spread) X(tiers_slowed)                   \
+    X(tiers_quickened) X(frames_over_budget) X(broadcasts_thinned)
 /* clang-format on */
 
-#define NET_GAUGES(X) X(connections) X(pending_logins)
+#define NET_GAUGES(X) X(connections) X(pending_logins) X(clients_thinned)
 
 enum { CLOSE_REASON_COUNT = CLOSE_HANDED_OFF + 1 };
 

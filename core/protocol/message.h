@@ -74,6 +74,8 @@ struct frame {
     bool reset, has_ack;
     uint16_t ack;
     struct span blocks;
+    bool partial; /* More of the snapshot is to come. */
+    uint8_t tier;
 };
 
 /* BAND, MEMBER, INVITED and DECLINED each use some of these. */
@@ -148,6 +150,7 @@ struct message {
         struct {
             uint32_t tick;
             struct span entities; /* TRUTH_ENTITY_BYTES each. */
+            uint32_t stale;       /* How many, at the end, are in slow sectors that are not due. */
         } truth;
         struct {
             struct rect tiles;

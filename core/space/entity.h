@@ -46,6 +46,10 @@ struct entity {
         uint8_t heading;
         uint32_t changed; /* As `changed` was. */
     } shown;
+    /* The view's last steps that changed it within a sector, for clients who were not told. */
+    struct {
+        uint64_t motion_step, vitals_step, fields_step;
+    } history;
     uint32_t changed; /* VITALS_BIT, and a bit for each index of `fields`. */
     struct vitals vitals;
     ARRAY(struct field) fields;

@@ -7,6 +7,9 @@
 
 enum sector_state { SECTOR_UNLOADED, SECTOR_LOADING, SECTOR_READY };
 
+/* How many ways there are to thin a view, and to slow a sector: see net/outlook.h. */
+enum { TIERS = 6, SLOW_PACES = 4 };
+
 /* Bytes that a frame builder has encoded, good while `stamp` is its current one. */
 struct encoding {
     uint64_t stamp;
@@ -26,7 +29,7 @@ struct sector {
     ARRAY(uint32_t) free_slots;
 
     /* Whoever builds frames. */
-    struct encoding changes, refresh, body;
+    struct encoding changes, bodies[TIERS], refresh, membership, catch_ups[SLOW_PACES];
 
     /* instance/ground */
     struct instance *instance;

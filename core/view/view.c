@@ -104,7 +104,9 @@ static void publish_new_sector(struct view *view, struct entity *entity)
         add_change(view, to, CHANGE_ENTER, slot, entity)->other = from->cell;
     } else {
         add_change(view, to, CHANGE_SPAWN, slot, entity);
+        entity->history.vitals_step = entity->history.fields_step = 0; /* Another view's. */
     }
+    entity->history.motion_step = 0; /* Every viewer is told where it is. */
     entity->shown.sector = to;
     entity->shown.slot = slot;
 }
@@ -124,6 +126,14 @@ static void publish_motion(struct view *view, struct entity *entity, uint32_t ti
     else
         return;
     add_change(view, entity->sector, kind, entity->shown.slot, entity);
+    entity->history.motion_step = view->step;
+}
+
+static void publish_fields(struct view *view, struct entity *entity)
+{
+    add_change(view, entity->sector, CHANGE_FIELDS, entity->shown.slot, entity);
+    if (entity->changed & VITALS_BIT) entity->history.vitals_step = view->step;
+    if (entity->changed & ~(uint32_t)VITALS_BIT) entity->history.fields_step = view->step;
 }
 
 void view_publish(struct view *view, uint32_t tick)
@@ -141,8 +151,7 @@ void view_publish(struct view *view, uint32_t tick)
         struct entity *entity = CONTAINER_OF(link, struct entity, touched);
         if (entity->shown.sector == entity->sector) {
             publish_motion(view, entity, tick);
-            if (entity->changed)
-                add_change(view, entity->sector, CHANGE_FIELDS, entity->shown.slot, entity);
+            if (entity->changed) publish_fields(view, entity);
         } else {
             publish_new_sector(view, entity);
         }

@@ -2,7 +2,8 @@
 #include "net/codec/envelope.h"
 #include "net/codec/play.h"
 
-enum { FLAG_RESET = 1, FLAG_ACK = 2, WELCOME_TICK_HZ_MAX = 100 };
+enum { FLAG_RESET = 1, FLAG_ACK = 2, FLAG_PARTIAL = 4, TIER_SHIFT = 3, TIER_MASK = 7 };
+enum { WELCOME_TICK_HZ_MAX = 100 };
 
 static bool has_result(enum message_type type)
 {
@@ -73,6 +74,8 @@ static void read_frame(struct reader *r, struct frame *frame)
     uint8_t flags = read_u8(r);
     frame->reset = flags & FLAG_RESET;
     frame->has_ack = flags & FLAG_ACK;
+    frame->partial = flags & FLAG_PARTIAL;
+    frame->tier = flags >> TIER_SHIFT & TIER_MASK;
     frame->tick = read_u32(r);
     frame->blocks = read_sized(r, MESSAGE_BYTES_MAX);
     frame->ack = frame->has_ack ? read_u16(r) : 0;
@@ -80,7 +83,8 @@ static void read_frame(struct reader *r, struct frame *frame)
 
 static inline void write_frame(struct writer *w, const struct frame *frame)
 {
-    write_u8(w, (uint8_t)((frame->reset ? FLAG_RESET : 0) | (frame->has_ack ? FLAG_ACK : 0)));
+    write_u8(w, (uint8_t)((frame->reset ? FLAG_RESET : 0) | (frame->has_ack ? FLAG_ACK : 0) |
+                          (frame->partial ? FLAG_PARTIAL : 0) | frame->tier << TIER_SHIFT));
     write_u32(w, frame->tick);
     write_sized(w, frame->blocks);
     if (frame->has_ack) write_u16(w, frame->ack);
@@ -131,6 +135,7 @@ static bool read_fields(struct reader *r, struct message *m)
     case MESSAGE_VIEW_TRUTH:
         m->truth.tick = read_u32(r);
         m->truth.entities = read_sized(r, MESSAGE_BYTES_MAX);
+        m->truth.stale = read_varint(r, m->truth.entities.size / TRUTH_ENTITY_BYTES);
         read_require(r, m->truth.entities.size % TRUTH_ENTITY_BYTES == 0);
         return true;
     case MESSAGE_PROBE:
@@ -183,6 +188,7 @@ static void write_fields(struct writer *w, const struct message *m)
     case MESSAGE_VIEW_TRUTH:
         write_u32(w, m->truth.tick);
         write_sized(w, m->truth.entities);
+        write_varint(w, m->truth.stale);
         return;
     case MESSAGE_PROBE:
     case MESSAGE_LISTED: return;

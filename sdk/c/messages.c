@@ -177,7 +177,8 @@ const char *wr_client_handle(struct wr_client *client, const struct message *m, 
     case MESSAGE_OUTCOME:
         RAISE(client, .type = WR_EVENT_OUTCOME, .result = m->result, .sequence = m->outcome);
         break;
-    case MESSAGE_VIEW_TRUTH: return wr_view_compare(client, m->truth.tick, m->truth.entities);
+    case MESSAGE_VIEW_TRUTH:
+        return wr_view_compare(client, m->truth.tick, m->truth.entities, m->truth.stale);
     default: return wr_play_handle(client, m, now_us);
     }
     return NULL;

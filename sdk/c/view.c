@@ -205,6 +205,8 @@ static const char *apply_blocks(struct wr_client *client, const struct frame *fr
 const char *wr_view_apply(struct wr_client *client, const struct frame *frame)
 {
     client->view.tick = frame->tick;
+    client->view.tier = frame->tier;
+    client->view.complete = !frame->partial;
     if (client->options.skip_view) return NULL;
     if (frame->reset) unbind_all(&client->view);
     const char *fault = apply_blocks(client, frame);
@@ -213,10 +215,12 @@ const char *wr_view_apply(struct wr_client *client, const struct frame *frame)
     return fault;
 }
 
-const char *wr_view_compare(struct wr_client *client, uint32_t tick, struct span truth)
+const char *wr_view_compare(struct wr_client *client, uint32_t tick, struct span truth,
+                            uint32_t stale)
 {
     struct wr_view *view = &client->view;
     struct wr_event event = {.type = WR_EVENT_VIEW_CHECKED, .check = {.tick = tick}};
+    event.check.positions = truth.size / TRUTH_ENTITY_BYTES - stale;
     event.check.extra = view->by_id.count;
     view->checks++;
 
@@ -232,7 +236,8 @@ const char *wr_view_compare(struct wr_client *client, uint32_t tick, struct span
         }
         entity->last_check = view->checks;
         event.check.extra--;
-        if (!is_at(&entity->shown, tick, at)) event.check.misplaced++;
+        if (event.check.entities < event.check.positions && !is_at(&entity->shown, tick, at))
+            event.check.misplaced++;
     }
     event.check.differences = event.check.missing + event.check.extra + event.check.misplaced;
     wr_client_raise(client, &event);
@@ -249,6 +254,8 @@ void wr_view_init(struct wr_view *view)
 
 void wr_view_clear(struct wr_client *client)
 {
+    client->view.tier = 0;
+    client->view.complete = false;
     unbind_all(&client->view);
     delete_unbound(client);
 }
@@ -267,6 +274,16 @@ void wr_view_free(struct wr_view *view)
 uint32_t wr_view_tick(const struct wr_client *client)
 {
     return client->view.tick;
+}
+
+unsigned wr_view_tier(const struct wr_client *client)
+{
+    return client->view.tier;
+}
+
+bool wr_view_complete(const struct wr_client *client)
+{
+    return client->view.complete;
 }
 
 size_t wr_view_count(const struct wr_client *client)

@@ -17,6 +17,8 @@ struct wr_view {
     struct pool entity_pool, sector_pool, field_pool;
     uint32_t tick;
     uint32_t checks;
+    uint8_t tier;
+    bool complete;
 };
 
 void wr_view_init(struct wr_view *view);
@@ -29,4 +31,5 @@ void wr_view_clear(struct wr_client *client);
 
 /* Each returns NULL, or how the server is at fault. The view is consistent either way. */
 const char *wr_view_apply(struct wr_client *client, const struct frame *frame);
-const char *wr_view_compare(struct wr_client *client, uint32_t tick, struct span truth);
+const char *wr_view_compare(struct wr_client *client, uint32_t tick, struct span truth,
+                            uint32_t stale);

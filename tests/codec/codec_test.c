@@ -115,7 +115,9 @@ TEST(fields_out_of_range_are_malformed)
     assert_message("0b 81 0100 65 01 00 0000 0000 00", DECODE_MALFORMED);
     assert_message("0b 81 0100 00 01 00 0000 0000 00", DECODE_MALFORMED);
     assert_message("12 a1 00000000 00000000 00000020 00000000 00", DECODE_MALFORMED);
-    assert_message("07 a7 00000000 01 00", DECODE_MALFORMED);
+    assert_message("08 a7 00000000 01 00 00", DECODE_MALFORMED);
+    assert_message("07 a7 00000000 00 00", DECODE_OK);
+    assert_message("07 a7 00000000 00 01", DECODE_MALFORMED);
 }
 
 TEST(amounts_flags_and_counts_are_held_to_their_ranges)
@@ -281,8 +283,9 @@ TEST(both_frame_encoders_agree_wherever_a_length_grows)
     static uint8_t blocks[BLOCKS_MAX], fast[2 * BLOCKS_MAX], general[2 * BLOCKS_MAX];
     for (size_t i = 0; i < BLOCKS_MAX; i++) blocks[i] = (uint8_t)i;
     for (uint32_t size = 0; size < BLOCKS_MAX; size = size == 140 ? 16360 : size + 1) {
-        struct message message = {.type = MESSAGE_FRAME,
-                                  .frame = {7, size & 2, size & 1, 9, {blocks, size}}};
+        struct message message = {
+            .type = MESSAGE_FRAME,
+            .frame = {7, size & 2, size & 1, 9, {blocks, size}, size & 4, size % 8}};
         struct writer a = {.bytes = fast, .capacity = sizeof fast};
         struct writer b = {.bytes = general, .capacity = sizeof general};
         frame_encode(&a, &message.frame);

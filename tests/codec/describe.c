@@ -195,7 +195,8 @@ static void say_block(const struct block *block)
 
 static const char *say_frame(const struct frame *frame)
 {
-    say("FRAME flags %d, tick %u, blocks [", frame->reset + 2 * frame->has_ack, frame->tick);
+    int flags = frame->reset + 2 * frame->has_ack + 4 * frame->partial + 8 * frame->tier;
+    say("FRAME flags %d, tick %u, blocks [", flags, frame->tick);
     struct reader reader = {.bytes = frame->blocks.bytes, .size = frame->blocks.size};
     for (struct block block; block_read(&reader, &block);) {
         say_block(&block);
@@ -205,7 +206,7 @@ static const char *say_frame(const struct frame *frame)
     return frame->has_ack ? say("], ack %u", frame->ack) : say("]");
 }
 
-static const char *say_truth(uint32_t tick, struct span entities)
+static const char *say_truth(uint32_t tick, struct span entities, uint32_t stale)
 {
     say("VIEW_TRUTH tick %u, entities [", tick);
     struct reader reader = {.bytes = entities.bytes, .size = entities.size};
@@ -215,7 +216,7 @@ static const char *say_truth(uint32_t tick, struct span entities)
         say_at(at);
         if (reader.at < reader.size) say("; ");
     }
-    return say("]");
+    return say("], stale %u", stale);
 }
 
 static const char *say_transition(const struct transition *t)
@@ -359,7 +360,7 @@ const char *describe_message(const struct message *m)
                    m->portal.tiles.top, m->portal.tiles.right, m->portal.tiles.bottom);
     case MESSAGE_FRAME: return say_frame(&m->frame);
     case MESSAGE_OUTCOME: return say("OUTCOME result %u, sequence %u", m->result, m->outcome);
-    case MESSAGE_VIEW_TRUTH: return say_truth(m->truth.tick, m->truth.entities);
+    case MESSAGE_VIEW_TRUTH: return say_truth(m->truth.tick, m->truth.entities, m->truth.stale);
     default: return say_play(m);
     }
 }

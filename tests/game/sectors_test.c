@@ -199,6 +199,7 @@ TEST(with_lazy_loading_off_a_map_is_read_whole_at_once_and_stays)
 
     struct bot *ann = bot_join(rig, "Ann");
     bot_enter(ann, "field");
+    RIG_UNTIL(rig, wr_view_complete(ann->client));
     assert_int_equal(wr_view_count(ann->client), 1 + 1000);
     bot_log_out(ann);
     rig_run(rig, 5 * MINUTE_MS);

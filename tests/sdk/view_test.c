@@ -209,25 +209,45 @@ TEST(a_transition_despawns_everything_and_a_refused_one_nothing)
     assert_int_equal(wr_view_count(stage.client), 0);
 }
 
-static uint32_t differences(uint64_t second_id, int32_t second_x)
+static uint32_t differences(uint64_t second_id, int32_t second_x, uint32_t stale)
 {
     uint8_t bytes[2 * TRUTH_ENTITY_BYTES];
     struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
     truth_write(&writer, SELF, (struct position){5, 5, 0});
     truth_write(&writer, second_id, (struct position){second_x, 0, 0});
-    SEND(MESSAGE_VIEW_TRUTH, .truth = {30, {bytes, sizeof bytes}});
+    SEND(MESSAGE_VIEW_TRUTH, .truth = {30, {bytes, sizeof bytes}, stale});
     assert_events("checked");
     return stage.last.check.differences;
 }
 
 TEST(a_view_check_counts_the_missing_the_extra_and_the_misplaced)
 {
-    assert_int_equal(differences(BOB, 3000), 0);
-    assert_int_equal(differences(BOB, 3001), 1);
+    assert_int_equal(differences(BOB, 3000, 0), 0);
+    assert_int_equal(differences(BOB, 3001, 0), 1);
     assert_int_equal(stage.last.check.misplaced, 1);
-    assert_int_equal(differences(COIN, 3000), 2);
-    assert_int_equal(differences(SELF, 3000), 2);
+    assert_int_equal(differences(COIN, 3000, 0), 2);
+    assert_int_equal(differences(SELF, 3000, 0), 2);
     assert_true(stage.last.check.missing == 1 && stage.last.check.extra == 1);
+}
+
+TEST(a_view_check_compares_only_the_ids_of_the_stale)
+{
+    assert_int_equal(differences(BOB, 3001, 1), 0);
+    assert_true(stage.last.check.entities == 2 && stage.last.check.positions == 1);
+    assert_int_equal(differences(COIN, 3000, 1), 2);
+}
+
+TEST(the_view_has_the_tier_of_its_last_frame_and_is_complete_once_a_frame_is_not_partial)
+{
+    FRAME(.tick = 11, .tier = 3);
+    assert_int_equal(wr_view_tier(stage.client), 3);
+    SEND(MESSAGE_TRANSITION, .result = RESULT_OK);
+    assert_int_equal(wr_view_tier(stage.client), 0);
+    assert_false(wr_view_complete(stage.client));
+    FRAME(.tick = 12, .reset = true, .partial = true);
+    assert_false(wr_view_complete(stage.client));
+    FRAME(.tick = 13);
+    assert_true(wr_view_complete(stage.client));
 }
 
 TEST(a_malformed_record_or_block_ends_the_connection)
@@ -275,6 +295,9 @@ int main(void)
         WITH_BOB(a_spawn_into_anothers_slot_is_counted_and_evicts_it),
         WITH_BOB(a_transition_despawns_everything_and_a_refused_one_nothing),
         WITH_BOB(a_view_check_counts_the_missing_the_extra_and_the_misplaced),
+        WITH_BOB(a_view_check_compares_only_the_ids_of_the_stale),
+        WITH_BOB(
+            the_view_has_the_tier_of_its_last_frame_and_is_complete_once_a_frame_is_not_partial),
         WITH_BOB(a_malformed_record_or_block_ends_the_connection),
         WITH_BOB(a_server_cannot_spawn_without_bound),
     };

@@ -42,8 +42,10 @@ static void show(const struct update *updates, size_t count)
     for (size_t i = 0; i < count; i++) update_write(&records, &updates[i]);
     block_write_header(&block, &(struct block){.updates.size = (uint32_t)records.size});
     write_bytes(&block, record_bytes, records.size);
-    TELL(MESSAGE_FRAME,
-         .frame = {1, false, last_input != 0, last_input, {block_bytes, (uint32_t)block.size}});
+    TELL(MESSAGE_FRAME, .frame = {.tick = 1,
+                                  .has_ack = last_input != 0,
+                                  .ack = last_input,
+                                  .blocks = {block_bytes, (uint32_t)block.size}});
 }
 
 static bool take_request(struct request *request)

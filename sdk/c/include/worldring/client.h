@@ -427,6 +427,7 @@ struct wr_event {
         struct {
             uint32_t tick;
             uint32_t entities;    /* How many the server listed. */
+            uint32_t positions;   /* How many of those were in sectors that are live or due. */
             uint32_t differences; /* The sum of the next three. */
             uint32_t missing, extra, misplaced;
         } check;
@@ -633,6 +634,14 @@ const struct wr_stats *wr_client_stats(const struct wr_client *client);
 
 /* The tick of the last frame. */
 uint32_t wr_view_tick(const struct wr_client *client);
+
+/* 0 while the whole view is live. Under the server's byte budget it may rise, and then the motion
+ * and the fields of entities in far sectors come late: proto.txt has the table. */
+unsigned wr_view_tier(const struct wr_client *client);
+
+/* Whether a frame has come since the last transition, and no more of its snapshot is to come. */
+bool wr_view_complete(const struct wr_client *client);
+
 size_t wr_view_count(const struct wr_client *client);
 const struct wr_entity *wr_view_find(const struct wr_client *client, uint64_t id);
 const struct wr_entity *wr_view_self(const struct wr_client *client);
@@ -641,7 +650,8 @@ const struct wr_entity *wr_view_self(const struct wr_client *client);
 const struct wr_entity *wr_view_next(const struct wr_client *client, uint32_t *cursor);
 
 /* Where the entity's present course has it at `tick`: exact at the last frame's tick, and from
- * then until a frame says otherwise. */
+ * then until a frame says otherwise. In a slow sector it is exact only at the sector's due ticks.
+ */
 struct wr_position wr_entity_position(const struct wr_entity *entity, uint32_t tick);
 
 /* NULL unless it is set. */
