@@ -3,7 +3,8 @@
  *
  * What is in flight is bounded by the sessions and copies that exist: a session has at most one
  * question out, apart from its actions, and every notice undoes something that a question did. A
- * place in the queue only falls, and an overload ends only after a second of rest. */
+ * place in the queue only falls, and an overload ends only after a second of rest. A
+ * zone has only a few parcels out to each other zone. */
 #pragma once
 
 #include "core/band/petition.h"
@@ -68,6 +69,8 @@ enum mail_type {
     MAIL_OPEN,
     MAIL_CLOSE, /* With a `server`, MAIL_CLOSED answers it. */
     MAIL_TRAVELLER,
+    MAIL_PARCEL,
+    MAIL_PARCEL_BACK,
     /* To a session. */
     MAIL_CLAIMED,
     MAIL_QUEUED, /* Before MAIL_CLAIMED, any number of times. */
@@ -120,7 +123,8 @@ struct mail {
             uint64_t band, character;
             int32_t sessions; /* To add. */
         } presence;
-        struct session *traveller; /* Owned by the mail. */
+        struct session *traveller; /* Owned by the mail, like the next. */
+        struct parcel *parcel;
         struct {
             uint32_t shard, weight;
         } load;

@@ -5,6 +5,7 @@
 #include "core/script/scripts.h"
 #include "core/session/flow.h"
 #include "core/state.h"
+#include "core/zone/border.h"
 
 struct realm *realm_new(const struct realm_options *options, struct moment now,
                         struct effects *effects)
@@ -25,7 +26,7 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     wheel_init(&realm->wheel, now.ms);
     bus_init(realm);
     mutes_init(realm);
-    sites_init(&realm->sites);
+    sites_init(realm);
     routes_init(&realm->routes, realm->settings);
     if (realm->role != ROLE_LOGIN && realm->world->scripts.files.count > 0)
         scripts_load(realm, &realm->world->scripts);
@@ -135,10 +136,10 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_CLOSED: claims_closed(realm, mail); break;
     case MAIL_PETITION: home_petition(realm, mail); break;
     case MAIL_PRESENCE: presence_heard(realm, mail); break;
-    case MAIL_OPEN:
-        sites_open(realm, &mail->seat, world_map(realm->world, mail->seat.group->label));
-        break;
-    case MAIL_CLOSE: copies_close(realm, mail); break;
+    case MAIL_OPEN: sites_open_standing(realm, mail); break;
+    case MAIL_CLOSE: sites_close(realm, mail); break;
+    case MAIL_PARCEL: border_receive(realm, mail->parcel); break;
+    case MAIL_PARCEL_BACK: border_take_back(realm, mail->parcel); break;
     case MAIL_TRAVELLER: journey_land(realm, mail->traveller); break;
     case MAIL_CLAIMED: login_claimed(realm, asker(realm, mail), mail); break;
     case MAIL_QUEUED: login_queued(realm, asker(realm, mail), mail); break;
@@ -159,6 +160,7 @@ void realm_mail(struct realm *realm, const struct mail *mail)
 void mail_discard(const struct mail *mail)
 {
     if (mail->type == MAIL_TRAVELLER) session_free(mail->traveller);
+    if (mail->type == MAIL_PARCEL || mail->type == MAIL_PARCEL_BACK) parcel_free(mail->parcel);
     if (mail->type == MAIL_RELEASE || mail->type == MAIL_CLAIMED) free(mail->bequest.bookmark);
 }
 
@@ -201,7 +203,8 @@ void realm_stop(struct realm *realm)
 
 bool realm_drained(const struct realm *realm)
 {
-    return realm->stopping && realm->sessions.count == 0 && realm->stats.store_requests == 0;
+    return realm->stopping && realm->sessions.count == 0 && realm->stats.store_requests == 0 &&
+           sites_are_still(realm);
 }
 
 void realm_each_sector(const struct realm *realm,
@@ -213,6 +216,7 @@ void realm_each_sector(const struct realm *realm,
     TABLE_EACH (instance, &realm->sites.by_id)
         for (; instance; instance = instance->next_floor)
             TABLE_EACH (sector, &instance->grid.sectors) {
+                if (!instance_owns(instance, sector->cell)) continue;
                 struct sector_stats stats = instance_sector_stats(instance, sector);
                 visit(context, &stats);
             }

@@ -4,8 +4,15 @@
 #include "core/instance/broadcast.h"
 #include "core/instance/movement.h"
 #include "core/script/scripts.h"
+#include "core/zone/errand.h"
 
-enum { AREA_TARGETS_MAX = 256 };
+enum {
+    AREA_TARGETS_MAX = 256,
+    /* A strike from another zone misses a target that is further than this from where it was seen.
+     */
+    AIM_SLACK_STRIDES = 8,
+    AIM_SLACK_UNITS = TILE_UNITS,
+};
 
 static uint32_t ticks_for(const struct realm *realm, uint64_t ms)
 {
@@ -60,7 +67,7 @@ enum result casts_check(const struct realm *realm, const struct unit *caster,
     if (unit_dead(caster)) return RESULT_DEAD;
     if (caster->cast) return RESULT_BUSY;
     /* A script may still run there, but no step would end the cast. */
-    if (caster->instance->players.count == 0) return RESULT_INTERRUPTED;
+    if (instance_deserted(caster->instance)) return RESULT_INTERRUPTED;
     if (spell->cooldown_ms > 0 && free_cooldown(realm, caster, spell) < 0)
         return RESULT_COOLING_DOWN;
     if (spell->aim == AIM_SELF || (spell->aim == AIM_FRIEND && *target == 0))
@@ -79,13 +86,12 @@ void casts_begin(struct realm *realm, struct unit *caster, const struct spell *s
     }
 
     uint32_t ticks = ticks_for(realm, spell->cast_ms);
-    caster->cast = pool_take(&realm->sites.casts);
-    *caster->cast = (struct cast){.spell = spell,
-                                  .caster = caster->entity.id,
-                                  .target = target,
-                                  .caster_kind = caster->entity.kind,
-                                  .due_tick = instance->tick + 1 + ticks};
-    list_append(&instance->casts, &caster->cast->link);
+    casts_resume(realm, caster,
+                 &(struct cast){.spell = spell,
+                                .caster = caster->entity.id,
+                                .target = target,
+                                .caster_kind = caster->entity.kind,
+                                .due_tick = instance->tick + 1 + ticks});
     realm->stats.casts++;
 
     struct message message = {
@@ -142,20 +148,60 @@ void casts_elude(const struct unit *target)
     }
 }
 
-static void strike(struct realm *realm, const struct cast *cast, struct unit *target)
+bool casts_suspend(struct unit *caster, struct cast *cast)
 {
-    const struct spell *spell = cast->spell;
-    struct unit *caster = instance_unit(target->instance, cast->caster);
+    if (!caster->cast) return false;
+    *cast = *caster->cast;
+    cast->link = (struct list){0};
+    caster->cast->stage = CAST_INTERRUPTED;
+    caster->cast = NULL;
+    return true;
+}
+
+void casts_resume(struct realm *realm, struct unit *caster, const struct cast *cast)
+{
+    caster->cast = pool_take(&realm->sites.casts);
+    *caster->cast = *cast;
+    list_append(&caster->instance->casts, &caster->cast->link);
+}
+
+static void hit(struct realm *realm, const struct spell *spell, uint32_t power, struct unit *caster,
+                struct unit *target)
+{
     scripts_notify(realm, target->instance, HOOK_SPELL_HIT, spell->label, &target->entity,
                    caster ? &caster->entity : NULL);
 
     int64_t change = roll_draw(spell->healing, &target->instance->random);
     if (spell->damage.max > 0) {
-        int64_t damage = (int64_t)roll_draw(spell->damage, &target->instance->random) +
-                         cast->power - target->armor;
+        int64_t damage =
+            (int64_t)roll_draw(spell->damage, &target->instance->random) + power - target->armor;
         change = -MAX(damage, 1);
     }
     health_change(realm, target, (int32_t)change, caster, spell);
+}
+
+static void strike(struct realm *realm, const struct cast *cast, struct unit *target)
+{
+    struct unit *caster = instance_unit(target->instance, cast->caster);
+    if (!target->entity.reflected) {
+        hit(realm, cast->spell, cast->power, caster, target);
+        return;
+    }
+    if (caster && cast->spell->damage.max > 0) caster->fought_ms = realm->now.ms;
+    struct strike strike = {cast->caster, cast->spell, cast->power, .aimed_at = target->entity.at};
+    errand_pursue(realm, &target->entity, (struct errand){.kind = ERRAND_STRIKE, .strike = strike},
+                  (struct span){0});
+}
+
+void casts_receive(struct realm *realm, struct unit *target, const struct strike *strike)
+{
+    struct unit *source = instance_unit(target->instance, strike->source);
+    int64_t slack_units = (int64_t)target->walker.speed * AIM_SLACK_STRIDES + AIM_SLACK_UNITS;
+    if (!strike->spell)
+        health_change(realm, target, strike->change, source, NULL);
+    else if (unit_fights(target) &&
+             position_within(target->entity.at, strike->aimed_at, slack_units))
+        hit(realm, strike->spell, strike->power, source, target);
 }
 
 struct area {

@@ -39,6 +39,14 @@ static inline bool casts_takes_time(const struct unit *caster)
 /* The projectiles that are after a unit miss, wherever and whenever it turns up again. */
 void casts_elude(const struct unit *target);
 
+/* For a caster that changes zone. The first returns whether it was casting. */
+bool casts_suspend(struct unit *caster, struct cast *cast);
+void casts_resume(struct realm *realm, struct unit *caster, const struct cast *cast);
+
+/* What another zone has aimed at a unit of this one, which decides what comes of it. */
+struct strike;
+void casts_receive(struct realm *realm, struct unit *target, const struct strike *strike);
+
 void casts_step(struct realm *realm, struct instance *instance);
 
 /* For an instance that stops stepping, where they would otherwise land on the next visit. */

@@ -9,6 +9,7 @@
 #include "core/item/handling.h"
 #include "core/item/trade.h"
 #include "core/script/scripts.h"
+#include "core/zone/errand.h"
 
 enum { COMBAT_LINGERS_MS = 5000 };
 
@@ -57,6 +58,12 @@ void health_change(struct realm *realm, struct unit *unit, int32_t change, struc
 {
     struct entity *entity = &unit->entity;
     if (!unit->instance || !unit_fights(unit)) return;
+    if (entity->reflected) {
+        struct strike strike = {.source = source ? source->entity.id : 0, .change = change};
+        errand_pursue(realm, entity, (struct errand){.kind = ERRAND_STRIKE, .strike = strike},
+                      (struct span){0});
+        return;
+    }
     health_set(unit, (uint32_t)MAX((int64_t)entity->vitals.health + change, 0));
     realm->stats.hits++;
 

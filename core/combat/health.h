@@ -4,7 +4,8 @@
 #include "core/instance/instance.h"
 
 /* Damages or heals a unit that fights, and tells those who see it. Does nothing to any other, or to
- * a player who has left. `source` and `spell` may be NULL. Nobody is removed, whoever dies. */
+ * a player who has left. `source` and `spell` may be NULL. Nobody is removed, whoever dies.
+ * For a reflection, its owner is asked to. */
 void health_change(struct realm *realm, struct unit *unit, int32_t change, struct unit *source,
                    const struct spell *spell);
 

@@ -7,28 +7,41 @@
 #include "core/creature/npc.h"
 #include "core/instance/movement.h"
 #include "core/script/scripts.h"
+#include "core/zone/errand.h"
+#include "core/zone/migration.h"
+#include "core/zone/summons.h"
 
-static void wake(struct realm *realm, struct creature *creature)
+static void join_awake(struct realm *realm, struct creature *creature)
 {
     struct instance *instance = creature->unit.instance;
-    if (creature->awake_index != ASLEEP || creature->life != LIFE_LIVING) return;
     creature->awake_index = instance->awake.count;
     *ARRAY_PUSH(&instance->awake) = creature;
     realm->stats.creatures_awake++;
-    mind_wake(realm, creature);
 }
 
-static void fall_asleep(struct realm *realm, struct creature *creature)
+static void leave_awake(struct realm *realm, struct creature *creature)
 {
     struct instance *instance = creature->unit.instance;
-    movement_stop(realm, &creature->unit);
-    casts_interrupt(realm, &creature->unit);
     if (creature->awake_index == ASLEEP) return;
     struct creature *last = instance->awake.items[--instance->awake.count];
     instance->awake.items[creature->awake_index] = last;
     last->awake_index = creature->awake_index;
     creature->awake_index = ASLEEP;
     realm->stats.creatures_awake--;
+}
+
+static void wake(struct realm *realm, struct creature *creature)
+{
+    if (creature->awake_index != ASLEEP || creature->life != LIFE_LIVING) return;
+    join_awake(realm, creature);
+    mind_wake(realm, creature);
+}
+
+static void fall_asleep(struct realm *realm, struct creature *creature)
+{
+    movement_stop(realm, &creature->unit);
+    casts_interrupt(realm, &creature->unit);
+    leave_awake(realm, creature);
 }
 
 void creature_make_due(struct creature *creature)
@@ -40,7 +53,41 @@ void creature_make_due(struct creature *creature)
 void creature_changed(struct realm *realm, struct creature *creature)
 {
     if (creature->unit.entity.sector->viewers > 0) wake(realm, creature);
-    if (creature->npc) creature_make_due(creature);
+    migration_note(creature);
+    if (!creature->npc) return;
+    npc_anchor(realm, creature, false);
+    creature_make_due(creature);
+}
+
+void creature_enlist(struct realm *realm, struct instance *instance, struct creature *creature)
+{
+    creature->unit.instance = instance;
+    list_append(&instance->creatures, &creature->in_instance);
+    instance->creature_count++;
+    realm->stats.creatures++;
+    ground_open(realm, instance, position_sector(creature->unit.entity.at));
+}
+
+void creature_unlist(struct realm *realm, struct creature *creature)
+{
+    leave_awake(realm, creature);
+    timer_cancel(&creature->timer);
+    list_remove(&creature->in_due);
+    list_remove(&creature->in_strays);
+    list_remove(&creature->in_instance);
+    creature->unit.instance->creature_count--;
+    realm->stats.creatures--;
+}
+
+void creature_resume(struct realm *realm, struct creature *creature, bool was_awake)
+{
+    if (was_awake && creature->unit.entity.sector->viewers > 0) {
+        join_awake(realm, creature);
+    } else {
+        fall_asleep(realm, creature);
+        mind_sleep(creature);
+    }
+    creature_changed(realm, creature);
 }
 
 bool creatures_have_room(struct realm *realm, const struct instance *instance)
@@ -57,8 +104,7 @@ struct creature *creature_new(struct realm *realm, struct instance *instance,
     uint32_t speed =
         (type->walk_units_per_s + realm->settings->tick_hz - 1) / realm->settings->tick_hz;
     *creature = (struct creature){
-        .unit = {.instance = instance,
-                 .walker.speed = (uint16_t)speed,
+        .unit = {.walker.speed = (uint16_t)speed,
                  .entity = {.id = id,
                             .kind = ENTITY_CREATURE,
                             .at = at,
@@ -72,10 +118,7 @@ struct creature *creature_new(struct realm *realm, struct instance *instance,
         .home = at,
         .den = DEN_NONE,
     };
-    list_append(&instance->creatures, &creature->in_instance);
-    instance->creature_count++;
-    realm->stats.creatures++;
-    ground_open(realm, instance, position_sector(at));
+    creature_enlist(realm, instance, creature);
     instance_add(realm, instance, &creature->unit.entity);
     creature_changed(realm, creature);
     return creature;
@@ -98,10 +141,14 @@ static const struct spawner *spawner_of(const struct instance *instance, uint32_
     return &spawners->all.items[spawners->dens.items[den].spawner];
 }
 
+static struct position den_at(const struct map *map, uint32_t den)
+{
+    return tile_centre(map->spawners.dens.items[den].tile, map->safe_start.z);
+}
+
 static void fill_den(struct realm *realm, struct instance *instance, uint32_t den)
 {
-    struct position at =
-        tile_centre(instance->map->spawners.dens.items[den].tile, instance->map->safe_start.z);
+    struct position at = den_at(instance->map, den);
     struct sector *sector = grid_sector(&instance->grid, position_sector(at));
     if (!sector || sector->viewers == 0 || table_get(&instance->dens, den)) return;
     struct creature *creature =
@@ -111,7 +158,13 @@ static void fill_den(struct realm *realm, struct instance *instance, uint32_t de
         return;
     }
     creature->den = den;
-    table_put(&instance->dens, den, creature);
+    table_put(&instance->dens, den, instance);
+}
+
+void creatures_free_den(struct realm *realm, struct instance *instance, uint32_t den)
+{
+    CHECK(table_remove(&instance->dens, den));
+    fill_den(realm, instance, den);
 }
 
 /* Up to the first that finds no room. */
@@ -133,9 +186,11 @@ void creatures_refill(struct realm *realm, struct instance *instance)
 
 static void come_into_view(struct realm *realm, struct instance *instance, struct sector *sector)
 {
-    LIST_EACH (link, &sector->entities[ENTITY_CREATURE])
-        wake(realm, CONTAINER_OF(link, struct creature, unit.entity.in_sector));
-    fill_dens(realm, instance, sector);
+    LIST_EACH (link, &sector->entities[ENTITY_CREATURE]) {
+        struct creature *creature = creature_of(CONTAINER_OF(link, struct entity, in_sector));
+        if (creature) wake(realm, creature);
+    }
+    if (instance_owns(instance, sector->cell)) fill_dens(realm, instance, sector);
 }
 
 void creatures_watch(struct realm *realm, struct instance *instance, struct rect before,
@@ -159,8 +214,10 @@ bool creature_may_enter(struct realm *realm, const struct creature *creature, st
 
 static void time_is_up(void *context, struct timer *timer)
 {
-    (void)context;
-    creature_make_due(CONTAINER_OF(timer, struct creature, timer));
+    struct creature *creature = CONTAINER_OF(timer, struct creature, timer);
+    creature_make_due(creature);
+    /* Its den may be in view of another zone. */
+    if (creature->unit.instance->zone) zone_rouse(context, creature->unit.instance->zone);
 }
 
 static void wait_until(struct realm *realm, struct creature *creature, uint64_t ms)
@@ -174,21 +231,33 @@ static void wait_until(struct realm *realm, struct creature *creature, uint64_t 
     creature_make_due(creature);
 }
 
+static void pay_experience(struct realm *realm, struct entity *killer, uint64_t amount)
+{
+    if (killer->reflected)
+        errand_pursue(realm, killer,
+                      (struct errand){.kind = ERRAND_REWARD, .reward.experience = amount},
+                      (struct span){0});
+    else
+        health_add_experience(realm, player_of(killer), amount);
+}
+
 void creature_die(struct realm *realm, struct creature *creature, struct entity *killer)
 {
     const struct creature_type *type = creature->type;
-    struct player *player = player_of(killer);
+    struct unit *unit = &creature->unit;
     fall_asleep(realm, creature);
     creature->life = LIFE_CORPSE;
     creature->died_ms = realm->now.ms;
-    creature->killer = player ? killer->id : 0;
+    creature->killer = killer && killer->kind == ENTITY_PLAYER ? killer->id : 0;
     creature->loot_owed = type->loot != NULL;
-    wait_until(realm, creature, realm->now.ms + type->corpse_ms);
     realm->stats.kills++;
 
-    scripts_notify(realm, creature->unit.instance, HOOK_CREATURE_DEATH, type->label,
-                   &creature->unit.entity, killer);
-    if (player && type->experience > 0) health_add_experience(realm, player, type->experience);
+    uint32_t summons_ms = summons_begin(realm, unit, killer);
+    wait_until(realm, creature, realm->now.ms + MAX(type->corpse_ms, summons_ms));
+    if (summons_ms == 0)
+        scripts_notify(realm, unit->instance, HOOK_CREATURE_DEATH, type->label, &unit->entity,
+                       killer);
+    if (creature->killer && type->experience > 0) pay_experience(realm, killer, type->experience);
 }
 
 static void leave_grid(struct realm *realm, struct creature *creature)
@@ -214,16 +283,10 @@ void creature_remove(struct realm *realm, struct creature *creature)
 
 static void destroy(struct realm *realm, struct creature *creature)
 {
-    struct instance *instance = creature->unit.instance;
     leave_grid(realm, creature);
-    if (creature->den != DEN_NONE) table_remove(&instance->dens, creature->den);
-    timer_cancel(&creature->timer);
-    list_remove(&creature->in_due);
-    list_remove(&creature->in_instance);
+    creature_unlist(realm, creature);
     free(creature->npc);
     pool_give(&realm->sites.creatures, creature);
-    instance->creature_count--;
-    realm->stats.creatures--;
 }
 
 static void respawn(struct realm *realm, struct creature *creature)
@@ -231,7 +294,13 @@ static void respawn(struct realm *realm, struct creature *creature)
     struct instance *instance = creature->unit.instance;
     uint32_t den = creature->den;
     destroy(realm, creature);
-    if (den != DEN_NONE) fill_den(realm, instance, den);
+    if (den == DEN_NONE) return;
+    struct cell sector = position_sector(den_at(instance->map, den));
+    if (instance_owns(instance, sector))
+        creatures_free_den(realm, instance, den);
+    else
+        errand_send(realm, instance->zone, zone_of_sector(instance, sector),
+                    (struct errand){.kind = ERRAND_DEN_FREED, .den = den}, (struct span){0});
 }
 
 static void tend(struct realm *realm, struct creature *creature)
@@ -284,8 +353,8 @@ void creatures_think(struct realm *realm, struct instance *instance)
 bool creatures_evict(struct realm *realm, struct sector *sector)
 {
     LIST_EACH (link, &sector->entities[ENTITY_CREATURE]) {
-        const struct creature *creature =
-            CONTAINER_OF(link, struct creature, unit.entity.in_sector);
+        const struct creature *creature = creature_of(CONTAINER_OF(link, struct entity, in_sector));
+        if (!creature) return false;
         bool comes_back = creature->npc ? npc_is_stored(creature) : creature->den != DEN_NONE;
         if (!comes_back && (creature->life == LIFE_LIVING || npc_is_writing(creature)))
             return false;

@@ -26,7 +26,7 @@ struct creature {
     uint64_t pursued_ms; /* When it took its target, or last cast at it. */
     bool returning;
 
-    struct list in_instance, in_due;
+    struct list in_instance, in_due, in_strays;
     struct timer timer; /* Makes it due at `until_ms`. */
     uint64_t died_ms, until_ms;
     uint64_t killer;
@@ -46,6 +46,15 @@ static inline struct creature *creature_of(struct entity *entity)
 /* At home and in full health. The caller has checked creatures_have_room(). */
 struct creature *creature_new(struct realm *realm, struct instance *instance,
                               const struct creature_type *type, uint64_t id, struct position at);
+
+/* For one that changes zone: the first two take it off its instance's books and put it on the
+ * next's. The third follows once it is in the grid. */
+void creature_unlist(struct realm *realm, struct creature *creature);
+void creature_enlist(struct realm *realm, struct instance *instance, struct creature *creature);
+void creature_resume(struct realm *realm, struct creature *creature, bool was_awake);
+
+/* The den's creature has ended in another zone, and it is time for the next. */
+void creatures_free_den(struct realm *realm, struct instance *instance, uint32_t den);
 
 /* Counts a refusal. */
 bool creatures_have_room(struct realm *realm, const struct instance *instance);
@@ -85,7 +94,7 @@ void creatures_move(struct realm *realm, struct instance *instance);
 void creatures_think(struct realm *realm, struct instance *instance);
 
 /* Clears a sector that is about to be freed. False, having done nothing, if one of its creatures is
- * not stored or could not be made again. */
+ * not stored, could not be made again, or is another zone's. */
 bool creatures_evict(struct realm *realm, struct sector *sector);
 
 void creatures_free(struct realm *realm, struct instance *instance);

@@ -42,4 +42,13 @@ void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal
             realm->stats.sectors_full++;
     }
     if (gold > 0 && killer) pay(deal, killer, gold);
+    if (gold > 0 && !killer) deal->bounty = (struct bounty){creature->killer, gold};
+}
+
+void loot_pay(struct realm *realm, struct player *killer, int64_t gold)
+{
+    struct deal *deal = deal_new(killer->unit.instance);
+    deal->upkeep = true;
+    pay(deal, killer, gold);
+    deal_submit(realm, deal);
 }

@@ -10,3 +10,6 @@ void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal
 
 /* When loot that is dropped now decays. */
 int64_t loot_decays_wall_ms(const struct realm *realm);
+
+/* The gold of a creature that died in another zone, once the rest of its loot is stored. */
+void loot_pay(struct realm *realm, struct player *killer, int64_t gold);

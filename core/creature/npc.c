@@ -6,10 +6,12 @@
 #include "core/creature/loot.h"
 #include "core/instance/movement.h"
 #include "core/script/scripts.h"
+#include "core/zone/errand.h"
 
 static void restore(struct realm *realm, struct creature *creature)
 {
     const struct npc_record *stored = &creature->npc->stored;
+    ground_open(realm, creature->unit.instance, position_sector(stored->at));
     if (!position_equal(creature->unit.entity.at, stored->at))
         movement_place(realm, &creature->unit, stored->at);
     creature->unit.entity.heading = stored->heading;
@@ -32,7 +34,7 @@ void npc_load(struct realm *realm, struct instance *instance, const struct recor
                   stored->id, stored->type);
         return;
     }
-    if (grid_find(&instance->grid, stored->id)) {
+    if (instance_own(instance, stored->id)) {
         realm_log(realm, LOG_ERROR, "creature %" PRIu64 " is stored twice; showing one",
                   stored->id);
         return;
@@ -64,6 +66,40 @@ bool npc_is_stored(const struct creature *creature)
            stored->heading == entity->heading && stored->health == entity->vitals.health;
 }
 
+void npc_unanchor(struct realm *realm, struct instance *instance, struct cell sector, bool row_left)
+{
+    struct sector *held = grid_sector(&instance->grid, sector);
+    held->rows -= row_left;
+    ground_release(realm, held);
+}
+
+static bool is_abroad(const struct creature *creature)
+{
+    return !instance_owns(creature->unit.instance, position_sector(creature->unit.entity.at));
+}
+
+void npc_anchor(struct realm *realm, struct creature *creature, bool row_left)
+{
+    struct instance *instance = creature->unit.instance;
+    struct npc *npc = creature->npc;
+    struct cell row = position_sector(npc->stored.at);
+    bool needed =
+        npc->version != VERSION_ABSENT && (is_abroad(creature) || !instance_owns(instance, row));
+    if (npc->anchored && !(needed && cell_equal(row, npc->anchor))) {
+        npc->anchored = false;
+        if (instance_owns(instance, npc->anchor))
+            npc_unanchor(realm, instance, npc->anchor, false); /* The deal has counted the row. */
+        else
+            errand_send(realm, instance->zone, zone_of_sector(instance, npc->anchor),
+                        (struct errand){.kind = ERRAND_UNANCHOR, .anchor = {npc->anchor, row_left}},
+                        (struct span){0});
+    }
+    if (npc->anchored || !needed) return;
+    npc->anchored = true;
+    npc->anchor = row;
+    ground_hold(grid_sector(&instance->grid, row));
+}
+
 /* Awake, and in the sector of its row. */
 static bool can_wait(const struct creature *creature)
 {
@@ -89,6 +125,7 @@ static void conclude(struct realm *realm, struct creature *creature,
     } else if (creature->life == LIFE_LIVING && !can_wait(creature)) {
         restore(realm, creature);
     }
+    npc_anchor(realm, creature, result == RESULT_OK);
 }
 
 static void written(struct realm *realm, struct deal *deal, enum result result)
@@ -103,6 +140,7 @@ static bool is_due(const struct realm *realm, const struct creature *creature)
 {
     const struct npc *npc = creature->npc;
     if (npc->writing || npc->version == VERSION_ABSENT || npc_is_stored(creature)) return false;
+    if (creature->life == LIFE_LIVING && is_abroad(creature)) return false;
     return !can_wait(creature) ||
            realm->now.ms - npc->stored_ms >= (uint64_t)realm->settings->autosave_s * 1000;
 }

@@ -211,16 +211,6 @@ void copies_reparty(struct realm *realm, const struct mail *mail)
     copy_count_party(copy, mail->account, 1);
 }
 
-/* A claim waits for this, since the same run may come back here and must find its id free. */
-void copies_close(struct realm *realm, const struct mail *mail)
-{
-    const struct seat *seat = &mail->seat;
-    sites_close(realm, seat->instance);
-    if (mail->server)
-        realm_post(realm, copies_home(realm, seat->group->label, seat->owner),
-                   (struct mail){.type = MAIL_CLOSED, .seat = *seat});
-}
-
 void seat_vacate(struct realm *realm, struct seat *seat)
 {
     if (!seat->group) return;

@@ -118,7 +118,6 @@ void copies_reserve(struct realm *realm, const struct mail *mail);
 void copies_vacate(struct realm *realm, const struct mail *mail);
 void copies_reset(struct realm *realm, const struct mail *mail);
 void copies_reparty(struct realm *realm, const struct mail *mail);
-void copies_close(struct realm *realm, const struct mail *mail); /* On the copy's own shard. */
 
 /* From now on each copy that is empty is left to other servers. */
 void copies_stop(struct realm *realm);

@@ -1,4 +1,5 @@
-/* Sends one message, encoded once, to the players in an area. `except` may be NULL. */
+/* Sends one message, encoded once, to the players in an area, whichever zone has them. `except`
+ * may be NULL. */
 #pragma once
 
 #include "core/instance/instance.h"
@@ -15,5 +16,11 @@ void broadcast_sectors(struct realm *realm, const struct instance *instance, str
 void broadcast_view(struct realm *realm, const struct instance *instance, struct position at,
                     const struct message *message, const struct player *except);
 
+/* To its own players alone. */
 void broadcast_instance(struct realm *realm, const struct instance *instance,
                         const struct message *message);
+
+/* To those that an ERRAND_SHOW names. */
+struct errand;
+void broadcast_errand(struct realm *realm, const struct instance *instance,
+                      const struct errand *errand, struct span cargo);

@@ -2,10 +2,11 @@
 
 #include <inttypes.h>
 
-#include "core/creature/creature.h"
+#include "core/creature/npc.h"
 #include "core/instance/reads.h"
 #include "core/item/deal.h"
 #include "core/state.h"
+#include "core/zone/zone.h"
 
 enum { DECAY_RETRY_MS = 10000, DECAY_DEALS_MAX = 8, LOOT_ROWS_SPARE = 64 };
 
@@ -19,7 +20,8 @@ static struct sector *open_sector(struct instance *instance, struct cell cell)
     struct sector *sector = grid_open(&instance->grid, cell);
     if (!sector->instance) {
         sector->instance = instance;
-        sector->state = first_state[instance->ground_mode];
+        sector->state =
+            instance_owns(instance, cell) ? first_state[instance->ground_mode] : SECTOR_READY;
         list_init(&sector->waiters);
     }
     return sector;
@@ -66,7 +68,7 @@ void ground_init(struct realm *realm, struct instance *instance, const struct se
 
 struct ground_item *ground_find(const struct instance *instance, uint64_t id)
 {
-    struct entity *entity = grid_find(&instance->grid, id);
+    struct entity *entity = instance_own(instance, id);
     if (!entity || entity->kind != ENTITY_ITEM) return NULL;
     return CONTAINER_OF(entity, struct ground_item, entity);
 }
@@ -98,7 +100,7 @@ void ground_decay(struct realm *realm, struct instance *instance)
 void ground_put(struct realm *realm, struct instance *instance, struct item item,
                 struct position at)
 {
-    if (grid_find(&instance->grid, item.id)) {
+    if (instance_own(instance, item.id)) {
         realm_log(realm, LOG_ERROR, "item %" PRIu64 " is stored twice; showing one", item.id);
         item_free(&item);
         return;
@@ -116,6 +118,19 @@ void ground_put(struct realm *realm, struct instance *instance, struct item item
     if (item.decays_wall_ms == 0) return;
     int64_t left_ms = MAX(item.decays_wall_ms, realm->now.wall_ms) - realm->now.wall_ms;
     realm_arm(realm, &lying->decay, (uint64_t)left_ms, mark_decayed);
+}
+
+void ground_add_row(struct realm *realm, struct instance *instance, const struct record *row,
+                    enum hook hook)
+{
+    struct position at = row->kind == RECORD_NPC ? row->npc.at : row->item.at;
+    if (!instance_owns(instance, position_sector(at))) return;
+    ground_open(realm, instance, position_sector(at))->rows++;
+    struct item item;
+    if (row->kind == RECORD_NPC)
+        npc_load(realm, instance, row, hook);
+    else if (item_load(realm, &item, row))
+        ground_put(realm, instance, item, at);
 }
 
 struct item ground_take(struct realm *realm, struct instance *instance, struct ground_item *lying)
@@ -150,7 +165,7 @@ void ground_disown_reads(const struct instance *instance)
 {
     const struct sector *sector;
     TABLE_EACH (sector, &instance->grid.sectors) {
-        CHECK(sector->holds == 0);
+        CHECK(sector->holds == 0 || instance->zone); /* An NPC abroad holds its row's. */
         if (sector->read) sector->read->owner = NULL;
     }
     if (instance->ground_read) instance->ground_read->owner = NULL;
@@ -161,8 +176,9 @@ static void evict(void *context, struct timer *timer)
     struct realm *realm = context;
     struct sector *sector = CONTAINER_OF(timer, struct sector, timer);
     struct instance *instance = sector->instance;
-    if (instance->ground_mode != GROUND_LAZY && sector_population(sector) + sector->rows > 0)
-        return;
+    bool can_be_read =
+        instance->ground_mode == GROUND_LAZY && instance_owns(instance, sector->cell);
+    if (!can_be_read && sector_population(sector) + sector->rows > 0) return;
     if (sector->read || !creatures_evict(realm, sector)) {
         consider_evicting(realm, sector);
         return;
@@ -203,12 +219,12 @@ void ground_await(struct realm *realm, struct sector *sector, struct sector_wait
 }
 
 void ground_watch(struct realm *realm, struct instance *instance, const struct cell *from,
-                  const struct cell *to)
+                  const struct cell *to, struct rect within)
 {
     struct rect before = {0}, after = {0}, warm = {0};
-    if (from) before = instance_around(instance, *from, instance->load_radius);
+    if (from) before = rect_clip(rect_around(*from, instance->load_radius), within);
     if (to) {
-        after = instance_around(instance, *to, instance->load_radius);
+        after = rect_clip(rect_around(*to, instance->load_radius), within);
         warm = rect_around(*to, (int32_t)realm->settings->warmup_radius);
     }
 

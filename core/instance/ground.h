@@ -2,7 +2,8 @@
  * and evicted.
  *
  * A sector is read once however many want it, and only a ready sector takes commits. A sector with
- * a commit under way is held. So a read never races a write, and eviction has nothing to save. */
+ * a commit under way is held. So a read never races a write, and eviction has nothing to save. A
+ * sector outside a zone's home is never read, and counts as ready. */
 #pragma once
 
 #include "core/instance/instance.h"
@@ -26,9 +27,10 @@ void ground_free(struct realm *realm, struct instance *instance);
 void ground_disown_reads(const struct instance *instance);
 
 /* A player went from one sector to another; NULL is outside the instance. Starts the reads around
- * `to`, nearest first, and lets go of what is now out of the load radius. */
+ * `to`, nearest first, and lets go of what is now out of the load radius. Only sectors `within`
+ * count. */
 void ground_watch(struct realm *realm, struct instance *instance, const struct cell *from,
-                  const struct cell *to);
+                  const struct cell *to, struct rect within);
 
 /* For a sector that is held and not ready. The waiter is called when its read has ended. */
 void ground_await(struct realm *realm, struct sector *sector, struct sector_waiter *waiter);
@@ -53,6 +55,10 @@ void ground_release(struct realm *realm, struct sector *sector);
 
 /* NULL unless the id is an item on this instance's ground. */
 struct ground_item *ground_find(const struct instance *instance, uint64_t id);
+
+/* Shows a stored item or NPC, and counts its row. Scripts hear of an NPC by that hook. */
+void ground_add_row(struct realm *realm, struct instance *instance, const struct record *row,
+                    enum hook hook);
 
 /* Both pass on what the item owns. */
 void ground_put(struct realm *realm, struct instance *instance, struct item item,

@@ -9,6 +9,8 @@
 #include "core/instance/surroundings.h"
 #include "core/item/deal.h"
 #include "core/script/scripts.h"
+#include "core/zone/reflection.h"
+#include "core/zone/report.h"
 
 /* An instance that is further behind than this skips the ticks that it missed. */
 enum { CATCH_UP_MS_MAX = 2000 };
@@ -16,7 +18,7 @@ enum { CATCH_UP_MS_MAX = 2000 };
 static void step(void *context, struct timer *timer);
 
 struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map,
-                              struct instance *first_floor)
+                              uint32_t zone, struct instance *first_floor)
 {
     const struct settings *settings = realm->settings;
     struct instance *instance = NEW(struct instance);
@@ -40,6 +42,7 @@ struct instance *instance_new(struct realm *realm, const struct seat *seat, cons
     list_init(&instance->creatures_due);
     list_init(&instance->casts);
     list_init(&instance->deals);
+    if (cut_zones(map->cut) > 0) zone_init(instance, seat, zone);
     surroundings_init(instance);
     ground_init(realm, instance, seat);
     playbook_init(realm, instance, seat);
@@ -50,6 +53,7 @@ struct instance *instance_new(struct realm *realm, const struct seat *seat, cons
 void instance_free(struct realm *realm, struct instance *instance)
 {
     timer_cancel(&instance->step);
+    if (instance->zone) zone_free(realm, instance->zone);
     deals_free(instance);
     creatures_free(realm, instance);
     casts_free(realm, instance);
@@ -109,6 +113,7 @@ static void step(void *context, struct timer *timer)
     instance->tick++;
     if (realm->now.ms - timer->due_ms > CATCH_UP_MS_MAX) skip_ticks(realm, instance);
 
+    if (instance->zone) zone_begin_step(realm, instance->zone);
     creatures_tend(realm, instance);
     for (uint32_t i = 0; i < instance->players.count; i++) player_take_input(realm, players[i]);
     routes_search(realm);
@@ -120,27 +125,54 @@ static void step(void *context, struct timer *timer)
     if (instance->tick % realm->settings->tick_hz == 0) once_a_second(realm, instance);
     instance_settle(realm, instance);
 
+    if (instance->zone) zone_end_step(realm, instance->zone);
     view_publish(&instance->view, (uint32_t)instance->tick);
     realm_emit(realm, EFFECT_STEPPED, NULL)->instance = instance;
     arm_step(realm, instance);
+}
+
+/* With no step to come, only its chores would tell the neighbours. */
+static void rouse_if_deserted(struct realm *realm, struct instance *instance)
+{
+    if (instance->zone && instance_deserted(instance)) zone_rouse(realm, instance->zone);
 }
 
 void instance_settle(struct realm *realm, struct instance *instance)
 {
     scripts_run_queue(realm, instance);
     creatures_tend(realm, instance);
+    rouse_if_deserted(realm, instance);
+}
+
+void instance_keep_time(const struct realm *realm, struct instance *instance)
+{
+    if (instance_deserted(instance)) instance->tick = due_tick(realm, instance);
+}
+
+void instance_gain_audience(struct realm *realm, struct instance *instance)
+{
+    instance_keep_time(realm, instance);
+    if (instance->audience++ > 0) return;
+    arm_step(realm, instance);
+    playbook_start(realm, instance);
+    if (instance->zone) zone_wake(instance->zone);
+}
+
+void instance_lose_audience(struct realm *realm, struct instance *instance)
+{
+    if (--instance->audience > 0) return;
+    timer_cancel(&instance->step);
+    casts_cancel_all(realm, instance);
+    creatures_move(realm, instance); /* Nobody sees them, so they fall asleep. */
+    creatures_tend(realm, instance);
+    if (instance->zone) zone_rouse(realm, instance->zone);
 }
 
 void instance_admit(struct realm *realm, struct instance *instance, struct player *player)
 {
-    if (instance->players.count == 0) {
-        instance->tick = due_tick(realm, instance);
-        arm_step(realm, instance);
-        playbook_start(realm, instance);
-    }
+    instance_gain_audience(realm, instance);
     player->index = instance->players.count;
     *ARRAY_PUSH(&instance->players) = player;
-    instance->audience++;
     realm->stats.players++;
     balance_changed(realm);
 }
@@ -150,23 +182,34 @@ void instance_dismiss(struct realm *realm, struct instance *instance, struct pla
     struct player *last = instance->players.items[--instance->players.count];
     instance->players.items[player->index] = last;
     last->index = player->index;
-    instance->audience--;
     realm->stats.players--;
     balance_changed(realm);
-    if (instance->players.count > 0) return;
-
-    timer_cancel(&instance->step);
-    deals_keep(instance, player);
-    casts_cancel_all(realm, instance);
-    creatures_move(realm, instance); /* Nobody sees them, so they fall asleep. */
-    creatures_tend(realm, instance);
+    if (instance->players.count == 0 && !instance->zone) deals_keep(instance, player);
+    instance_lose_audience(realm, instance);
     instance->keeper = NULL;
+}
+
+void instance_put(struct realm *realm, struct instance *instance, struct entity *entity)
+{
+    if (instance->zone && !entity->reflected) {
+        reflection_displace(realm, instance->zone, entity->id);
+        entity->told.term = MAX(entity->told.term + 1, realm->now.ms);
+        rouse_if_deserted(realm, instance);
+    }
+    grid_add(&instance->grid, entity);
+    view_touch(&instance->view, entity);
+}
+
+void instance_lift(struct realm *realm, struct instance *instance, struct entity *entity)
+{
+    scripts_forget(realm, entity);
+    view_remove(&instance->view, entity);
+    grid_remove(&instance->grid, entity);
 }
 
 void instance_add(struct realm *realm, struct instance *instance, struct entity *entity)
 {
-    grid_add(&instance->grid, entity);
-    view_touch(&instance->view, entity);
+    instance_put(realm, instance, entity);
     scripts_notify(realm, instance,
                    entity->kind == ENTITY_ITEM ? HOOK_ITEM_ADDED : HOOK_MOBILE_ADDED, entity->type,
                    entity, NULL);
@@ -174,9 +217,9 @@ void instance_add(struct realm *realm, struct instance *instance, struct entity 
 
 void instance_remove(struct realm *realm, struct instance *instance, struct entity *entity)
 {
-    scripts_forget(realm, entity);
-    view_remove(&instance->view, entity);
-    grid_remove(&instance->grid, entity);
+    if (instance->zone) report_gone(instance->zone, entity);
+    rouse_if_deserted(realm, instance);
+    instance_lift(realm, instance, entity);
 }
 
 bool instance_has_room(struct realm *realm, const struct instance *instance, uint32_t entities)

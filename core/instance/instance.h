@@ -1,5 +1,5 @@
-/* One live copy of one map. It steps once a tick while it has players, and otherwise costs nothing
- * but its sectors' timers. */
+/* One live copy of one map, or one zone of it. It steps once a tick while it has an audience, and
+ * otherwise costs nothing but its sectors' timers. */
 #pragma once
 
 #include "core/instance/player.h"
@@ -42,7 +42,7 @@ struct instance {
     struct list creatures, creatures_due;
     uint32_t creature_count;
     ARRAY(struct creature *) awake;
-    struct table dens; /* The creature of each that has one, by index. */
+    struct table dens; /* The set of those that have a creature, in whichever zone. */
     bool dens_owed;    /* In some sector. */
 
     /* combat/casts */
@@ -66,16 +66,35 @@ struct instance {
 
 /* `first_floor` is NULL for the first of its site. */
 struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map,
-                              struct instance *first_floor);
+                              uint32_t zone, struct instance *first_floor);
 void instance_free(struct realm *realm, struct instance *instance);
 
-/* For player.c. The last to be dismissed is pinned until the instance's commits are durable. */
+/* For player.c. The last to be dismissed is pinned until the instance's commits are durable. A zone
+ * also commits with no player of its own, so the end of its site waits for it instead. */
 void instance_admit(struct realm *realm, struct instance *instance, struct player *player);
 void instance_dismiss(struct realm *realm, struct instance *instance, struct player *player);
+
+void instance_gain_audience(struct realm *realm, struct instance *instance);
+void instance_lose_audience(struct realm *realm, struct instance *instance);
+
+/* Brings the tick of a deserted instance up to the time. */
+void instance_keep_time(const struct realm *realm, struct instance *instance);
 
 /* Every entity comes and goes by these. Its sector must be open. */
 void instance_add(struct realm *realm, struct instance *instance, struct entity *entity);
 void instance_remove(struct realm *realm, struct instance *instance, struct entity *entity);
+
+/* The same, for one that only changes zone, or is a reflection: neither scripts nor neighbours hear
+ * that it has come or gone. */
+void instance_put(struct realm *realm, struct instance *instance, struct entity *entity);
+void instance_lift(struct realm *realm, struct instance *instance, struct entity *entity);
+
+/* NULL unless the id is the instance's own. */
+static inline struct entity *instance_own(const struct instance *instance, uint64_t id)
+{
+    struct entity *entity = grid_find(&instance->grid, id);
+    return entity && !entity->reflected ? entity : NULL;
+}
 
 /* Whether that many more entities may be made. Each counts a refusal. Players, loot and what is
  * already stored are never asked about, and only take up room. */
@@ -97,6 +116,18 @@ static inline bool instance_deserted(const struct instance *instance)
 static inline struct unit *instance_unit(const struct instance *instance, uint64_t id)
 {
     return unit_of(grid_find(&instance->grid, id));
+}
+
+/* The tick whose position it has. */
+static inline uint64_t unit_tick(const struct unit *unit)
+{
+    return MAX(unit->instance->tick, unit->walked_tick);
+}
+
+/* Whether another zone has already walked it through this step. */
+static inline bool unit_is_early(const struct unit *unit)
+{
+    return unit->walked_tick >= unit->instance->tick;
 }
 
 /* The map's sectors within `radius` of one. */

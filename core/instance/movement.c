@@ -4,6 +4,7 @@
 #include "core/creature/creature.h"
 #include "core/instance/ground.h"
 #include "core/script/scripts.h"
+#include "core/zone/zone.h"
 
 enum {
     LOOK_AHEAD_UNITS = 64 * TILE_UNITS, /* Walls beyond this are found by bumping into them. */
@@ -105,9 +106,21 @@ static bool may_enter(struct realm *realm, struct entity *entity, struct positio
            creature_may_enter(realm, creature_of(entity), to);
 }
 
+/* One whose crossing is put off waits at the end of its zone's range, and keeps its intent. */
+static bool must_wait_for_zone(const struct unit *unit, struct position to)
+{
+    return !instance_reaches(unit->instance, position_sector(to)) &&
+           rect_contains(unit->instance->sectors, position_sector(to)) &&
+           zone_depth_tiles(unit->instance->zone, unit->entity.at) > ZONE_OVERDUE_TILES;
+}
+
 static bool stride(struct realm *realm, struct unit *unit, struct position to)
 {
     struct walker *walker = &unit->walker;
+    if (must_wait_for_zone(unit, to)) {
+        stand(unit);
+        return false;
+    }
     bool may_try = !position_equal(unit->entity.at, to) && may_enter(realm, &unit->entity, to);
     if (may_try && is_passable(unit, to)) {
         relocate(realm, unit, to);
@@ -167,7 +180,9 @@ static void approach(struct realm *realm, struct unit *unit)
 void movement_step(struct realm *realm, struct unit *unit)
 {
     struct walker *walker = &unit->walker;
-    if (walker->intent.kind == INTENT_WALK) {
+    if (unit_is_early(unit)) {
+        view_touch(&unit->instance->view, &unit->entity);
+    } else if (walker->intent.kind == INTENT_WALK) {
         steer(unit, walker->intent.heading, walker->speed);
         stride(realm, unit, motion_reckon(unit->entity.at, unit->entity.velocity, 1));
     } else if (walker->intent.kind == INTENT_GO_TO && !list_linked(&walker->in_queue)) {

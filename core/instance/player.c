@@ -9,6 +9,7 @@
 #include "core/item/handling.h"
 #include "core/item/trade.h"
 #include "core/script/scripts.h"
+#include "core/zone/luggage.h"
 
 /* From one sector to another. NULL is outside the instance. */
 static void watch(struct realm *realm, struct player *player, const struct cell *from,
@@ -19,13 +20,14 @@ static void watch(struct realm *realm, struct player *player, const struct cell 
     if (from) before = instance_around(instance, *from, instance->view_radius);
     if (to) after = instance_around(instance, *to, instance->view_radius);
     player->viewer.after = after;
-    ground_watch(realm, instance, from, to);
+    ground_watch(realm, instance, from, to, instance->sectors);
     creatures_watch(realm, instance, before, after);
 }
 
 static void stop_everything(struct realm *realm, struct player *player)
 {
-    player->intent_new = player->stepped = false;
+    player->intent_new = player->stepped = player->viewer.crossed = false;
+    player->unit.walked_tick = 0;
     movement_stop(realm, &player->unit);
     casts_interrupt(realm, &player->unit);
     casts_elude(&player->unit);
@@ -72,9 +74,51 @@ void player_hop(struct realm *realm, struct player *player, struct position to)
     movement_place(realm, &player->unit, to);
 }
 
+void player_hand_over(struct realm *realm, struct player *player, uint32_t heir,
+                      struct buffer *luggage)
+{
+    struct unit *unit = &player->unit;
+    struct instance *instance = unit->instance;
+    struct cell sector = unit->entity.sector->cell;
+    if (heir == ZONE_NONE) stop_everything(realm, player);
+    if (player->trade) trade_abandon(realm, player);
+    scripts_close_menu(realm, player);
+    luggage_pack(realm, unit, luggage);
+    if (heir == ZONE_NONE)
+        instance_remove(realm, instance, &unit->entity);
+    else
+        luggage_hand_over(realm, unit, heir, (struct span){luggage->bytes, luggage->size});
+    watch(realm, player, &sector, NULL);
+    unit->instance = NULL;
+    instance_dismiss(realm, instance, player);
+}
+
+void player_resume(struct realm *realm, struct instance *instance, struct player *player,
+                   struct buffer *luggage, bool seamless)
+{
+    struct unit *unit = &player->unit;
+    struct span packed = {luggage->bytes, luggage->size};
+    struct cell sector = position_sector(unit->entity.at);
+    unit->instance = instance;
+    player->stepped = false;
+    player->viewer.crossed = seamless;
+    instance_admit(realm, instance, player);
+    watch(realm, player, NULL, &sector);
+    instance_put(realm, instance, &unit->entity);
+
+    uint32_t missed = luggage_unpack(realm, unit, packed);
+    if (seamless) {
+        surroundings_resume(realm, player, luggage_doors(packed));
+        while (missed-- > 0) player_move(realm, player);
+    }
+    buffer_free(luggage);
+}
+
 void player_take_input(struct realm *realm, struct player *player)
 {
     struct viewer *viewer = &player->viewer;
+    viewer->early = unit_is_early(&player->unit);
+    if (viewer->early) return;
     viewer->fresh = !player->stepped;
     viewer->before = viewer->after;
     viewer->ack_due = player->intent_new;

@@ -1,6 +1,7 @@
 /* A character in play. Embedded in its session, which takes it from instance to instance. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/instance/unit.h"
 #include "core/item/inventory.h"
 #include "core/protocol/message.h"
@@ -64,6 +65,16 @@ void player_leave(struct realm *realm, struct player *player);
 /* Puts it elsewhere in its instance, to start from a new snapshot as if it had just entered. */
 void player_hop(struct realm *realm, struct player *player, struct position to);
 
+/* Takes it out of its zone and packs its luggage. With an `heir` it is left as a reflection, and
+ * goes on there as it was; with ZONE_NONE it stops as for a hop, and is seen to go. */
+#define ZONE_NONE UINT32_MAX
+void player_hand_over(struct realm *realm, struct player *player, uint32_t heir,
+                      struct buffer *luggage);
+
+/* Puts it into the next zone, where its entity says, and frees the luggage. */
+void player_resume(struct realm *realm, struct instance *instance, struct player *player,
+                   struct buffer *luggage, bool seamless);
+
 /* Its part in a step: before the routes are searched, and after. */
 void player_take_input(struct realm *realm, struct player *player);
 void player_move(struct realm *realm, struct player *player);
@@ -92,3 +103,9 @@ void player_teleport(struct realm *realm, struct player *player, struct whereabo
 
 /* Has it saved as soon as its deals are over. */
 void player_save_soon(struct realm *realm, struct player *player);
+
+/* After a step of its zone: see session/crossing.c. It may move the session. */
+void player_review_zone(struct realm *realm, struct player *player);
+
+/* Asks it to come to another zone, if it can do so soon. */
+void player_summon(struct realm *realm, struct player *player, uint32_t zone);

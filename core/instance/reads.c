@@ -1,6 +1,5 @@
 #include "core/instance/reads.h"
 
-#include "core/creature/npc.h"
 #include "core/instance/ground.h"
 #include "core/state.h"
 
@@ -11,16 +10,8 @@ _Static_assert((int)SECTOR_ITEMS_MAX <= (int)STORE_SCAN_ROWS_MAX, "one scan read
 static void add_rows(struct realm *realm, struct instance *instance,
                      const struct store_request *request)
 {
-    for (uint32_t i = 0; i < request->rows.count; i++) {
-        const struct record *row = &request->rows.items[i];
-        struct position at = row->kind == RECORD_NPC ? row->npc.at : row->item.at;
-        ground_open(realm, instance, position_sector(at))->rows++;
-        struct item item;
-        if (row->kind == RECORD_NPC)
-            npc_load(realm, instance, row, HOOK_NPC_LOADED);
-        else if (item_load(realm, &item, row))
-            ground_put(realm, instance, item, at);
-    }
+    for (uint32_t i = 0; i < request->rows.count; i++)
+        ground_add_row(realm, instance, &request->rows.items[i], HOOK_NPC_LOADED);
 }
 
 /* A script may answer a failure by trying again. That waits for the next read, or this would never
@@ -159,10 +150,12 @@ static void page_read(struct realm *realm, struct store_request *request)
         return;
     }
 
-    /* A shutdown does not wait for the rest. But a deal may be followed by one that does. */
+    /* A shutdown does not wait for the rest. But a deal may be followed by one that does, and
+     * another zone's may come. */
     if (realm->stopping) wake_all_waiters(realm, instance, RESULT_BUSY);
     *instance->ground_after = request->last;
-    if (!realm->stopping || !list_empty(&instance->deals)) read_page(realm, instance);
+    if (!realm->stopping || !list_empty(&instance->deals) || instance->zone)
+        read_page(realm, instance);
 }
 
 void reads_start_all(struct realm *realm, struct instance *instance)

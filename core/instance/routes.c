@@ -46,6 +46,12 @@ void routes_ask(struct realm *realm, struct unit *unit)
     realm->stats.paths++;
 }
 
+void routes_resume(struct realm *realm, struct unit *unit, const struct route *route)
+{
+    unit->walker.route = pool_take(&realm->routes.pool);
+    *unit->walker.route = *route;
+}
+
 static void hand_over(struct realm *realm, struct lane *lane, struct unit *unit,
                       const struct route *route)
 {
@@ -63,8 +69,7 @@ static void hand_over(struct realm *realm, struct lane *lane, struct unit *unit,
         walker->intent.kind = INTENT_STAND;
         return;
     }
-    walker->route = pool_take(&routes->pool);
-    *walker->route = *route;
+    routes_resume(realm, unit, route);
     walker->point = 0;
     walker->aimed = false;
 }

@@ -32,6 +32,9 @@ void routes_free(struct routes *routes);
  */
 void routes_ask(struct realm *realm, struct unit *unit);
 
+/* Gives it back the route that it had on another shard. */
+void routes_resume(struct realm *realm, struct unit *unit, const struct route *route);
+
 /* Drops the unit's route, or its wish for one. */
 void routes_drop(struct realm *realm, struct unit *unit);
 

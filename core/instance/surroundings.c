@@ -2,6 +2,7 @@
 
 #include "core/script/scripts.h"
 #include "core/world/daylight.h"
+#include "core/zone/errand.h"
 
 uint16_t surroundings_minute(const struct realm *realm)
 {
@@ -94,6 +95,14 @@ void surroundings_announce(struct realm *realm, struct player *player)
     update_light(realm, player);
 }
 
+void surroundings_resume(struct realm *realm, struct player *player, const bool *doors_open)
+{
+    const struct instance *instance = player->unit.instance;
+    for (uint32_t i = 0; i < instance->map->doors.count; i++)
+        if (doors_open[i] != instance->doors_open[i]) announce_door(realm, player, i);
+    update_light(realm, player);
+}
+
 /* From scratch, since doors may overlap. */
 static void block_shut_doors(struct instance *instance)
 {
@@ -104,13 +113,31 @@ static void block_shut_doors(struct instance *instance)
             CHECK(terrain_block(&instance->terrain, map->doors.items[i].tiles));
 }
 
-void door_set(struct realm *realm, struct instance *instance, uint32_t door, bool open)
+static void move_door(struct realm *realm, struct instance *instance, uint32_t door, bool open)
 {
     if (instance->doors_open[door] == open) return;
     instance->doors_open[door] = open;
     block_shut_doors(instance);
     for (uint32_t i = 0; i < instance->players.count; i++)
         announce_door(realm, instance->players.items[i], door);
+}
+
+void door_set(struct realm *realm, struct instance *instance, uint32_t door, bool open)
+{
+    struct zone *zone = instance->zone;
+    move_door(realm, instance, door, open);
+    if (!zone) return;
+    uint64_t ms = MAX(zone->door_stamps[door] / ZONES_MAX, realm->now.ms) + 1;
+    zone->door_stamps[door] = ms * ZONES_MAX + zone->number;
+    errand_doors_changed(realm, zone);
+}
+
+void door_follow(struct realm *realm, struct instance *instance, uint32_t door, bool open,
+                 uint64_t stamp)
+{
+    if (stamp <= instance->zone->door_stamps[door]) return;
+    instance->zone->door_stamps[door] = stamp;
+    move_door(realm, instance, door, open);
 }
 
 void surroundings_init(struct instance *instance)

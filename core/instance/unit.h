@@ -33,6 +33,9 @@ struct unit {
     struct walker walker;
     struct entity entity;
 
+    /* When it last came from another zone, and that one's tick if it was not behind this one's. */
+    uint64_t arrived_ms, walked_tick;
+
     struct cast *cast; /* Until it is released. */
     uint32_t power, armor;
     uint64_t fought_ms; /* When it last struck or was struck. */

@@ -3,18 +3,24 @@
 #include "core/combat/health.h"
 #include "core/creature/npc.h"
 #include "core/state.h"
+#include "core/zone/booking.h"
+#include "core/zone/errand.h"
 
 _Static_assert(2 * DEAL_ITEMS_MAX + DEAL_VARIABLES_MAX + 2 * DEAL_NPCS_MAX <= STORE_BATCH_OPS_MAX,
                "a deal fits one batch");
 
+/* An NPC's row that leaves another zone's sector needs no booking: see creature/npc.h. */
 static void grow_sector(struct deal *deal, struct sector *sector, int32_t rows)
 {
-    for (uint32_t i = 0; i < deal->plots.count; i++) {
-        if (deal->plots.items[i].sector != sector) continue;
-        deal->plots.items[i].growth += rows;
+    bool is_own = instance_owns(deal->instance, sector->cell);
+    __typeof__(deal->plots) *plots = is_own ? &deal->plots : &deal->abroad;
+    if (!is_own && rows < 0) return;
+    for (uint32_t i = 0; i < plots->count; i++) {
+        if (plots->items[i].sector != sector) continue;
+        plots->items[i].growth += rows;
         return;
     }
-    *ARRAY_PUSH(&deal->plots) = (struct plot){sector, rows};
+    *ARRAY_PUSH(plots) = (struct plot){sector, rows};
 }
 
 static void grow(struct deal *deal, struct spot spot, int32_t rows)
@@ -163,7 +169,8 @@ static void hold(struct realm *realm, struct deal *deal)
     hold_items(deal, 1);
     for (uint32_t i = 0; i < deal->parties.count; i++) player_pin(deal->parties.items[i].player);
     for (uint32_t i = 0; i < deal->plots.count; i++) ground_hold(deal->plots.items[i].sector);
-    if (instance->players.count == 0) {
+    for (uint32_t i = 0; i < deal->abroad.count; i++) ground_hold(deal->abroad.items[i].sector);
+    if (instance->players.count == 0 && !instance->zone) {
         CHECK(instance->keeper);
         deal->keeper = instance->keeper;
         player_pin(deal->keeper);
@@ -180,6 +187,11 @@ static void grant(struct realm *realm, const struct deal *deal)
         if (party->experience > 0) health_add_experience(realm, party->player, party->experience);
         if (party->destination.map) player_teleport(realm, party->player, party->destination);
     }
+    struct entity *killer = grid_find(&deal->instance->grid, deal->bounty.player);
+    if (killer && deal->instance->zone)
+        errand_pursue(realm, killer,
+                      (struct errand){.kind = ERRAND_REWARD, .reward.gold = deal->bounty.gold},
+                      (struct span){0});
 }
 
 static void finish(struct realm *realm, struct deal *deal, enum result result)
@@ -188,6 +200,8 @@ static void finish(struct realm *realm, struct deal *deal, enum result result)
     list_remove(&deal->link);
     realm->stats.deals--;
     hold_items(deal, -1);
+    for (uint32_t i = 0; i < deal->booked; i++)
+        booking_check_out(realm, deal, deal->abroad.items[i], result == RESULT_OK);
     if (result == RESULT_OK) {
         deal_apply(realm, deal);
         grant(realm, deal);
@@ -201,6 +215,8 @@ static void finish(struct realm *realm, struct deal *deal, enum result result)
 
     for (uint32_t i = 0; i < deal->plots.count; i++)
         ground_release(realm, deal->plots.items[i].sector);
+    for (uint32_t i = 0; i < deal->abroad.count; i++)
+        ground_release(realm, deal->abroad.items[i].sector);
     for (uint32_t i = 0; i < deal->parties.count; i++)
         player_unpin(realm, deal->parties.items[i].player);
     if (deal->keeper) player_unpin(realm, deal->keeper);
@@ -230,7 +246,9 @@ static void stored(struct realm *realm, struct store_request *request)
         if (applied == (plot.growth < 0)) plot.sector->rows -= (uint32_t)abs(plot.growth);
     }
     hold_room(deal, -1);
-    finish(realm, deal, result_of(request->status));
+    /* Zones race for their map's variables. */
+    bool lost_race = request->status == STORE_CONFLICT && deal->instance->zone;
+    finish(realm, deal, lost_race ? RESULT_BUSY : result_of(request->status));
 }
 
 /* Either row may be NULL, for none. */
@@ -292,6 +310,20 @@ static struct sector *unready_sector(const struct deal *deal)
     return NULL;
 }
 
+static bool must_wait(const struct deal *deal)
+{
+    return unready_sector(deal) || deal->booked < deal->abroad.count;
+}
+
+static void await_sector(struct realm *realm, struct deal *deal)
+{
+    struct sector *unready = unready_sector(deal);
+    if (unready)
+        ground_await(realm, unready, &deal->waiter);
+    else
+        booking_ask(realm, deal, deal->abroad.items[deal->booked]);
+}
+
 /* Upkeep only ever adds gold, whatever the purse has come to hold while it waited. */
 static void rebase(struct variable_change *change)
 {
@@ -304,9 +336,8 @@ static void rebase(struct variable_change *change)
 static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum result result)
 {
     struct deal *deal = CONTAINER_OF(waiter, struct deal, waiter);
-    struct sector *next = unready_sector(deal);
-    if (result == RESULT_OK && next) {
-        ground_await(realm, next, waiter);
+    if (result == RESULT_OK && must_wait(deal)) {
+        await_sector(realm, deal);
         return;
     }
     for (uint32_t i = 0; deal->upkeep && i < deal->variables.count; i++)
@@ -316,6 +347,12 @@ static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum
         commit(realm, deal);
     else
         finish(realm, deal, result);
+}
+
+void deal_booked(struct realm *realm, struct deal *deal, enum result result)
+{
+    deal->booked += result == RESULT_OK;
+    sector_ready(realm, &deal->waiter, result);
 }
 
 static enum result check(struct realm *realm, struct deal *deal)
@@ -330,7 +367,7 @@ static enum result check(struct realm *realm, struct deal *deal)
     if (deal->refusal != RESULT_OK || !needs_store(deal)) return deal->refusal;
     if (is_too_many(realm, deal)) return RESULT_BUSY;
     if (!containers_have_room(realm, deal)) return RESULT_FULL;
-    enum result result = unready_sector(deal) ? RESULT_OK : check_last(realm, deal);
+    enum result result = must_wait(deal) ? RESULT_OK : check_last(realm, deal);
     return result == RESULT_OK ? RESULT_PENDING : result;
 }
 
@@ -343,10 +380,9 @@ enum result deal_submit(struct realm *realm, struct deal *deal)
         return result;
     }
     hold(realm, deal);
-    struct sector *unready = unready_sector(deal);
     deal->waiter.ready = sector_ready;
-    if (unready)
-        ground_await(realm, unready, &deal->waiter);
+    if (must_wait(deal))
+        await_sector(realm, deal);
     else
         commit(realm, deal);
     return RESULT_PENDING;

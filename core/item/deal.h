@@ -44,6 +44,12 @@ struct plot {
     int32_t growth; /* In rows. */
 };
 
+/* Gold for a player of another zone. */
+struct bounty {
+    uint64_t player;
+    int64_t gold;
+};
+
 struct deal {
     struct instance *instance;
     enum result refusal;
@@ -62,10 +68,12 @@ struct deal {
                  enum result result); /* If it was pending. */
     void *owner;
     struct notice sequel;
+    struct bounty bounty;
 
     /* While it is pending. */
     struct list link;
-    ARRAY(struct plot) plots;
+    ARRAY(struct plot) plots, abroad; /* The second are other zones' sectors, and only grow. */
+    uint32_t booked;                  /* So many of those. */
     struct sector_waiter waiter;
     struct player *keeper;
 };
@@ -118,6 +126,9 @@ void deal_add_experience(struct deal *deal, struct player *player, int64_t amoun
 
 /* Takes the deal. RESULT_PENDING, or else a refusal, or RESULT_OK if it had nothing to store. */
 enum result deal_submit(struct realm *realm, struct deal *deal);
+
+/* The answer to its booking. */
+void deal_booked(struct realm *realm, struct deal *deal, enum result result);
 
 /* For the last player to leave. Its seat keeps the instance, and so the instance's keys, until
  * every deal is over; the caller clears `keeper` once it has begun its own. */

@@ -5,6 +5,7 @@
 #include "core/item/deal.h"
 #include "core/item/handling.h"
 #include "core/script/scripts.h"
+#include "core/zone/zone.h"
 
 static bool is_worn(struct spot spot)
 {
@@ -31,7 +32,7 @@ static void put_in(struct realm *realm, struct deal *deal, struct item_change *c
     if (holder) {
         *ARRAY_PUSH(&holder->inventory.items) = change->item;
         handling_announce_item(realm, holder, &change->item);
-    } else if (change->to.sector) {
+    } else if (change->to.sector && instance_owns(deal->instance, change->to.sector->cell)) {
         ground_put(realm, deal->instance, change->item, change->to.at);
     } else {
         item_free(&change->item);
@@ -72,7 +73,8 @@ void deal_apply(struct realm *realm, struct deal *deal)
             announce_gold(realm, deal, &deal->variables.items[i]);
     for (uint32_t i = 0; i < deal->npcs.count; i++) {
         struct record row = npc_row_after(&deal->npcs.items[i]);
-        if (deal->npcs.items[i].version == VERSION_ABSENT)
+        if (deal->npcs.items[i].version == VERSION_ABSENT &&
+            instance_owns(deal->instance, position_sector(row.npc.at)))
             npc_load(realm, deal->instance, &row, HOOK_CREATURE_SPAWN);
     }
 }

@@ -38,6 +38,7 @@ void deal_free(struct deal *deal)
     free(deal->npcs.items);
     free(deal->parties.items);
     free(deal->plots.items);
+    free(deal->abroad.items);
     free(deal);
 }
 

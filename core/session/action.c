@@ -61,23 +61,29 @@ void player_answer(struct realm *realm, struct player *player, uint16_t sequence
         &(struct message){.type = MESSAGE_OUTCOME, .result = (uint8_t)result, .outcome = sequence});
 }
 
-static enum result begin(struct realm *realm, struct session *session,
-                         const struct request *request)
+enum result action_begin(struct realm *realm, struct player *player, const struct request *request)
 {
     CHECK(request->type < COUNT_OF(actions) && actions[request->type].begin);
     const struct action *action = &actions[request->type];
+    if (unit_dead(&player->unit) && !action->when_dead) return RESULT_DEAD;
+    return action->begin(realm, player, request);
+}
+
+static enum result admit(struct realm *realm, struct session *session,
+                         const struct request *request)
+{
     if (request->epoch != session->epoch) return RESULT_STALE;
     if (session->action_count > ACTIONS_MAX || session->journey.stage) {
         realm->stats.actions_busy++;
         return RESULT_BUSY;
     }
-    if (unit_dead(&session->player.unit) && !action->when_dead) return RESULT_DEAD;
-    return action->begin(realm, &session->player, request);
+    enum result result = crossing_detour(realm, session, request);
+    return result == RESULT_OK ? action_begin(realm, &session->player, request) : result;
 }
 
 void action_request(struct realm *realm, struct session *session, const struct request *request)
 {
     session->action_count++;
-    enum result result = begin(realm, session, request);
+    enum result result = admit(realm, session, request);
     if (result != RESULT_PENDING) player_answer(realm, &session->player, request->sequence, result);
 }

@@ -40,6 +40,18 @@ struct journey {
     uint32_t delays; /* Deals that it has waited for. */
 };
 
+struct crossing {
+    struct detour *detours; /* In the order asked. They count among its actions. */
+    uint32_t summoner;
+    uint64_t summoned_until_ms;
+
+    /* Between two zones. A journey within a map has only the luggage. */
+    struct buffer luggage;
+    bool seamless;
+    uint32_t zone;
+    uint64_t autosave_ms;
+};
+
 struct session {
     uint64_t id;
     struct conn *conn; /* NULL once disconnected. */
@@ -75,6 +87,7 @@ struct session {
     struct seat seat;
     struct whereabouts last; /* With a seat, while the player is in no instance. */
     struct journey journey;
+    struct crossing crossing;
 
     struct hearer hearer;
     struct speaker speaker;
@@ -158,7 +171,25 @@ void journey_reserved(struct realm *realm, struct session *session, const struct
 void journey_stored(struct realm *realm, struct session *session, enum result result);
 void journey_refuse(struct realm *realm, struct session *session, enum result result);
 void journey_abandon(struct realm *realm, struct session *session);
+
+/* Moves a session that awaits nothing, and is in no instance, to a shard. */
+void journey_send(struct realm *realm, struct session *session, uint32_t shard);
 void journey_land(struct realm *realm, struct session *session);
+
+/* crossing.c */
+
+/* RESULT_OK if the action can begin here. RESULT_PENDING if it will once the player has gone to its
+ * target, and otherwise its refusal. */
+enum result crossing_detour(struct realm *realm, struct session *session,
+                            const struct request *request);
+
+/* Begins or refuses each that has no more reason to wait. */
+void crossing_end_detours(struct realm *realm, struct session *session);
+
+/* Moves the session if its player should change zone, and can. */
+void crossing_consider(struct realm *realm, struct session *session);
+void crossing_land(struct realm *realm, struct session *session);
+void crossing_free(struct crossing *crossing);
 
 /* hold.c. The first two lead to lobby_read_character() or lobby_refuse_entry(). */
 void hold_read(struct realm *realm, struct session *session);
@@ -186,6 +217,7 @@ void drain_divert(struct realm *realm, struct session *session);
 
 /* action.c */
 void action_request(struct realm *realm, struct session *session, const struct request *request);
+enum result action_begin(struct realm *realm, struct player *player, const struct request *request);
 void action_reset_done(struct realm *realm, struct session *session, const struct mail *mail);
 
 /* host.c */

@@ -5,6 +5,7 @@
 #include "core/instance/surroundings.h"
 #include "core/script/scripts.h"
 #include "core/session/flow.h"
+#include "core/zone/zone.h"
 
 uint64_t journey_owner(const struct session *session, const struct group *group)
 {
@@ -216,10 +217,14 @@ static void arrive(struct realm *realm, struct session *session)
     if (!session->conn) return;
 
     struct player *player = &session->player;
-    struct instance *instance = sites_open(realm, &session->seat, session->last.map);
+    struct instance *instance = sites_open(realm, &session->seat, session->last.map,
+                                           zone_at(session->last.map, session->last.at));
     player->viewer.conn = session->conn;
     if (player->unit.instance) {
         player_hop(realm, player, session->last.at);
+    } else if (session->crossing.luggage.size > 0) {
+        player->unit.entity.at = session->last.at;
+        player_resume(realm, instance, player, &session->crossing.luggage, false);
     } else {
         player->unit.entity.at = session->last.at;
         player->unit.entity.heading = session->last.heading;
@@ -237,20 +242,29 @@ static void arrive(struct realm *realm, struct session *session)
     hearing_begin(realm, session);
 }
 
-/* Within one instance the player never leaves. Otherwise leaving may begin deals, which come first.
- */
+/* Within one map the player never leaves. Otherwise leaving may begin deals, which come first. */
 static void travel(struct realm *realm, struct session *session)
 {
-    const struct instance *here = session->player.unit.instance;
-    if (here && here->map != session->journey.to.map) session_withdraw(realm, session);
+    struct player *player = &session->player;
+    struct instance *here = player->unit.instance;
+    struct whereabouts to = session->journey.to;
+    uint32_t zone = zone_at(to.map, to.at);
+    bool changes_zone = here && here->map == to.map && here->zone && here->zone->number != zone;
+    if (here && here->map != to.map) session_withdraw(realm, session);
+    if (changes_zone) instance_settle(realm, here);
     if (session->awaited > 0) return;
 
+    if (changes_zone) player_hand_over(realm, player, ZONE_NONE, &session->crossing.luggage);
     depart(realm, session);
-    uint32_t shard = id_shard(session->seat.instance, realm->shards);
-    if (shard == realm->shard) {
+    uint32_t shard = zone_shard(session->seat.instance, zone, realm->shards);
+    if (shard == realm->shard)
         arrive(realm, session);
-        return;
-    }
+    else
+        journey_send(realm, session, shard);
+}
+
+void journey_send(struct realm *realm, struct session *session, uint32_t shard)
+{
     hearing_pause(realm, session);
     ties_detach(session);
     table_remove(&realm->sessions, session->id);
@@ -259,6 +273,7 @@ static void travel(struct realm *realm, struct session *session)
     effect->mail = (struct mail){.type = MAIL_TRAVELLER, .traveller = session};
 }
 
+/* One who has not left its map arrives even at a shutdown, so that scripts see it leave. */
 void journey_land(struct realm *realm, struct session *session)
 {
     table_put(&realm->sessions, session->id, session);
@@ -266,10 +281,12 @@ void journey_land(struct realm *realm, struct session *session)
                                        .account = session->account,
                                        .session = session_ref(realm, session)});
     session->awaited++;
-    if (realm->stopping && !realm->draining)
-        session_end(realm, session, CLOSE_SHUTDOWN);
-    else
+    bool shuts_down = realm->stopping && !realm->draining;
+    if (session->crossing.seamless)
+        crossing_land(realm, session);
+    else if (!shuts_down || session->crossing.luggage.size > 0)
         arrive(realm, session);
+    if (shuts_down) session_end(realm, session, CLOSE_SHUTDOWN);
 }
 
 /* One who comes from a drain stays with those it was with, or in a run of its own. */

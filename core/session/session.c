@@ -38,6 +38,7 @@ void session_free(struct session *session)
     free(session->hearer.bookmark);
     speech_free(&session->speaker);
     free(session->player.menu);
+    crossing_free(&session->crossing);
     free(session);
 }
 
@@ -172,6 +173,7 @@ static void leave(struct realm *realm, struct session *session)
 
 void session_settle(struct realm *realm, struct session *session)
 {
+    if (session_is_leaving(session) || session->journey.stage) crossing_end_detours(realm, session);
     if (session_is_leaving(session)) leave(realm, session);
     if (session->awaited > 0) return;
     if (!session->conn && session->stage < STAGE_ENTERING) session->ending = true;
@@ -186,6 +188,8 @@ void session_settle(struct realm *realm, struct session *session)
         journey_advance(realm, session);
     } else if (session->save_due) {
         save_character(realm, session, SAVE_PROGRESS);
+    } else {
+        crossing_consider(realm, session);
     }
 }
 

@@ -111,6 +111,11 @@ static inline bool rect_contains(struct rect rect, struct cell cell)
     return cell.x >= rect.left && cell.x < rect.right && cell.y >= rect.top && cell.y < rect.bottom;
 }
 
+static inline bool rect_empty(struct rect rect)
+{
+    return rect.left >= rect.right || rect.top >= rect.bottom;
+}
+
 static inline bool rect_equal(struct rect a, struct rect b)
 {
     return a.left == b.left && a.top == b.top && a.right == b.right && a.bottom == b.bottom;

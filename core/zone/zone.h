@@ -11,8 +11,23 @@
  * All zones of a map share the copy's id, as the floors of a dungeon do. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "core/base/id.h"
 #include "core/instance/instance.h"
+
+enum {
+    /* Nobody is handed over for pacing within this of a border, or this soon after the last time.
+     */
+    ZONE_MARGIN_TILES = 4,
+    ZONE_STAY_MS = 1000,
+    ZONE_OVERDUE_TILES = SECTOR_TILES - ZONE_MARGIN_TILES, /* Near the end of the range. */
+};
+
+enum urge { URGE_NONE, URGE_DUE, URGE_OVERDUE };
+
+struct summons {
+    uint64_t victim, killer, until_ms;
+};
 
 struct zone {
     struct instance *instance;
@@ -21,7 +36,6 @@ struct zone {
     struct rect home, range, band;
     struct timer chores;
     bool stepped; /* Since the last chores. */
-    bool closing; /* Its copy has ended, and it only finishes its deals. */
 
     /* zone/border */
     struct border *borders;            /* To each zone of the map, itself included. */
@@ -29,10 +43,18 @@ struct zone {
     struct list borders_due;
 
     /* zone/reflection */
-    struct list walking;
+    struct list reflections, walking;
 
     /* zone/migration */
     struct list strays;
+    struct buffer packing;
+
+    /* zone/booking: those of other zones' deals. */
+    struct list bookings_waiting;
+    uint32_t bookings;
+
+    /* zone/summons: one for a corpse at most. */
+    ARRAY(struct summons) summons;
 
     /* instance/surroundings: when each door last moved, so that all zones agree on the latest. */
     uint64_t *door_stamps;
@@ -50,6 +72,11 @@ static inline uint32_t zone_at(const struct map *map, struct position at)
     return cut_zone_at(map->cut, rect_sectors(map->terrain.bounds), position_sector(at));
 }
 
+static inline uint32_t zone_of_sector(const struct instance *instance, struct cell sector)
+{
+    return cut_zone_at(instance->map->cut, instance->sectors, sector);
+}
+
 /* Whether the sector is in the home, or in the range. A whole map has all of them. */
 static inline bool instance_owns(const struct instance *instance, struct cell sector)
 {
@@ -61,8 +88,15 @@ static inline bool instance_reaches(const struct instance *instance, struct cell
     return !instance->zone || rect_contains(instance->zone->range, sector);
 }
 
-/* The range of any zone of the instance's map. */
+/* Of any zone of the instance's map. */
 struct rect zone_range(const struct instance *instance, uint32_t number);
+struct rect zone_band(const struct instance *instance, uint32_t number);
+
+/* How far outside the home, along either axis. At most 0 inside it. */
+int32_t zone_depth_tiles(const struct zone *zone, struct position at);
+
+/* Whether a unit of a zone should go to the one in whose home it stands. */
+enum urge zone_urge(const struct realm *realm, const struct unit *unit);
 
 void zone_init(struct instance *instance, const struct seat *seat, uint32_t number);
 void zone_free(struct realm *realm, struct zone *zone);
@@ -71,8 +105,12 @@ void zone_free(struct realm *realm, struct zone *zone);
 void zone_begin_step(struct realm *realm, struct zone *zone);
 void zone_end_step(struct realm *realm, struct zone *zone);
 
-/* Has the chores done in the next slice, for what cannot wait for a step. */
+/* When it begins to step again. */
+void zone_wake(struct zone *zone);
+
+/* Has its chores done in the next slice: parcels are sent, and if it is deserted, its changes
+ * reported and its strays handed over. */
 void zone_rouse(struct realm *realm, struct zone *zone);
 
-/* Whether it neither steps nor has a commit to wait for. */
+/* Whether it neither steps nor has anything to finish or to send. */
 bool zone_is_still(const struct zone *zone);

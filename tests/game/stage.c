@@ -13,12 +13,17 @@ static const char OBEY[] =
     "  words[1][words[2]](words[1], table.unpack(words, 3))\n"
     "end)\n";
 
-struct rig *stage_new(const char *world_json, const char *lua)
+void stage_set_script(struct rig *rig, const char *lua)
 {
     char script[4096];
     CHECK(snprintf(script, sizeof script, "%s%s", OBEY, lua) < (int)sizeof script);
-    struct rig *rig = rig_new(world_json);
     rig_set_script(rig, script);
+}
+
+struct rig *stage_new(const char *world_json, const char *lua)
+{
+    struct rig *rig = rig_new(world_json);
+    stage_set_script(rig, lua);
     return rig;
 }
 

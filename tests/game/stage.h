@@ -11,6 +11,7 @@
 
 /* Not yet started. Its script is `lua`, after the handler of stage_order(). */
 struct rig *stage_new(const char *world_json, const char *lua);
+void stage_set_script(struct rig *rig, const char *lua);
 
 /* Fails the test if a script has failed, and frees the rig. */
 void stage_free(struct rig *rig);

@@ -1,0 +1,15 @@
+/* Creatures that leave a zone's home. One that is awake is handed over past the margin, and one
+ * that is asleep at once, so that a sector which nobody watches has only its owner's creatures. The
+ * dead stay where they are. */
+#pragma once
+
+#include "core/creature/creature.h"
+#include "core/zone/border.h"
+
+/* After any change of a creature's sector. */
+void migration_note(struct creature *creature);
+
+/* Hands over those that are due. Returns whether one has to wait. */
+bool migration_review(struct realm *realm, struct zone *zone);
+
+void migration_receive(struct realm *realm, struct zone *zone, struct span cargo);
