@@ -50,12 +50,21 @@ bool muster_has_halted(const struct muster *muster)
     return true;
 }
 
+/* In a slow sector, one that is shown standing may have walked since. */
+static bool has_seen_stop(const struct bot *bot, const struct bot *other,
+                          const struct wr_entity *entity)
+{
+    uint32_t last_step = wr_client_ack(other->link.client)->tick - 1;
+    return entity->speed == 0 &&
+           (wr_view_tier(bot->link.client) == 0 || (int32_t)(entity->origin_tick - last_step) >= 0);
+}
+
 static bool sees_a_walker(const struct bot *bot)
 {
     const struct wr_entity *entity;
     for (uint32_t cursor = 0; (entity = wr_view_next(bot->link.client, &cursor));) {
         const struct bot *other = table_get(&bot->swarm->by_id, entity->id);
-        if (other && entity->speed > 0 && takes_part(other)) return true;
+        if (other && takes_part(other) && !has_seen_stop(bot, other, entity)) return true;
     }
     return false;
 }

@@ -206,18 +206,24 @@ static void count_walkers(const struct bot *bot)
     }
 }
 
-static uint32_t with_length(uint32_t size)
+static uint32_t varint_bytes(uint32_t number)
 {
     uint8_t bytes[VARINT_BYTES_MAX];
-    struct writer length = {.bytes = bytes, .capacity = sizeof bytes};
-    write_varint(&length, size);
-    return (uint32_t)length.size + size;
+    struct writer writer = {.bytes = bytes, .capacity = sizeof bytes};
+    write_varint(&writer, number);
+    return (uint32_t)writer.size;
 }
 
-static uint32_t truth_message_bytes(uint32_t entities)
+static uint32_t with_length(uint32_t size)
+{
+    return varint_bytes(size) + size;
+}
+
+static uint32_t truth_message_bytes(uint32_t entities, uint32_t stale)
 {
     enum { TYPE_AND_TICK_BYTES = 5 };
-    return with_length(TYPE_AND_TICK_BYTES + with_length(entities * TRUTH_ENTITY_BYTES));
+    return with_length(TYPE_AND_TICK_BYTES + with_length(entities * TRUTH_ENTITY_BYTES) +
+                       varint_bytes(stale));
 }
 
 static void on_check(struct bot *bot, const struct wr_event *event)
@@ -231,7 +237,9 @@ static void on_check(struct bot *bot, const struct wr_event *event)
     tally->views_silent += event->check.tick != wr_view_tick(bot->link.client);
     tally->view_errors += event->check.differences;
     tally->view_entities += event->check.entities;
-    bot->bytes.checks += truth_message_bytes(event->check.entities);
+    tally->view_positions += event->check.positions;
+    bot->bytes.checks +=
+        truth_message_bytes(event->check.entities, event->check.entities - event->check.positions);
     count_walkers(bot);
 }
 

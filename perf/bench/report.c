@@ -138,6 +138,7 @@ static void put_budget(struct sheet *sheet, const struct options *options,
                        const struct result *result)
 {
     const struct spending *spending = &result->spending;
+    const struct tally *tally = &result->tally;
     uint32_t budget = options->budget_bytes;
     sheet_heading(sheet, "Single clients");
     sheet_number(sheet, "budget_bytes", "Budget, bytes a second", 0, known_if(budget, budget));
@@ -145,6 +146,10 @@ static void put_budget(struct sheet *sheet, const struct options *options,
                 spending->most_bytes_per_s);
     sheet_number(sheet, "clients_over_budget", "Over the budget", 0,
                  known_if(budget, spending->over_budget));
+    sheet_number(sheet, "clients_thinned", "In a slower tier at the end", 0,
+                 known_if(budget, spending->thinned));
+    sheet_share(sheet, "positions_checked_share", "Of checked entities, positions too",
+                known_if(budget, tally->view_positions) / (double)tally->view_entities);
 }
 
 static void put_town(struct sheet *sheet, const struct result *result)

@@ -123,6 +123,22 @@ static bool spread(struct run *run)
     return await(run, all_have_spread, door_patience_us(run), "the bots to spread over the maps");
 }
 
+static bool all_views_are_complete(const struct run *run)
+{
+    for (uint32_t i = 0; i < run->swarm->early; i++)
+        if (!wr_view_complete(run->swarm->bots[i].link.client)) return false;
+    return true;
+}
+
+/* A crowd's first snapshots outlast the warm-up, and a budget does not count them. With churn or
+ * portals, some view is always new. */
+static bool await_snapshots(struct run *run)
+{
+    const struct options *options = run->options;
+    if (!options->budget_bytes || options->churn_s || options->portal_s) return true;
+    return await(run, all_views_are_complete, door_patience_us(run), "the bots' first snapshots");
+}
+
 /* The server's counters follow in their own time: the bots must not stop to wait for them. */
 static struct meters read_meters(const struct run *run)
 {
@@ -372,6 +388,7 @@ bool run_workload(const struct options *options, const char *ticket_key, struct 
     bool finished =
         (options->connect || (server_prepare(&run.server, options) && start_server(&run))) &&
         note_descriptors(&run) && log_in(&run) && open_dungeons(&run) && spread(&run) &&
+        await_snapshots(&run) &&
         (options->workload->plot == PLOT_SOAK ? soak(&run) : measure(&run)) && drain(&run) &&
         (is_lost_step(&run) || (finish(&run) && call_muster(&run) && log_out(&run) &&
                                 come_to_rest(&run) && audit(&run) && judge_muster(&run)));

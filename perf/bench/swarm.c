@@ -161,6 +161,7 @@ struct spending swarm_spending(const struct swarm *swarm, uint64_t elapsed_us)
         uint64_t bytes_per_s = bytes * SECOND / elapsed_us;
         spending.most_bytes_per_s = MAX(spending.most_bytes_per_s, bytes_per_s);
         spending.over_budget += bytes_per_s > swarm->options->budget_bytes;
+        spending.thinned += wr_view_tier(bot->link.client) > 0;
     }
     return spending;
 }

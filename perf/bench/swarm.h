@@ -53,6 +53,7 @@ struct traffic {
 struct spending {
     uint64_t most_bytes_per_s;
     uint32_t over_budget;
+    uint32_t thinned; /* In a slower tier at its end. */
 };
 
 /* `options` and `ticket_key` must outlive it. NULL on failure. */

@@ -31,7 +31,7 @@ struct tally {
 
     /* Of the views checked, which begin with the window and may outlast it. */
     uint64_t views_checked, views_silent, view_errors;
-    uint64_t view_entities, view_bots, view_bots_walking;
+    uint64_t view_entities, view_positions, view_bots, view_bots_walking;
 
     /* Of trips, moves and logouts that were due in the window, and sectors that came into view. */
     struct histogram transition_us, confirm_us, load_us;

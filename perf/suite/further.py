@@ -50,6 +50,7 @@ FIELDS = {
     "nats_cpu_us_per_player_s": ("NATS's CPU per player-second", " µs", Better.LOWER),
     "confirm_p99_ms": ("confirmation p99", " ms", Better.LOWER),
     "across_p99_ms": ("p99 over a border", " ms", Better.LOWER),
+    "clients_thinned": ("clients in a slower tier", "", Better.NEITHER),
     "town_p50_ms": ("the town's p50", " ms", Better.LOWER),
 }
 
@@ -72,7 +73,7 @@ SHOWN = {
     "stampede": ("arrival_seconds", "stalled", "stalled_dropped"),
     "cores": (CPU, "mail_per_player_s"),
     "zones": (CPU, BYTES, P99, "across_p99_ms", "mail_per_player_s"),
-    "budget": (CPU, BYTES, P99, "town_p50_ms"),
+    "budget": (CPU, BYTES, P99, "clients_thinned", "town_p50_ms"),
     "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),
     "explore": ("sector_reads", "sector_reads_shared", "sector_evictions", "load_p50_ms",
                 "load_p99_ms"),
