@@ -4,11 +4,11 @@
  * Any of these may raise, so a function checks all of its arguments before it changes anything.
  * A method checks its object first, which is how a dot for a colon is noticed.
  * Scripts hold entities by id. One that has gone reads as nil, takes no orders, and refuses a deal
- * that needs it. */
+ * that needs it. One that is remote refuses a deal too, and its orders go to its owner. */
 #pragma once
 
 #include "core/base/guess.h"
-#include "core/script/host.h"
+#include "core/script/orders.h"
 
 /* What a call costs, in instructions, beyond what Lua counts. */
 enum {
@@ -17,6 +17,7 @@ enum {
     COST_CHANGE = 100,
     COST_MESSAGE = 200,
     COST_RECIPIENT = 4,
+    COST_PACKED_BYTE = 2,
     COST_ENTITY = 4,  /* To look at one. */
     COST_RESULT = 16, /* To put one in a list, or to look up a label. */
 };
@@ -85,6 +86,9 @@ void api_define_entity(lua_State *lua);
 void api_push_entity(lua_State *lua, struct entity *entity); /* NULL is nil. */
 struct entity *api_entity(lua_State *lua, int index);        /* NULL if it has gone. */
 
+/* For a deal that needs the first argument, which has gone or is remote. */
+void api_refuse_absent(lua_State *lua);
+
 /* For sandbox_unpack(). An id that the instance does not know gets a handle of its own. */
 struct handle_kind api_handles(struct instance *instance);
 
@@ -94,7 +98,7 @@ int api_push_near(lua_State *lua, int index, struct position centre, const struc
 
 /* api_unit.c, api_player.c, api_band.c */
 extern const luaL_Reg api_unit_methods[], api_player_methods[], api_band_methods[];
-struct player *api_player(lua_State *lua); /* The first argument. NULL if it has gone. */
+struct player *api_player(lua_State *lua); /* The first argument. NULL if gone or remote. */
 
 /* api_chat.c */
 int api_announce(lua_State *lua);

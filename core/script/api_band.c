@@ -3,7 +3,7 @@
 #include "core/script/api.h"
 #include "core/session/flow.h"
 
-/* NULL if the player has gone, or is in no such band. */
+/* NULL if the player has gone, is remote, or is in no such band. */
 static const struct tie *check_tie(lua_State *lua, enum band_kind kind)
 {
     const struct player *player = api_player(lua);

@@ -50,13 +50,12 @@ struct entity *api_entity(lua_State *lua, int index)
     return grid_find(&api_call(lua)->instance->grid, check_id(lua, index));
 }
 
-/* Defines a property that is nil once the entity has gone. */
-static uint64_t experience_of(struct entity *entity)
+void api_refuse_absent(lua_State *lua)
 {
-    if (player_of(entity)) return player_of(entity)->experience;
-    return creature_of(entity) ? creature_of(entity)->type->experience : 0;
+    deal_refuse(api_deal(lua), api_entity(lua, 1) ? RESULT_TOO_FAR : RESULT_NOT_FOUND);
 }
 
+/* Defines a property that is nil once the entity has gone. */
 #define PROPERTY(name, push)                                                                       \
     static int get_##name(lua_State *lua)                                                          \
     {                                                                                              \
@@ -65,6 +64,17 @@ static uint64_t experience_of(struct entity *entity)
         (push);                                                                                    \
         return 1;                                                                                  \
     }
+
+static void push_experience(lua_State *lua, struct entity *entity)
+{
+    const struct player *player = player_of(entity);
+    if (entity->kind == ENTITY_CREATURE)
+        lua_pushinteger(lua, world_creature_type(api_world(lua), entity->type)->experience);
+    else if (entity->kind == ENTITY_PLAYER && !player)
+        lua_pushnil(lua);
+    else
+        lua_pushinteger(lua, player ? (lua_Integer)player->experience : 0);
+}
 
 static void push_state(lua_State *lua, struct entity *entity)
 {
@@ -88,6 +98,7 @@ static void push_target(lua_State *lua, const struct creature *creature)
                     creature ? grid_find(&creature->unit.instance->grid, creature->target) : NULL);
 }
 
+PROPERTY(remote, lua_pushboolean(lua, entity->reflected))
 PROPERTY(kind, lua_pushstring(lua, kind_names[entity->kind]))
 PROPERTY(type, lua_pushstring(lua, entity->type))
 PROPERTY(name, lua_pushstring(lua, entity->name))
@@ -99,10 +110,10 @@ PROPERTY(health, lua_pushinteger(lua, entity->vitals.health))
 PROPERTY(health_max, lua_pushinteger(lua, entity->vitals.health_max))
 PROPERTY(level, lua_pushinteger(lua, entity->vitals.level))
 PROPERTY(alive, lua_pushboolean(lua, unit_of(entity) && !unit_dead(unit_of(entity))))
-PROPERTY(experience, lua_pushinteger(lua, (lua_Integer)experience_of(entity)))
+PROPERTY(experience, push_experience(lua, entity))
 PROPERTY(region, push_region(lua, entity))
 PROPERTY(target, push_target(lua, creature_of(entity)))
-PROPERTY(state, push_state(lua, entity))
+PROPERTY(state, entity->reflected ? lua_pushnil(lua) : push_state(lua, entity))
 
 static int get_id(lua_State *lua)
 {
@@ -233,6 +244,7 @@ static int set_field(lua_State *lua)
     struct entity *entity = api_entity(lua, 1);
     uint16_t number = check_field(lua, 2);
     struct span value = api_bytes(lua, 3, FIELD_BYTES_MAX);
+    if (orders_forward(lua, "set_field", 3)) return 0;
     if (entity &&
         !view_set_field(&api_call(lua)->instance->view, entity, number, value.bytes, value.size))
         return luaL_error(lua, "an entity has at most %d fields", ENTITY_FIELDS_MAX);
@@ -257,6 +269,7 @@ static int broadcast(lua_State *lua)
 {
     const struct entity *entity = api_entity(lua, 1);
     struct message message = api_game_message(lua, 2);
+    if (orders_forward(lua, "broadcast", 3)) return 0;
     uint32_t before = api_recipients(lua);
     if (entity) broadcast_view(api_realm(lua), api_call(lua)->instance, entity->at, &message, NULL);
     api_charge_broadcast(lua, before);
@@ -266,14 +279,15 @@ static int broadcast(lua_State *lua)
 static int remove_entity(lua_State *lua)
 {
     struct entity *entity = api_entity(lua, 1);
-    luaL_argcheck(lua, !player_of(entity), 1, "a player cannot be removed");
+    luaL_argcheck(lua, !entity || entity->kind != ENTITY_PLAYER, 1, "a player cannot be removed");
+    if (unit_of(entity) && orders_forward(lua, "remove", 1)) return 0;
     if (creature_of(entity)) {
         creature_remove(api_realm(lua), creature_of(entity));
-    } else if (entity) {
+    } else if (entity && !entity->reflected) {
         const struct ground_item *lying = CONTAINER_OF(entity, struct ground_item, entity);
         deal_item(api_deal(lua), &lying->item, spot_of_entity(entity))->item.count = 0;
     } else {
-        deal_refuse(api_deal(lua), RESULT_NOT_FOUND);
+        api_refuse_absent(lua);
     }
     return 0;
 }
@@ -283,6 +297,7 @@ void api_define_entity(lua_State *lua)
     static const luaL_Reg properties[] = {
         {"id", get_id},
         {"exists", get_exists},
+        {"remote", get_remote},
         {"kind", get_kind},
         {"type", get_type},
         {"name", get_name},
@@ -307,6 +322,7 @@ void api_define_entity(lua_State *lua)
         {"set_field", set_field},
         {"get_field", get_field},
         {"broadcast", broadcast},
+        {"signal", orders_signal},
         {"remove", remove_entity},
         {NULL, NULL},
     };

@@ -6,6 +6,7 @@
 #include "core/instance/broadcast.h"
 #include "core/instance/surroundings.h"
 #include "core/script/api.h"
+#include "core/zone/zone.h"
 
 #define KIND "instance"
 
@@ -24,6 +25,14 @@ static int get_id(lua_State *lua)
 static int get_map(lua_State *lua)
 {
     lua_pushstring(lua, check_instance(lua)->map->label);
+    return 1;
+}
+
+static int get_zone(lua_State *lua)
+{
+    const struct zone *zone = check_instance(lua)->zone;
+    if (!zone) return 0;
+    lua_pushinteger(lua, zone->number);
     return 1;
 }
 
@@ -70,6 +79,15 @@ static int blocked(lua_State *lua)
     return 1;
 }
 
+static int owns(lua_State *lua)
+{
+    const struct instance *instance = check_instance(lua);
+    struct position at = api_tile(lua, 2, instance->map);
+    lua_pushboolean(lua, rect_contains(instance->map->terrain.bounds, position_tile(at)) &&
+                             instance_owns(instance, position_sector(at)));
+    return 1;
+}
+
 static int region_at(lua_State *lua)
 {
     const struct map *map = check_instance(lua)->map;
@@ -84,7 +102,9 @@ static int spawn(lua_State *lua)
     const struct creature_type *type = api_creature_type(lua, 2);
     struct position at = api_open_tile(lua, 3, instance->map);
     sandbox_charge(lua, COST_MESSAGE);
-    struct creature *creature = creature_spawn(api_realm(lua), instance, type, at);
+    struct creature *creature = instance_reaches(instance, position_sector(at))
+                                    ? creature_spawn(api_realm(lua), instance, type, at)
+                                    : NULL;
     api_push_entity(lua, creature ? &creature->unit.entity : NULL);
     return 1;
 }
@@ -224,12 +244,14 @@ static int broadcast(lua_State *lua)
 void api_push_instance(lua_State *lua)
 {
     static const luaL_Reg properties[] = {
-        {"id", get_id}, {"map", get_map}, {"state", get_state}, {NULL, NULL}};
+        {"id", get_id}, {"map", get_map}, {"zone", get_zone}, {"state", get_state}, {NULL, NULL},
+    };
     static const luaL_Reg methods[] = {
         {"players", players},
         {"find", find},
         {"near", near},
         {"blocked", blocked},
+        {"owns", owns},
         {"region_at", region_at},
         {"spawn", spawn},
         {"spawn_persistent", spawn_persistent},

@@ -7,18 +7,17 @@
 struct player *api_player(lua_State *lua)
 {
     struct entity *entity = api_entity(lua, 1);
-    luaL_argcheck(lua, !entity || player_of(entity), 1, "not a player");
+    luaL_argcheck(lua, !entity || entity->kind == ENTITY_PLAYER, 1, "not a player");
     return player_of(entity);
 }
 
-/* Makes it a party. If it has gone, the deal cannot be what the handler meant. */
+/* Makes it a party. If it is not here, the deal cannot be what the handler meant. */
 static bool join_deal(lua_State *lua, struct player *player)
 {
-    struct deal *deal = api_deal(lua);
     if (player)
-        deal_party(deal, player);
+        deal_party(api_deal(lua), player);
     else
-        deal_refuse(deal, RESULT_NOT_FOUND);
+        api_refuse_absent(lua);
     return player != NULL;
 }
 
@@ -174,7 +173,7 @@ static int revive(lua_State *lua)
     struct player *player = api_player(lua);
     uint32_t health =
         lua_isnoneornil(lua, 2) ? POINTS_MAX : (uint32_t)api_integer(lua, 2, 1, POINTS_MAX);
-    if (!player || !unit_dead(&player->unit)) return 0;
+    if (orders_forward(lua, "revive", 2) || !player || !unit_dead(&player->unit)) return 0;
     struct instance *instance = player->unit.instance;
     health_set(&player->unit, health);
     scripts_notify(api_realm(lua), instance, HOOK_PLAYER_REVIVE, instance->map->label,
@@ -195,19 +194,20 @@ static int tell(lua_State *lua)
     const struct player *player = api_player(lua);
     struct message message = {.type = MESSAGE_NOTICE};
     TEXT_COPY(message.notice, api_text(lua, 2, DESCRIPTION_BYTES_MAX));
-    return send_to_player(lua, player, &message);
+    return orders_forward(lua, "tell", 2) ? 0 : send_to_player(lua, player, &message);
 }
 
 static int send(lua_State *lua)
 {
     const struct player *player = api_player(lua);
     struct message message = api_game_message(lua, 2);
-    return send_to_player(lua, player, &message);
+    return orders_forward(lua, "send", 3) ? 0 : send_to_player(lua, player, &message);
 }
 
 static int open_bank(lua_State *lua)
 {
     struct player *player = api_player(lua);
+    if (orders_forward(lua, "open_bank", 1)) return 0;
     sandbox_charge(lua, COST_MESSAGE);
     if (player && !unit_dead(&player->unit)) bank_open(api_realm(lua), player);
     return 0;

@@ -1,5 +1,6 @@
 /* Runs handlers, and submits the deal of each that returns. */
 #include "core/script/api.h"
+#include "core/zone/errand.h"
 
 static int push_arguments(lua_State *lua)
 {
@@ -14,6 +15,7 @@ static int push_arguments(lua_State *lua)
         case 'n': lua_pushinteger(lua, notice->numbers[0]); break;
         case 'm': lua_pushinteger(lua, notice->numbers[1]); break;
         case 'l': lua_pushstring(lua, call->line); break;
+        case 'v': orders_push_value(lua); break;
         case 'd': lua_pushlstring(lua, (const char *)call->data.bytes, call->data.size); break;
         default:
             lua_pushboolean(lua, notice->numbers[0] == RESULT_OK);
@@ -23,8 +25,22 @@ static int push_arguments(lua_State *lua)
     return lua_gettop(lua) - top;
 }
 
+/* A refusal may mean that this shard's copy is stale, and a write makes the others' so. */
+static void share_variables(struct realm *realm, const struct deal *deal, bool stored)
+{
+    bool read = false, written = false;
+    for (uint32_t i = 0; i < deal->variables.count; i++) {
+        const struct variable_change *change = &deal->variables.items[i];
+        read |= change->variables->clock != NULL;
+        written |= change->variables->clock && variable_written(change);
+    }
+    if (stored && written) errand_variables_changed(realm, deal->instance->zone);
+    if (!stored && read) playbook_doubt(realm, deal->instance);
+}
+
 static void deal_done(struct realm *realm, struct deal *deal, enum result result)
 {
+    if (deal->instance->zone) share_variables(realm, deal, result == RESULT_OK);
     deal->sequel.numbers[0] = (int32_t)result;
     if (deal->sequel.function) scripts_queue(realm, deal->instance, deal->sequel);
 }

@@ -22,6 +22,7 @@ const char *hook_arguments(enum hook hook)
 {
     if (hook < HOOK_TIMER) return hooks[hook].arguments;
     if (hook == HOOK_TIMER) return "";
+    if (hook == HOOK_ORDER) return "av";
     return hook == HOOK_OUTCOME ? "r" : "a";
 }
 

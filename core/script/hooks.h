@@ -23,7 +23,7 @@ enum manner {
 };
 
 /* The last column lists a handler's arguments: the first entity (a), the second or nil (b), the
- * subject (s), the numbers (n, m), bytes (d) and a line of chat (l). */
+ * subject (s), the numbers (n, m), bytes (d), an order's value (v) and a line of chat (l). */
 /* clang-format off */
 #define HOOKS(X)                                                                                   \
     X(INSTANCE_START,   "instance_start",   MAP,      NOTICE, "")                                  \
@@ -36,6 +36,7 @@ enum manner {
     X(PORTAL,           "portal",           MAP,      VETO,   "as")                                \
     X(CHAT,             "chat",             CHANNEL,  VETO,   "asl")                               \
     X(MESSAGE,          "message",          ANY,      ACTION, "ad")                                \
+    X(SIGNAL,           "signal",           ANY,      NOTICE, "av")                                \
     X(CREATURE_SPAWN,   "creature_spawn",   CREATURE, NOTICE, "a")                                 \
     X(CREATURE_THINK,   "creature_think",   CREATURE, NOTICE, "a")                                 \
     X(CREATURE_AGGRO,   "creature_aggro",   CREATURE, NOTICE, "ab")                                \
@@ -66,6 +67,7 @@ enum hook {
     HOOK_TIMER,
     HOOK_OUTCOME,
     HOOK_CHOICE,
+    HOOK_ORDER, /* Calls a method for another zone. */
 };
 
 struct notice {
@@ -74,13 +76,15 @@ struct notice {
     const char *subject; /* It outlives the notice. */
     uint64_t first, second;
     int32_t numbers[2];
-    int function;     /* From HOOK_TIMER on: a reference, which it owns. */
-    uint64_t speaker; /* The creature that a player is dealing with, or 0. */
+    int function;        /* From HOOK_TIMER on: a reference, which it owns. */
+    struct order *order; /* Or NULL. It owns that, and `subject` is its name. */
+    uint64_t speaker;    /* The creature that a player is dealing with, or 0. */
 };
 
 struct playbook {
     ARRAY(struct notice) queue;
     uint32_t delivered; /* Of the queue. */
+    size_t order_bytes; /* In the queue. */
     bool behind;        /* Its last run ran out of instructions. */
     uint64_t second, spent_in_second;
     uint64_t chained; /* Spent on what handlers caused, since the queue was last empty. */

@@ -51,6 +51,7 @@ struct scripts {
     struct sandbox *sandbox;
     struct handlers handlers, *loading;
     struct call call;
+    int call_method;               /* A reference to orders_call_method(). */
     ARRAY(struct sighted) sighted; /* Here, since an error would leak it from the stack. */
 
     int64_t
@@ -69,6 +70,12 @@ struct menu {
     uint64_t speaker;
     int functions[MENU_CHOICES_MAX]; /* 0 for a choice that only closes it. */
 };
+
+/* A reload reaches the shards one by one, so another may have scripts while this has none. */
+static inline bool scripts_loaded(const struct realm *realm)
+{
+    return realm->stats.script_loads > 0;
+}
 
 /* scripts.c. Lines beyond a few a second are left out. */
 void scripts_log(struct scripts *scripts, enum log_level level, const char *line);
@@ -89,6 +96,9 @@ enum result calls_veto(struct realm *realm, const struct call *call);
 /* queue.c: whether the instance's scripts may run now, and what they have just spent. */
 bool queue_has_allowance(struct realm *realm, struct instance *instance);
 void queue_charge(struct realm *realm, struct instance *instance, uint32_t instructions);
+
+/* Frees what a notice owns. */
+void queue_release(struct realm *realm, struct playbook *playbook, struct notice *notice);
 
 /* reading.c: whether the instance's variables have been read. If not, they will be. */
 bool playbook_ready(struct realm *realm, struct instance *instance);

@@ -71,7 +71,7 @@ void playbook_free(struct realm *realm, struct instance *instance)
         scripts_unref(realm->scripts, &function);
     }
     for (uint32_t i = playbook->delivered; i < playbook->queue.count; i++)
-        scripts_unref(realm->scripts, &playbook->queue.items[i].function);
+        queue_release(realm, playbook, &playbook->queue.items[i]);
     free(playbook->queue.items);
     scripts_unref(realm->scripts, &playbook->state);
     timer_cancel(&playbook->reread);

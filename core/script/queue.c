@@ -1,10 +1,11 @@
 /* Notices on their way to scripts, and the instructions that a shard can spare for them. */
 #include <string.h>
 
-#include "core/script/host.h"
+#include "core/script/orders.h"
 
 enum {
     NOTICES_MAX = 1 << 17,
+    QUEUED_ORDER_BYTES_MAX = 4 << 20,
     DEPTH_MAX = 16,
     CHAINED_CALLS_MAX = 32,
     /* Scripts that answer each deal with another must not hold up the last player for ever. */
@@ -37,10 +38,21 @@ void queue_charge(struct realm *realm, struct instance *instance, uint32_t instr
     instance->scripts.spent_in_second += instructions;
 }
 
-static void drop(struct realm *realm, struct notice *notice, const char *complaint)
+static size_t order_bytes(const struct notice *notice)
+{
+    return notice->order ? sizeof *notice->order + notice->order->size : 0;
+}
+
+void queue_release(struct realm *realm, struct playbook *playbook, struct notice *notice)
+{
+    scripts_unref(realm->scripts, &notice->function);
+    playbook->order_bytes -= order_bytes(notice);
+    free(notice->order);
+}
+
+static void count_drop(struct realm *realm, const char *complaint)
 {
     realm->stats.script_events_dropped++;
-    scripts_unref(realm->scripts, &notice->function);
     scripts_log(realm->scripts, LOG_ERROR, complaint);
 }
 
@@ -50,21 +62,32 @@ static bool recurs(enum hook hook)
            hook == HOOK_INSTANCE_TICK;
 }
 
-void scripts_queue(struct realm *realm, struct instance *instance, struct notice notice)
+/* Timers and deals have limits of their own. */
+static bool is_too_many(const struct playbook *playbook, const struct notice *notice)
+{
+    if (notice->order && playbook->order_bytes > QUEUED_ORDER_BYTES_MAX) return true;
+    return !notice->function && playbook->queue.count - playbook->delivered >= NOTICES_MAX;
+}
+
+bool scripts_queue(struct realm *realm, struct instance *instance, struct notice notice)
 {
     struct scripts *scripts = realm->scripts;
     struct playbook *playbook = &instance->scripts;
     if (scripts->call.instance) notice.depth = scripts->call.notice.depth + 1;
+    playbook->order_bytes += order_bytes(&notice);
 
-    /* Timers and deals have limits of their own. */
-    if (playbook->behind && recurs(notice.hook))
+    if (playbook->behind && recurs(notice.hook)) {
         realm->stats.script_events_skipped++;
-    else if (!notice.function && playbook->queue.count - playbook->delivered >= NOTICES_MAX)
-        drop(realm, &notice, "an event is dropped: the instance has too many waiting for scripts");
-    else if (notice.depth > DEPTH_MAX)
-        drop(realm, &notice, RUNAWAY);
-    else
+    } else if (is_too_many(playbook, &notice)) {
+        count_drop(realm, "an event is dropped: the instance has too many waiting for scripts");
+    } else if (notice.depth > DEPTH_MAX) {
+        count_drop(realm, RUNAWAY);
+    } else {
         *ARRAY_PUSH(&playbook->queue) = notice;
+        return true;
+    }
+    queue_release(realm, playbook, &notice);
+    return false;
 }
 
 static void forget_delivered(struct playbook *playbook)
@@ -75,6 +98,21 @@ static void forget_delivered(struct playbook *playbook)
             left * sizeof(struct notice));
     playbook->queue.count = left;
     playbook->delivered = 0;
+}
+
+/* So a handler owns the entity that its event is about. The new owner raises some events itself. */
+static void deliver(struct realm *realm, const struct call *call)
+{
+    const struct notice *notice = &call->notice;
+    struct entity *entity = notice->first ? grid_find(&call->instance->grid, notice->first) : NULL;
+    if (entity && entity->reflected) {
+        if (!recurs(notice->hook) && notice->hook != HOOK_ZONE_ENTER)
+            orders_pass_on(realm, entity, notice);
+    } else if (notice->hook != HOOK_ORDER) {
+        calls_notify(realm, call);
+    } else if (entity) {
+        calls_run(realm, realm->scripts->call_method, call);
+    }
 }
 
 /* A limit on depth alone would let a handler that causes several events run millions of times. So
@@ -93,11 +131,11 @@ void scripts_run_queue(struct realm *realm, struct instance *instance)
         playbook->timer_count -= call.notice.hook == HOOK_TIMER;
         if (call.notice.function)
             calls_run(realm, call.notice.function, &call);
-        else if (call.notice.depth == 0 || playbook->chained < chained_max)
-            calls_notify(realm, &call);
+        else if (call.notice.depth > 0 && playbook->chained >= chained_max)
+            count_drop(realm, RUNAWAY);
         else
-            drop(realm, &call.notice, RUNAWAY);
-        scripts_unref(realm->scripts, &call.notice.function);
+            deliver(realm, &call);
+        queue_release(realm, playbook, &call.notice);
         if (call.notice.depth > 0) playbook->chained += playbook->spent_in_second - before;
     }
 

@@ -95,6 +95,9 @@ static void scripts_start(struct realm *realm)
     realm->scripts->realm = realm;
     realm->scripts->versions =
         (struct version_clock){.shard = realm->shard, .shards = realm->shards};
+    lua_State *lua = sandbox_workbench(realm->scripts->sandbox);
+    lua_pushcfunction(lua, orders_call_method);
+    realm->scripts->call_method = luaL_ref(lua, LUA_REGISTRYINDEX);
     struct instance *instance;
     TABLE_EACH (instance, &realm->sites.by_id) playbook_ready(realm, instance);
 }

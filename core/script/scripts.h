@@ -40,7 +40,8 @@ static inline bool scripts_listen(const struct realm *realm, enum hook hook)
 /* Whether a handler names this subject. */
 bool scripts_handle(const struct realm *realm, enum hook hook, const char *subject);
 
-void scripts_queue(struct realm *realm, struct instance *instance, struct notice notice);
+/* False if it is dropped. */
+bool scripts_queue(struct realm *realm, struct instance *instance, struct notice notice);
 void scripts_run_queue(struct realm *realm, struct instance *instance);
 
 /* Either entity may be NULL. If the first is gone by the time of delivery, there is none. */

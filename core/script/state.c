@@ -46,8 +46,7 @@ void scripts_pack_state(struct realm *realm, struct entity *entity, struct buffe
 void scripts_unpack_state(struct realm *realm, struct instance *instance, struct entity *entity,
                           struct span packed)
 {
-    /* A reload reaches the shards one by one, and the first scripts may not be here yet. */
-    if (packed.size == 0 || realm->stats.script_loads == 0) return;
+    if (packed.size == 0 || !scripts_loaded(realm)) return;
     if (!sandbox_has_room(realm->scripts->sandbox)) {
         complain(realm, entity, "anything: the scripts there hold too much");
         return;

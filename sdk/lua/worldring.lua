@@ -6,7 +6,7 @@
 ---@alias worldring.Value boolean|integer|string|nil
 ---@alias worldring.Unit worldring.Player|worldring.Creature
 ---@alias worldring.Any worldring.Player|worldring.Creature|worldring.Entity
----@alias worldring.Why "ok"|"not_enough"|"full"|"busy"|"not_found"|"disk_full"|"store_failed"|"damaged"
+---@alias worldring.Why "ok"|"not_enough"|"full"|"busy"|"not_found"|"too_far"|"disk_full"|"store_failed"|"damaged"
 ---@alias worldring.Choice { [1]: string, [2]: (fun(player: worldring.Player): false?)? }
 ---@alias worldring.Item { id: integer, type: string, count: integer, container: "bag"|"equipment"|"bank", data: string }
 ---@alias worldring.Rank "member"|"officer"|"leader"
@@ -24,6 +24,7 @@
 ---| "portal"
 ---| "chat"
 ---| "message"
+---| "signal"
 ---| "creature_spawn"
 ---| "creature_think"
 ---| "creature_aggro"
@@ -71,6 +72,8 @@ worldring = {}
 ---@overload fun(event: "chat", channel: string, handler: fun(player: worldring.Player, channel: string, text: string): false|string|nil)
 ---@overload fun(event: "chat", handler: fun(player: worldring.Player, channel: string, text: string): false|string|nil)
 ---@overload fun(event: "message", kind: string, handler: fun(player: worldring.Player, data: string): false?)
+---@overload fun(event: "signal", kind: string, handler: fun(entity: worldring.Any, data: any): false?)
+---@overload fun(event: "signal", handler: fun(entity: worldring.Any, data: any): false?)
 ---@overload fun(event: "creature_spawn", creature: string, handler: fun(creature: worldring.Creature): false?)
 ---@overload fun(event: "creature_spawn", handler: fun(creature: worldring.Creature): false?)
 ---@overload fun(event: "creature_think", creature: string, handler: fun(creature: worldring.Creature): false?)
@@ -139,6 +142,7 @@ function worldring.mute(name, seconds) end
 ---@class worldring.Entity
 ---@field id integer
 ---@field exists boolean Whether it is still in this instance.
+---@field remote boolean Whether another zone owns it. Orders are then forwarded, and a batch is refused.
 ---@field kind worldring.Kind
 ---@field type string A creature's or an item's label. Empty for a player.
 ---@field name string
@@ -150,10 +154,10 @@ function worldring.mute(name, seconds) end
 ---@field health integer
 ---@field health_max integer 0 for what cannot fight.
 ---@field level integer
----@field experience integer A player's total, or what a creature's killer earns.
+---@field experience integer A player's total, or what a creature's killer earns. Nil for a remote player.
 ---@field alive boolean False for the dead, and for items.
----@field target worldring.Unit? Whom a creature is attacking.
----@field state table Your own, until it leaves the instance.
+---@field target worldring.Unit? Whom a creature is attacking. Nil if it is remote.
+---@field state table Your own, until it leaves the map. Nil if it is remote.
 local entity = {}
 
 --- The others within range, nearest first.
@@ -185,6 +189,12 @@ function entity:get_field(number) end
 ---@param kind string
 ---@param data? string Up to 512 bytes.
 function entity:broadcast(kind, data) end
+
+--- Raises the event `signal` in whichever zone owns the entity, at most once.
+---@param kind string
+---@param data? any Booleans, numbers, strings, entities and tables of them: up to 4,000 bytes.
+---@return boolean sent False if the entity has gone, or there is no room.
+function entity:signal(kind, data) end
 
 --- A creature goes at once, without dying. For an item, batch. Not for a player.
 function entity:remove() end
@@ -307,7 +317,7 @@ function player:tell(text) end
 ---@param data? string Up to 512 bytes.
 function player:send(kind, data) end
 
---- Replaces any open menu.
+--- Replaces any open menu. Nothing happens to a remote player.
 ---@param text string Up to 511 bytes.
 ---@param choices worldring.Choice[] 1 to 32.
 function player:menu(text, choices) end
@@ -331,10 +341,11 @@ function player:party_members() end
 ---@return worldring.Member[]
 function player:guild_members() end
 
---- The copy of a map in which the running handler is.
+--- The copy of a map, or the zone of it, in which the running handler is.
 ---@class worldring.Instance
----@field id integer Shared by the floors of a dungeon.
+---@field id integer Shared by the floors of a dungeon, and by the zones of a map.
 ---@field map string
+---@field zone integer? Its number, from 0. Nil on a map that is whole.
 ---@field state table Your own, until the instance ends or the server stops.
 instance = {}
 
@@ -359,12 +370,19 @@ function instance:near(x, y, range, kind) end
 ---@return boolean
 function instance:blocked(x, y) end
 
+--- Whether the tile is in this zone, or in the map if that is whole.
+---@param x integer
+---@param y integer
+---@return boolean
+function instance:owns(x, y) end
+
 ---@param x integer
 ---@param y integer
 ---@return string?
 function instance:region_at(x, y) end
 
---- Nil if the instance has its fill of creatures. It is not stored, and does not respawn.
+--- Nil if the instance has its fill of creatures, or the tile is over a sector from this zone.
+--- It is not stored, and does not respawn.
 ---@param creature string
 ---@param x integer
 ---@param y integer
@@ -385,7 +403,7 @@ function instance:spawn_persistent(creature, x, y) end
 ---@param data? string Up to 256 bytes.
 function instance:drop(type, x, y, count, data) end
 
---- A variable that the floors of a dungeon share: a boolean, an integer, a string, or nil if unset.
+--- A variable that floors and zones share: a boolean, an integer, a string, or nil if unset.
 ---@param name string
 ---@return any
 function instance:get(name) end
