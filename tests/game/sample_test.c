@@ -1,6 +1,7 @@
-/* The sample game's town, house and dungeon, with its real maps and scripts. */
+/* The sample game's town, field, house and dungeon, with its real maps and scripts. */
 #include <stdio.h>
 
+#include "core/zone/zone.h"
 #include "storage/world_reader.h"
 #include "tests/game/bands.h"
 
@@ -341,6 +342,63 @@ TEST(a_hurt_wolf_calls_its_pack_and_one_near_death_runs)
     assert_true(health_of(bot_id(ann)) > 0); /* Or else it has only gone home. */
 }
 
+static uint32_t zone_of(const struct bot *bot)
+{
+    struct realm *realm;
+    return session_of(bot, &realm)->player.unit.instance->zone->number;
+}
+
+/* They stand still, die at one blow and always leave a pelt. */
+static void tame_wolves(void)
+{
+    struct creature_type *wolf = (struct creature_type *)world_creature_type(rig->world, "wolf");
+    wolf->spell = NULL;
+    wolf->wander_units = 0;
+    ((struct loot_entry *)wolf->loot->entries)->chance = CHANCE_ONE;
+    ((struct spell *)world_spell(rig->world, "firebolt"))->damage = (struct roll){30, 30};
+}
+
+static const struct wr_entity *wolf_in_the_east(void)
+{
+    uint32_t cursor = 0;
+    const struct wr_entity *found = NULL;
+    for (const struct wr_entity *entity; (entity = wr_view_next(ann->client, &cursor));)
+        if (strcmp(entity->type, "wolf") == 0 &&
+            position_tile(position_of(entity)).x >= SECTOR_TILES &&
+            (!found || distance_to(entity) < distance_to(found)))
+            found = entity;
+    CHECK(found);
+    return found;
+}
+
+TEST(a_wolf_shot_over_a_border_counts_and_a_member_over_a_border_shares)
+{
+    tame_wolves();
+    start();
+    assert_int_equal(ask("warden", "Yes, I will."), WR_OK);
+    struct bot *const first = ann, *bob = bot_join(rig, "Bob"), *cy = bot_join(rig, "Cy");
+    band_recruit(first, WR_PARTY, bob);
+    struct bot *const all[] = {cy, bob, first};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        ann = all[i];
+        travel("field");
+        bot_go(ann, 26, 8);
+    }
+    uint64_t wolf = wolf_in_the_east()->id;
+    assert_int_equal(act(wr_cast(ann->client, wolf, "firebolt")), WR_OK);
+    rig_run(rig, 3 * SECOND_MS);
+    assert_journal("wolf_hunt=1");
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        assert_int_equal(experience_of(all[i]), all[i] == cy ? 0 : 10);
+
+    assert_int_equal(act(wr_pick_up(ann->client, approach("pelt"))), WR_OK);
+    assert_int_equal(bot_drop(ann, held("pelt", "bag").id), WR_OK);
+    settle();
+    assert_int_equal(act(wr_pick_up(ann->client, approach("pelt"))), WR_OK); /* Bob's turn. */
+    assert_int_not_equal(zone_of(ann), zone_of(bob));
+    assert_int_equal(held("pelt", "bag").count, 1);
+}
+
 TEST(every_portal_of_the_town_can_be_walked_to_and_has_a_way_back)
 {
     start();
@@ -413,6 +471,7 @@ int main(void)
         SAMPLE_TEST(only_wolves_killed_for_the_warden_count_and_a_full_bag_delays_the_reward),
         SAMPLE_TEST(a_party_shares_experience_and_takes_turns_at_loot),
         SAMPLE_TEST(a_hurt_wolf_calls_its_pack_and_one_near_death_runs),
+        SAMPLE_TEST(a_wolf_shot_over_a_border_counts_and_a_member_over_a_border_shares),
         SAMPLE_TEST(every_portal_of_the_town_can_be_walked_to_and_has_a_way_back),
         SAMPLE_TEST(the_house_has_the_same_one_cat_after_a_crash),
         SAMPLE_TEST(the_lever_opens_the_gate_until_the_dungeon_is_reset),

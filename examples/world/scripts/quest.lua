@@ -49,8 +49,12 @@ worldring.on("interact", "warden", function(_, player)
   end
 end)
 
+-- The field is cut into zones, and a batch cannot reach a killer over a border. A signal can.
 worldring.on("creature_death", "wolf", function(_, killer)
-  if not killer or killer.kind ~= "player" then return end
+  if killer and killer.kind == "player" then killer:signal("wolf_killed") end
+end)
+
+worldring.on("signal", "wolf_killed", function(killer)
   local progress = killer:get(QUEST)
   if not is_hunting(progress) then return end
   killer:set(QUEST, progress + 1)

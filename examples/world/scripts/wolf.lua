@@ -3,11 +3,16 @@
 local HOWL_TILES = 8
 local FLIGHT_TILES = 4
 
+-- Only a wolf's own zone knows whether it is fighting already, and a signal is handled there.
 local function howl(wolf, enemy)
   for _, other in ipairs(wolf:near(HOWL_TILES, "creature")) do
-    if other.type == "wolf" and not other.target then other:attack(enemy) end
+    if other.type == "wolf" then other:signal("howl", enemy) end
   end
 end
+
+worldring.on("signal", "howl", function(wolf, enemy)
+  if not wolf.target then wolf:attack(enemy) end
+end)
 
 local function flee(wolf, enemy)
   local x = wolf.x + (wolf.x < enemy.x and -FLIGHT_TILES or FLIGHT_TILES)
