@@ -60,13 +60,22 @@ if(WORLDRING_TESTS)
   set_tests_properties(bench_explore PROPERTIES
     FAIL_REGULAR_EXPRESSION "\"sector_reads\":0|\"load_p99_ms\":null")
 
+  set(unmeasured "\":(null|0(\\.0+)?),")
+  add_test(NAME bench_cut_by_cores COMMAND worldring-bench field --cores 2 --print-world)
+  set_tests_properties(bench_cut_by_cores PROPERTIES PASS_REGULAR_EXPRESSION "\"columns\": 2,")
+  bench_run(zones field --players 200 --cores 2 --zones 16x16)
+  set_tests_properties(bench_zones PROPERTIES FAIL_REGULAR_EXPRESSION
+    "\"(crossings|across_samples|sightings_at_rest|busiest_core_share)${unmeasured}")
+  bench_run(budget crowd --players 200 --steer always --budget 4096 --town)
+  set_tests_properties(bench_budget PROPERTIES FAIL_REGULAR_EXPRESSION
+    "\"(latency_samples|town_samples|client_bytes_per_s_max|clients_thinned)${unmeasured}")
+
   bench_run(cluster_single cluster --single --portals 1)
   set_tests_properties(bench_cluster_single PROPERTIES FAIL_REGULAR_EXPRESSION
     "\"transitions\":0|\"(handoffs|commits_per_s)\":[1-9]")
   if(with_postgres AND with_nats)
     bench_run(cluster cluster --portals 1)
     bench_run(pooled_loot loot --servers 2)
-    set(unmeasured "\":(null|0(\\.0+)?),")
     set(pool_fields "commits_per_s|transactions_per_s|postgres_cpu_share|rss_mib")
     set_tests_properties(bench_cluster PROPERTIES FAIL_REGULAR_EXPRESSION
       "\"(${pool_fields}|handoffs|handoff_p50_ms|handoff_p99_ms)${unmeasured}")
