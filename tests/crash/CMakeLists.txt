@@ -41,12 +41,12 @@ if(WORLDRING_TESTS)
     add_test(NAME crash_${name} COMMAND crash_${name})
   endforeach()
 
-  # Besides passing, it must have made every kind of move, and crossed cores.
+  # Besides passing, it must have made every kind of move, and crossed cores and borders.
   add_test(NAME crash_rounds COMMAND worldring-crash --json
     --fault before_log_sync --fault torn_power_loss --fault shutdown --fault recovery
     --fault flush --fault compaction)
   set_tests_properties(crash_rounds PROPERTIES FAIL_REGULAR_EXPRESSION
-    "\"(drop|pick_up|bank|gold|split|merge|trade|contests|portals|handovers)\":0")
+    "\"(drop|pick_up|bank|gold|split|merge|trade|contests|portals|handovers|crossings|border_bookings)\":0")
 
   if(with_postgres AND with_nats)
     add_test(NAME crash_cluster COMMAND worldring-crash --cluster --json

@@ -8,6 +8,14 @@
 #include "tests/crash/cluster/run.h"
 #include "tests/crash/summary.h"
 
+static void add_passages(struct passages *sum, const struct passages *more)
+{
+    sum->handovers += more->handovers;
+    sum->crossings += more->crossings;
+    sum->crossings_for_actions += more->crossings_for_actions;
+    sum->border_bookings += more->border_bookings;
+}
+
 /* Begins and ends with a server whose clients have been audited. */
 static bool play_round(struct trial *trial, const struct options *options, size_t fault,
                        struct summary *summary)
@@ -17,7 +25,7 @@ static bool play_round(struct trial *trial, const struct options *options, size_
     if (!trial_play(trial, ROUND_MOVES_MIN + random_below(&trial->random, ROUND_EXTRA_MOVES_MAX)) ||
         !trial_expect_health(trial, "ok"))
         return false;
-    trial->handovers += trial->subject.handovers;
+    add_passages(&trial->passages, &trial->subject.passages);
     if (!fault_inflict(trial, &faults[fault], summary->rounds_by_fault[fault])) return false;
 
     summary_add_round(summary, options, fault, ledger->confirmed - before, trial->in_flight);
@@ -45,9 +53,12 @@ static json_int_t count_tables(const struct trial *trial, enum site site)
 
 static json_t *figures_of(const struct trial *trial)
 {
-    return json_pack("{sI sI s{sI sI sI}}", "handovers", (json_int_t)trial->handovers,
-                     "refused_disk_full", (json_int_t)trial->troupe->refused_disk_full, "tables",
-                     "flush", count_tables(trial, SITE_FLUSH), "compaction",
+    const struct passages *passages = &trial->passages;
+    return json_pack("{sI sI sI sI sI s{sI sI sI}}", "handovers", passages->handovers, "crossings",
+                     passages->crossings, "crossings_for_actions", passages->crossings_for_actions,
+                     "border_bookings", passages->border_bookings, "refused_disk_full",
+                     (json_int_t)trial->troupe->refused_disk_full, "tables", "flush",
+                     count_tables(trial, SITE_FLUSH), "compaction",
                      count_tables(trial, SITE_COMPACTION), "recovery",
                      count_tables(trial, SITE_RECOVERY));
 }

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <jansson.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -16,6 +15,14 @@
 #define REAP_US_MAX (60 * SECOND)
 
 enum { FLAG_BYTES = 64 };
+
+/* Their number shares no factor with that of the faults, so that each comes to meet each. */
+static const struct layout {
+    struct cut cut;
+    uint32_t extra_cores;
+} layouts[] = {
+    {{2, 2}, 0}, {{2, 1}, 0}, {{2, 2}, 1}, {{1, 2}, 0}, {{2, 2}, 0}, {{1, 1}, 1}, {{2, 2}, 0},
+};
 
 bool subject_open(struct subject *subject, const char *folder, uint32_t cores)
 {
@@ -42,8 +49,11 @@ void subject_close(struct subject *subject)
 
 bool subject_start(struct subject *subject)
 {
+    const struct layout *layout = &layouts[subject->starts++ % COUNT_OF(layouts)];
+    if (!world_recut(subject->world, layout->cut)) return false;
+
     char cores[FLAG_BYTES], reserve[FLAG_BYTES];
-    snprintf(cores, sizeof cores, "--cores=%u", subject->cores);
+    snprintf(cores, sizeof cores, "--cores=%u", subject->cores + layout->extra_cores);
     snprintf(reserve, sizeof reserve, "--set=storage.reserve_mib=%d", SUBJECT_RESERVE_MIB);
     const char *arguments[] = {
         subject->program,
@@ -73,12 +83,12 @@ static void take_statistics(struct subject *subject, const char *line)
 {
     json_t *event = json_loads(line, 0, NULL);
     const char *health;
-    json_int_t handovers;
-    if (json_unpack(event, "{ss s{sI}}", "health", &health, "total", "handovers_in", &handovers) ==
-        0) {
+    struct passages *passages = &subject->passages;
+    if (json_unpack(event, "{ss s{sI sI sI sI}}", "health", &health, "total", "handovers_in",
+                    &passages->handovers, "crossings", &passages->crossings,
+                    "crossings_for_actions", &passages->crossings_for_actions, "border_bookings",
+                    &passages->border_bookings) == 0)
         snprintf(subject->health, sizeof subject->health, "%s", health);
-        subject->handovers = (uint64_t)handovers;
-    }
     json_decref(event);
 }
 

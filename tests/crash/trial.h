@@ -9,8 +9,8 @@ struct trial {
     struct troupe *troupe;
     struct subject subject;
     struct random random;
-    uint32_t in_flight; /* Moves, when this round's fault struck. */
-    uint64_t handovers; /* By all its starts. */
+    uint32_t in_flight;       /* Moves, when this round's fault struck. */
+    struct passages passages; /* By all its starts. */
 };
 
 /* Lets the bots and the server run for a moment. False if the wait that began then for `what` has

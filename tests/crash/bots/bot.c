@@ -114,6 +114,7 @@ static void see_transition(struct bot *bot, enum wr_result result)
 {
     struct troupe *troupe = bot->troupe;
     bot->arriving = result == WR_OK;
+    bot->arrived_us = wr_now_us();
     bot->settled = result != WR_OK;
     troupe->portals += result == WR_OK && troupe->mode == TROUPE_PLAYING;
     troupe->refused_disk_full += result == WR_DISK_FULL;

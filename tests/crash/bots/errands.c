@@ -5,7 +5,7 @@
 #include "tests/crash/bots/bot.h"
 #include "tests/crash/bots/world.h"
 
-enum { STACKS_KEPT_MAX = 3, PORTAL_ODDS = 3 };
+enum { STACKS_KEPT_MAX = 3, PORTAL_ODDS = 3, STROLL_ODDS = 4 };
 
 static uint32_t roll(struct bot *bot, uint64_t bound)
 {
@@ -151,10 +151,26 @@ static void restack(struct bot *bot)
         merge(bot, stack, errands_pick(bot, bag, HOLDING_STACK));
 }
 
+static bool sees(const struct bot *bot, const struct bot *other)
+{
+    return wr_view_find(bot->client, other->character) != NULL;
+}
+
 static void trade(struct bot *bot)
 {
     struct bot *partner = bot->partner ? NULL : find_neighbour(bot);
-    if (partner) barter_begin(bot, partner);
+    /* One who has just arrived is not yet known over a border. */
+    if (partner && sees(bot, partner) && sees(partner, bot)) barter_begin(bot, partner);
+}
+
+static void stroll(struct bot *bot)
+{
+    const struct wr_map *map = wr_client_map(bot->client);
+    if (map->kind != WR_MAP_OPEN || roll(bot, STROLL_ODDS) != 0) return;
+    struct cell tile = {map->left + (int32_t)roll(bot, (uint64_t)(map->right - map->left)),
+                        map->top + (int32_t)roll(bot, (uint64_t)(map->bottom - map->top))};
+    struct position goal = tile_centre(tile, 0);
+    wr_go_to(bot->client, goal.x, goal.y);
 }
 
 static void travel(struct bot *bot)
@@ -180,8 +196,8 @@ void errands_insist(struct bot *bot)
 
 void errands_step(struct bot *bot)
 {
-    static void (*const errands[])(struct bot *) = {drop, drop, loot,    loot,  loot,
-                                                    bank, bank, restack, trade, travel};
+    static void (*const errands[])(struct bot *) = {drop, drop,    loot,  loot,   loot,  bank,
+                                                    bank, restack, trade, travel, stroll};
     if (!can_act(bot)) return;
     if (bot->troupe->ballast && bot->request_count == 0)
         send_ballast(bot);

@@ -2,8 +2,12 @@
  * to one of the shared maps, where the first to be sent there counts the ground. */
 #include <string.h>
 
+#include "perf/bench/units.h"
 #include "tests/crash/bots/bot.h"
 #include "tests/crash/bots/world.h"
+
+/* An item that has not appeared by then is lost. */
+#define LOAD_US_MAX (30 * SECOND)
 
 static void count_belongings(struct bot *bot, census *seen)
 {
@@ -38,17 +42,16 @@ static void open_accounts(struct bot *bot)
     ledger_enter(ledger, (struct holding){bank_purse.owner, 0, bank_purse}, HOLDING_PURSE);
 }
 
-/* Nothing tells a client that a sector has been read, except that its items appear, all at once. */
+/* Nothing tells a client that a sector has been read, except that its items appear. */
 static bool ground_has_loaded(const struct bot *bot, const struct place *ground)
 {
+    if (wr_now_us() - bot->arrived_us > LOAD_US_MAX) return true;
     const struct entry *entry;
-    bool expected = false;
-    TABLE_EACH (entry, &bot->troupe->ledger.entries) {
-        if (!place_equal(&entry->holding.place, ground)) continue;
-        if (wr_view_find(bot->client, entry->holding.id)) return true;
-        expected = true;
-    }
-    return !expected;
+    TABLE_EACH (entry, &bot->troupe->ledger.entries)
+        if (place_equal(&entry->holding.place, ground) &&
+            !wr_view_find(bot->client, entry->holding.id))
+            return false;
+    return true;
 }
 
 static bool count_ground(struct bot *bot, census *seen)

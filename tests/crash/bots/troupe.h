@@ -26,6 +26,7 @@ struct bot {
     struct wr_socket *socket; /* NULL once it has closed. */
     bool arriving;            /* Between a TRANSITION and its first frame. */
     bool settled;             /* It has had that frame, and has asked for no other map. */
+    uint64_t arrived_us;      /* When it had that TRANSITION. */
     uint32_t pongs_due;
 
     /* In a pool. */
