@@ -465,6 +465,21 @@ TEST(setting_a_variable_to_its_stale_value_is_never_taken_as_done)
     assert_runs(ann, "instance:set('lit', false)");
 }
 
+TEST(a_conflict_has_the_variables_read_again_before_any_word_of_the_write)
+{
+    start("worldring.on('message', 'write', function() instance:set('n', 1) end)");
+    if (shard_count == 1) return; /* There is one copy of them. */
+    struct realm *realm;
+    session_of(bob, &realm);
+    rig->shards[realm->shard].answers_held = true;
+    wr_game(bob->client, "write", "", 0);
+    settle();
+    assert_int_equal(script_run(ann, "assert(not instance:get('n')) instance:set('n', 9)"),
+                     WR_BUSY);
+    settle();
+    assert_runs(ann, "assert(instance:get('n') == 1)");
+}
+
 TEST(a_failed_read_of_the_variables_is_tried_again_while_handlers_go_on)
 {
     start("");
@@ -506,6 +521,7 @@ int main(void)
         ZONE_TEST(a_prize_that_two_zones_reach_for_is_paid_once_each_time_it_is_put_up),
         ZONE_TEST(a_tally_that_two_zones_keep_loses_no_update_that_was_stored),
         ZONE_TEST(setting_a_variable_to_its_stale_value_is_never_taken_as_done),
+        ZONE_TEST(a_conflict_has_the_variables_read_again_before_any_word_of_the_write),
         ZONE_TEST(a_failed_read_of_the_variables_is_tried_again_while_handlers_go_on),
     };
     static const uint32_t shard_counts[] = {1, 2, 4};
