@@ -57,15 +57,15 @@ static bool keeps_up(struct shard *shard, struct conn *conn)
     return false;
 }
 
-/* What the step means for the client, which holds even if it gets no frame. */
+/* What the step means for the client, which holds even if it is too far behind for a frame. */
 static void take_note(struct conn *conn, const struct player *player)
 {
     const struct viewer *viewer = &player->viewer;
     bool arrived = viewer->fresh && !viewer->crossed;
     conn->ack_owed = viewer->ack_due || (conn->ack_owed && !arrived);
-    conn->needs_snapshot |= viewer->fresh || viewer->early;
-    if (!arrived) return;
-    conn->view_empty = true;
+    if (!viewer->fresh) return;
+    conn->needs_snapshot = true;
+    conn->view_empty |= arrived;
     conn->entity = player->unit.entity.id;
 }
 
@@ -166,9 +166,8 @@ void delivery_step(struct shard *shard, const struct instance *instance)
     for (uint32_t i = 0; i < instance->players.count; i++) {
         const struct player *player = instance->players.items[i];
         struct conn *conn = player->viewer.conn;
-        if (!conn || conn->closing) continue;
+        if (!conn || conn->closing || player->viewer.early) continue;
         take_note(conn, player);
-        if (player->viewer.early) continue;
         bool snapshot = deliver(shard, conn, player, &bulk_bytes);
 
         /* When sends are rarer than ticks, clients take turns, which keeps the load level. */

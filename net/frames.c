@@ -39,10 +39,12 @@ static bool knows(const struct frames *frames, const struct shift *shift,
 }
 
 /* A crossing is a move to whoever sees both ends, and otherwise a spawn or a despawn. */
-static void add_crossings(const struct frames *frames, struct buffer *out,
-                          const struct sector *sector, const struct shift *shift)
+static void list_crossings(struct frames *frames, const struct sector *sector,
+                           const struct shift *shift)
 {
-    const struct view *view = &frames->instance->view;
+    const struct view *view = frames->records.view;
+    struct buffer *out = &frames->scratch;
+    out->size = 0;
     if (!view_changed(view, sector)) return;
     for (const struct change *change = view_change(view, sector->first_crossing); change;
          change = view_change(view, change->next)) {
@@ -55,27 +57,43 @@ static void add_crossings(const struct frames *frames, struct buffer *out,
     }
 }
 
-/* For a sector that stays in view. One that is owed is like a slow one that is never due. */
-static void add_changes(struct frames *frames, struct buffer *out, struct sector *sector,
-                        const struct shift *shift)
+/* Its records are `first`, and then what has been put in the scratch buffer. */
+static void add_block(struct frames *frames, struct buffer *out, const struct sector *sector,
+                      struct span first)
+{
+    struct buffer *rest = &frames->scratch;
+    if (first.size + rest->size == 0) return;
+    add_block_header(out, sector, false, first.size + rest->size);
+    add_span(out, first);
+    buffer_append(out, rest->bytes, rest->size);
+}
+
+static void add_live(struct frames *frames, struct buffer *out, struct sector *sector,
+                     const struct shift *shift)
+{
+    if (!view_changed(frames->records.view, sector)) return;
+    list_crossings(frames, sector, shift);
+    add_block(frames, out, sector, records_changes(&frames->records, sector));
+}
+
+/* For any sector that stays in view. One that is owed is like a slow one that is never due. */
+static void add_paced(struct frames *frames, struct buffer *out, struct sector *sector,
+                      const struct shift *shift)
 {
     struct records *records = &frames->records;
     struct cell cell = sector->cell;
     uint32_t was = outlook_pace(shift->was, cell), now = outlook_pace(shift->now, cell);
     bool due = !outlook_owes(shift->now, cell) &&
                (now < was || pace_due(now, cell, records->view->step, frames->tick_hz));
-
-    struct buffer *rest = &frames->scratch;
-    rest->size = 0;
-    add_crossings(frames, rest, sector, shift);
-    if (due && was != PACE_LIVE)
-        add_span(rest, records_catch_up(records, sector, was, last_due(frames, was, cell)));
-    struct span first = due && was == PACE_LIVE ? records_changes(records, sector)
-                                                : records_membership(records, sector);
-    if (first.size + rest->size == 0) return;
-    add_block_header(out, sector, false, first.size + rest->size);
-    add_span(out, first);
-    buffer_append(out, rest->bytes, rest->size);
+    if (due && was == PACE_LIVE) {
+        add_live(frames, out, sector, shift);
+        return;
+    }
+    list_crossings(frames, sector, shift);
+    if (due)
+        add_span(&frames->scratch,
+                 records_catch_up(records, sector, was, last_due(frames, was, cell)));
+    add_block(frames, out, sector, records_membership(records, sector));
 }
 
 static void add_refresh(struct frames *frames, struct buffer *out, struct sector *sector)
@@ -100,8 +118,8 @@ static void add_sector(struct frames *frames, struct buffer *out, struct sector 
             add_refresh(frames, out, sector);
     } else if (outlook_owes(shift->was, cell) && !outlook_owes(shift->now, cell)) {
         if (may_be_held(frames, sector)) add_refresh(frames, out, sector);
-    } else if (shift->was->tier > 0 || view_changed(&frames->instance->view, sector)) {
-        add_changes(frames, out, sector, shift);
+    } else if (shift->was->tier > 0 || view_changed(frames->records.view, sector)) {
+        add_paced(frames, out, sector, shift);
     }
 }
 
@@ -109,11 +127,15 @@ static void add_sector(struct frames *frames, struct buffer *out, struct sector 
 static void add_body(struct frames *frames, struct buffer *out, const struct shift *shift)
 {
     const struct grid *grid = &frames->instance->grid;
+    struct rect before = shift->before, after = shift->after;
     frames->bodies_built++;
-    RECT_EACH (cell, shift->after) add_sector(frames, out, grid_sector(grid, cell), shift);
-    if (rect_equal(shift->before, shift->after)) return;
-    RECT_EACH (cell, shift->before) {
-        if (rect_contains(shift->after, cell)) continue;
+    if (rect_equal(before, after) && outlook_all_live(shift->was) && outlook_all_live(shift->now)) {
+        RECT_EACH (cell, after) add_live(frames, out, grid_sector(grid, cell), shift);
+        return;
+    }
+    RECT_EACH (cell, after) add_sector(frames, out, grid_sector(grid, cell), shift);
+    RECT_EACH (cell, before) {
+        if (rect_contains(after, cell)) continue;
         const struct sector *sector = grid_sector(grid, cell);
         if (may_be_held(frames, sector)) add_block_header(out, sector, true, 0);
     }
@@ -155,6 +177,11 @@ static uint32_t pay_nearest(struct frames *frames, struct rect unpaid, const str
     return purse.spent;
 }
 
+static struct outlook outlook_from(const struct player *player, uint8_t tier)
+{
+    return (struct outlook){.tier = tier, .centre = position_sector(player->unit.entity.at)};
+}
+
 static struct span own_body(struct frames *frames, const struct shift *shift)
 {
     frames->own.size = 0;
@@ -187,22 +214,17 @@ static struct span live_body(struct frames *frames, const struct player *player,
     return encoding_span(&frames->shared, frames->last_body);
 }
 
-struct body frames_changes(struct frames *frames, const struct player *player,
-                           struct outlook *outlook, struct ration ration)
+/* For a viewer that has changed sector or tier, or is owed sectors. Kept out of line, so that
+ * the others do not pay for its stack frame. */
+__attribute__((noinline)) static struct body shifted_body(struct frames *frames,
+                                                          const struct player *player,
+                                                          struct outlook *outlook,
+                                                          struct ration ration)
 {
     const struct viewer *viewer = &player->viewer;
-    bool steady = ration.tier == outlook->tier && !outlook->partial &&
-                  rect_equal(viewer->before, viewer->after);
-    if (steady && outlook->tier == 0) return (struct body){live_body(frames, player, outlook), 0};
-
-    struct cell centre = position_sector(player->unit.entity.at);
-    if (steady && cell_equal(centre, outlook->centre))
-        return (struct body){encoding_span(&frames->shared, shared_body(frames, player, outlook)),
-                             0};
-
-    /* A sector that comes into view is never owed: whoever crosses into it must not vanish. */
     struct outlook was = *outlook;
-    *outlook = (struct outlook){.tier = ration.tier, .centre = centre};
+    *outlook = outlook_from(player, ration.tier);
+    /* A sector that comes into view is never owed: whoever crosses into it must not vanish. */
     struct rect kept = rect_clip(viewer->before, viewer->after);
     uint32_t paid =
         was.partial ? pay_nearest(frames, kept, &was, outlook, ration.snapshot_bytes) : 0;
@@ -210,12 +232,23 @@ struct body frames_changes(struct frames *frames, const struct player *player,
     return (struct body){own_body(frames, &shift), paid};
 }
 
+struct body frames_changes(struct frames *frames, const struct player *player,
+                           struct outlook *outlook, struct ration ration)
+{
+    if (ration.tier != outlook->tier || outlook->partial ||
+        !rect_equal(player->viewer.before, player->viewer.after))
+        return shifted_body(frames, player, outlook, ration);
+    if (outlook->tier == 0) return (struct body){live_body(frames, player, outlook), 0};
+    if (!cell_equal(position_sector(player->unit.entity.at), outlook->centre))
+        return shifted_body(frames, player, outlook, ration);
+    return (struct body){encoding_span(&frames->shared, shared_body(frames, player, outlook)), 0};
+}
+
 struct body frames_snapshot(struct frames *frames, const struct player *player,
                             struct outlook *outlook, struct ration ration)
 {
     struct rect view = player->viewer.after;
-    *outlook =
-        (struct outlook){.tier = ration.tier, .centre = position_sector(player->unit.entity.at)};
+    *outlook = outlook_from(player, ration.tier);
     pay_nearest(frames, view, NULL, outlook, ration.snapshot_bytes);
     struct span blocks =
         own_body(frames, &(struct shift){.after = view, .was = outlook, .now = outlook});

@@ -26,11 +26,6 @@ uint32_t outlook_pace(const struct outlook *outlook, struct cell sector)
     return paces[outlook->tier][MIN(outlook_ring(outlook, sector), RINGS - 1)];
 }
 
-bool outlook_owes(const struct outlook *outlook, struct cell sector)
-{
-    return outlook->owed[(uint32_t)sector.y % OWED_SIDE] >> (uint32_t)sector.x % OWED_SIDE & 1;
-}
-
 void outlook_owe(struct outlook *outlook, struct cell sector)
 {
     outlook->owed[(uint32_t)sector.y % OWED_SIDE] |= 1U << (uint32_t)sector.x % OWED_SIDE;

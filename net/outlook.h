@@ -34,7 +34,11 @@ int32_t outlook_ring(const struct outlook *outlook, struct cell sector);
 uint32_t outlook_pace(const struct outlook *outlook, struct cell sector);
 
 /* For a sector in view. */
-bool outlook_owes(const struct outlook *outlook, struct cell sector);
+static inline bool outlook_owes(const struct outlook *outlook, struct cell sector)
+{
+    return outlook->owed[(uint32_t)sector.y % OWED_SIDE] >> (uint32_t)sector.x % OWED_SIDE & 1;
+}
+
 void outlook_owe(struct outlook *outlook, struct cell sector);
 
 /* The last step before `step` on which the sector was due at that pace, or 0. */

@@ -5,22 +5,23 @@
 
 enum { TICK_MS = 50, KIB = 1024, AMPLE_BYTES = 1 << 20, STARVING_BYTES = 1, COINS = 225 };
 
-/* In the square everyone sees everyone. The plain is wider than a view, and its portal, which
- * reaches all of it, leads back to the start. */
+/* In the square everyone sees everyone. The plain is 7x5 sectors, and its portal, which reaches
+ * all of it, leads back to the start. */
 static const char *const SQUARE =
     JSON({"maps" : {"square" : {"kind" : "open", "width" : 128, "height" : 128}}});
 /* clang-format off */
 static const char *const PLAIN = JSON({
     "walk_speed": 40, "item_types": {"coin": {}},
     "maps": {"plain": {"kind": "open", "width": 224, "height": 160, "origin": [-96, -64],
-        "view_radius": 2, "start": {"x": 16, "y": 16},
+        "start": {"x": 16, "y": 16},
         "portals": [{"to": "plain", "x": 16, "y": 16, "radius": 200}]}}});
 /* clang-format on */
 
-static struct rig *start(const char *world, uint32_t budget_bytes)
+static struct rig *start(const char *world, uint32_t view_radius, uint32_t budget_bytes)
 {
     struct rig *rig = rig_new(world);
     rig->shard_count = 1;
+    rig->game.view_radius = view_radius;
     rig->net.budget_bytes = budget_bytes;
     rig_start(rig);
     return rig;
@@ -79,7 +80,7 @@ static bool sees_exactly(const struct bot *bot, const struct entity *entity, uin
 
 static struct rig *crowded_square(uint32_t count, uint32_t budget_bytes, uint32_t side_tiles)
 {
-    struct rig *rig = start(SQUARE, budget_bytes);
+    struct rig *rig = start(SQUARE, 3, budget_bytes);
     crowd_join(rig, 0, count);
     struct random random = {1};
     for (uint32_t i = 0; i < count; i++)
@@ -157,10 +158,34 @@ TEST(a_crowd_in_one_sector_stays_live_and_is_counted_as_over_its_budget)
     rig_free(rig);
 }
 
+TEST(a_thinned_client_is_counted_on_the_core_that_has_it_and_a_new_map_is_tried_live)
+{
+    struct rig *rig = rig_new(SCENE);
+    rig->net.budget_bytes = STARVING_BYTES;
+    rig_start(rig);
+    struct bot *ann = bot_join(rig, "Ann");
+    mill_about(rig, SECOND_MS);
+    bot_go(ann, 10, 10);
+    uint64_t handovers = rig_net_stats(rig).handovers_in;
+    bot_enter(ann, "field");
+    assert_true(rig_net_stats(rig).handovers_in > handovers);
+    assert_int_equal(wr_view_tier(ann->client), TIER_SLOWEST);
+    struct realm *realm;
+    session_of(ann, &realm);
+    assert_int_equal(shard_stats(rig->shards[realm->shard].shard).clients_thinned, 1);
+    assert_int_equal(rig_net_stats(rig).clients_thinned, 1);
+
+    rig->net.budget_bytes = AMPLE_BYTES;
+    bot_enter(ann, "town");
+    assert_int_equal(wr_view_tier(ann->client), 0);
+    assert_int_equal(rig_net_stats(rig).clients_thinned, 0);
+    rig_free(rig);
+}
+
 /* A watcher in the slowest tier, and one bot in each of the rings 0, 1 and 2 round it. */
 static struct rig *starved_row(void)
 {
-    struct rig *rig = start(SQUARE, STARVING_BYTES);
+    struct rig *rig = start(SQUARE, 3, STARVING_BYTES);
     crowd_join(rig, 0, 4);
     for (int32_t i = 0; i < 4; i++) put(rig->bots.items[i], 16 + SECTOR_TILES * MAX(i - 1, 0), 16);
     mill_about(rig, 2 * TICK_MS);
@@ -235,6 +260,7 @@ static struct rig *littered_plain(void)
 {
     struct rig *rig = rig_new(PLAIN);
     rig->shard_count = 1;
+    rig->game.view_radius = 2;
     uint64_t id = 1;
     RECT_EACH (sector, rect_around((struct cell){0, 0}, 2)) {
         struct cell tile = {sector.x * SECTOR_TILES, sector.y * SECTOR_TILES};
@@ -280,13 +306,20 @@ TEST(a_large_snapshot_comes_in_parts_nearest_first_and_a_check_waits_for_the_las
 TEST(the_parts_of_a_snapshot_wait_for_a_slow_reader_and_count_against_no_limit)
 {
     struct rig *rig = littered_plain();
-    rig->net.lag_bytes = KIB;
+    rig->net.lag_bytes = 2 * KIB;
     rig->net.budget_bytes = KIB;
     struct bot *ann = bot_join(rig, "Ann");
     ann->deaf = true;
     ann->wire->window = 256;
     rig_run(rig, 2 * SECOND_MS);
     assert_in_range(conn_backlog(session_of(ann, NULL)->conn), KIB, 8 * KIB);
+
+    /* The sector that she walks into does not wait. */
+    const struct outlook *outlook = &session_of(ann, NULL)->conn->outlook;
+    assert_true(outlook_owes(outlook, (struct cell){1, 0}));
+    wr_go_to(ann->client, SECTOR_UNITS + TILE_UNITS, 16 * TILE_UNITS);
+    rig_run(rig, SECOND_MS);
+    assert_false(outlook_owes(outlook, (struct cell){1, 0}));
 
     ann->deaf = false;
     assert_int_equal(bot_check(ann), 0);
@@ -427,10 +460,10 @@ static void assert_eventful(struct rig *rig, const struct witness *witness)
 
 /* The first bot stands still, so that the plain keeps stepping. The budget swings between what
  * starves everyone and what starves nobody. */
-static void play_at_random(uint64_t seed)
+static void play_at_random(uint64_t seed, uint32_t view_radius)
 {
     enum { BOTS = 24, STEPS = 2400, STEPS_PER_BUDGET = 300 };
-    struct rig *rig = start(PLAIN, AMPLE_BYTES);
+    struct rig *rig = start(PLAIN, view_radius, AMPLE_BYTES);
     rig->net.lag_bytes = 256;
     crowd_join(rig, 0, BOTS);
     struct witness witnesses[BOTS] = {0};
@@ -465,7 +498,10 @@ static void play_at_random(uint64_t seed)
 
 TEST(whatever_happens_each_sector_is_exact_when_it_is_due_and_nothing_in_view_despawns)
 {
-    for (uint64_t seed = 1; seed <= 4; seed++) play_at_random(seed);
+    for (uint64_t seed = 1; seed <= 3; seed++) {
+        play_at_random(seed, 2);
+        play_at_random(seed, RADIUS_SECTORS_MAX); /* A change of sector leaves the view as it is. */
+    }
 }
 
 int main(void)
@@ -475,6 +511,8 @@ int main(void)
         cmocka_unit_test(
             a_crowd_keeps_to_its_budget_from_the_start_and_is_live_again_once_it_stands_still),
         cmocka_unit_test(a_crowd_in_one_sector_stays_live_and_is_counted_as_over_its_budget),
+        cmocka_unit_test(
+            a_thinned_client_is_counted_on_the_core_that_has_it_and_a_new_map_is_tried_live),
         cmocka_unit_test(the_slowest_tier_refreshes_each_ring_as_often_as_the_protocol_says),
         cmocka_unit_test(
             a_show_in_a_slow_sector_reaches_only_its_parties_and_a_games_message_reaches_all),
