@@ -155,7 +155,7 @@ void instance_gain_audience(struct realm *realm, struct instance *instance)
     if (instance->audience++ > 0) return;
     arm_step(realm, instance);
     playbook_start(realm, instance);
-    if (instance->zone) zone_wake(instance->zone);
+    if (instance->zone) zone_wake(realm, instance->zone);
 }
 
 void instance_lose_audience(struct realm *realm, struct instance *instance)

@@ -111,7 +111,7 @@ static bool must_wait_for_zone(const struct unit *unit, struct position to)
 {
     return !instance_reaches(unit->instance, position_sector(to)) &&
            rect_contains(unit->instance->sectors, position_sector(to)) &&
-           zone_depth_tiles(unit->instance->zone, unit->entity.at) > ZONE_OVERDUE_TILES;
+           zone_depth_tiles(unit->instance->zone, unit->entity.at) > 0;
 }
 
 static bool stride(struct realm *realm, struct unit *unit, struct position to)

@@ -85,8 +85,11 @@ void report_gone(struct zone *zone, struct entity *entity)
     entity->told.state = TOLD_NOTHING;
 }
 
+/* The heir answers for all who have heard of it where it now is, this zone included. So those must
+ * be the ones who have. */
 void report_passed(struct zone *zone, struct entity *entity, uint32_t heir)
 {
+    if (list_linked(&entity->touched)) report(zone, entity);
     report_leaving(zone, entity, GLIMPSE_PASSED, heir);
-    if (entity->told.state != TOLD_NOTHING) entity->told.state = TOLD_BY_ANOTHER;
+    entity->told.state = TOLD_BY_ANOTHER;
 }

@@ -37,7 +37,8 @@ int32_t zone_depth_tiles(const struct zone *zone, struct position at)
 enum urge zone_urge(const struct realm *realm, const struct unit *unit)
 {
     int32_t depth = zone_depth_tiles(unit->instance->zone, unit->entity.at);
-    if (depth > ZONE_OVERDUE_TILES) return URGE_OVERDUE;
+    int32_t stride_tiles = unit->walker.speed / TILE_UNITS + 1;
+    if (depth > MAX(MIN(ZONE_OVERDUE_TILES, SECTOR_TILES - stride_tiles), 0)) return URGE_OVERDUE;
     bool has_stayed = realm->now.ms >= unit->arrived_ms + ZONE_STAY_MS;
     return depth > ZONE_MARGIN_TILES && has_stayed ? URGE_DUE : URGE_NONE;
 }
@@ -86,8 +87,9 @@ void zone_end_step(struct realm *realm, struct zone *zone)
     wheel_arm(&realm->wheel, &zone->chores, 0);
 }
 
-void zone_wake(struct zone *zone)
+void zone_wake(struct realm *realm, struct zone *zone)
 {
+    reflections_step(realm, zone);
     LIST_EACH (link, &zone->walking)
         view_touch(&zone->instance->view,
                    &CONTAINER_OF(link, struct reflection, in_walking)->unit.entity);

@@ -20,7 +20,8 @@ enum {
      */
     ZONE_MARGIN_TILES = 4,
     ZONE_STAY_MS = 1000,
-    ZONE_OVERDUE_TILES = SECTOR_TILES - ZONE_MARGIN_TILES, /* Near the end of the range. */
+    ZONE_OVERDUE_TILES =
+        SECTOR_TILES - ZONE_MARGIN_TILES, /* Or sooner, a stride from the range's end. */
 };
 
 enum urge { URGE_NONE, URGE_DUE, URGE_OVERDUE };
@@ -106,7 +107,7 @@ void zone_begin_step(struct realm *realm, struct zone *zone);
 void zone_end_step(struct realm *realm, struct zone *zone);
 
 /* When it begins to step again. */
-void zone_wake(struct zone *zone);
+void zone_wake(struct realm *realm, struct zone *zone);
 
 /* Has its chores done in the next slice: parcels are sent, and if it is deserted, its changes
  * reported and its strays handed over. */

@@ -182,6 +182,31 @@ TEST(an_input_sent_in_the_middle_of_a_crossing_is_applied)
     }
 }
 
+static void count_ack(struct bot *bot, const struct wr_event *event)
+{
+    uint32_t *acks = bot->context;
+    *acks += event->type == WR_EVENT_FRAME && event->frame.has_ack;
+}
+
+TEST(the_last_input_before_a_crossing_is_acknowledged_once)
+{
+    for (uint32_t phase_ms = 0; phase_ms < 50; phase_ms += SLICE_MS) {
+        struct rig *rig = moor_start("");
+        struct bot *ann = moor_join(rig, "Ann", -3, -20);
+        zone_instance(rig, 1)->phase_ms = phase_ms;
+        uint32_t inputs = 0, acks = 0;
+        ann->observe = count_ack;
+        ann->context = &acks;
+        for (; rig_stats(rig).crossings == 0; inputs++) {
+            walk(ann, EAST, 0);
+            RIG_UNTIL(rig, acks > inputs || rig_stats(rig).crossings > 0);
+        }
+        rig_run(rig, 300);
+        assert_int_equal(acks, inputs);
+        stage_free(rig);
+    }
+}
+
 TEST(pacing_on_a_border_changes_no_owner)
 {
     struct rig *rig = moor_start("");
@@ -251,6 +276,59 @@ TEST(one_whose_commit_is_slow_waits_at_the_end_of_the_range_and_then_walks_on)
     assert_int_equal(zone_of(rig, bot_id(ann)), 1);
     halt(ann);
     assert_true(bot_tile(ann).x > SECTOR_TILES + 4);
+    stage_free(rig);
+}
+
+TEST(a_long_stride_does_not_end_beyond_the_range)
+{
+    struct rig *rig = moor_new("");
+    rig->game.tick_hz = 2;
+    rig_start(rig);
+    struct bot *ann = moor_join(rig, "Ann", -3, -20);
+    fake_faults(rig->store)->commit_delay_ms = 6 * SECOND_MS;
+    assert_true(wr_drop(ann->client, bot_item(ann, 0)) >= 0);
+    walk(ann, EAST, 5 * SECOND_MS);
+    assert_int_equal(bot_tile(ann).x, 27);
+    fake_faults(rig->store)->commit_delay_ms = 0;
+    rig_run(rig, 3 * SECOND_MS);
+    assert_int_equal(zone_of(rig, bot_id(ann)), 1);
+    stage_free(rig);
+}
+
+TEST(a_zone_that_wakes_has_its_reflections_where_they_have_got_to)
+{
+    struct rig *rig = moor_start("");
+    struct bot *ann = moor_join(rig, "Ann", -70, -20), *bob = moor_join(rig, "Bob", -150, -20);
+    uint64_t mule = stage_spawn(ann, "spawn", "mule", -40, -31);
+    assert_int_equal(stage_order(ann, ENTITY " move_to -40 -1", mule), WR_OK);
+    rig_run(rig, SECOND_MS);
+    const struct instance *zone = zone_instance(rig, 1);
+    assert_true(instance_deserted(zone));
+    const char order[] = "me teleport moor 20 -20";
+    assert_true(wr_game(bob->client, "order", order, sizeof order - 1) >= 0);
+    RIG_UNTIL(rig, !instance_deserted(zone));
+    assert_true(position_within(grid_find(&zone->grid, mule)->at,
+                                grid_find(&zone_instance(rig, 0)->grid, mule)->at, STRIDE_UNITS));
+    stage_free(rig);
+}
+
+TEST(a_creature_that_is_handed_over_before_any_report_leaves_no_ghost)
+{
+    struct rig *rig = moor_start(
+        "worldring.on('zone_enter', 'mule', function(mule) mule:remove() end)"
+        "worldring.on('message', 'go', function(player)"
+        "  instance:spawn('mule', -5, -20):place(40, -20)"
+        "  for _, other in ipairs(player:near(40, 'player')) do other:signal('hello') end "
+        "end)");
+    struct bot *ann = moor_join(rig, "Ann", -5, -20);
+    moor_join(rig, "Bob", -5, 9);
+    bot_go(ann, 2, -20);
+    for (int slice = 0; slice < 10; slice++) {
+        assert_true(wr_game(ann->client, "go", "", 0) >= 0);
+        rig_run(rig, 300 + SLICE_MS);
+        assert_int_equal(rig_stats(rig).creature_crossings, slice + 1);
+        assert_int_equal(seen_count(ann, "mule"), 0);
+    }
     stage_free(rig);
 }
 
@@ -372,10 +450,14 @@ int main(void)
         cmocka_unit_test(nobody_sees_a_player_change_zone),
         cmocka_unit_test(a_crossing_loses_no_tick_and_repeats_none_whichever_zone_steps_first),
         cmocka_unit_test(an_input_sent_in_the_middle_of_a_crossing_is_applied),
+        cmocka_unit_test(the_last_input_before_a_crossing_is_acknowledged_once),
         cmocka_unit_test(pacing_on_a_border_changes_no_owner),
         cmocka_unit_test(a_way_round_a_wall_a_cast_and_a_field_go_along),
         cmocka_unit_test(health_and_fields_are_seen_over_a_border),
         cmocka_unit_test(one_whose_commit_is_slow_waits_at_the_end_of_the_range_and_then_walks_on),
+        cmocka_unit_test(a_long_stride_does_not_end_beyond_the_range),
+        cmocka_unit_test(a_zone_that_wakes_has_its_reflections_where_they_have_got_to),
+        cmocka_unit_test(a_creature_that_is_handed_over_before_any_report_leaves_no_ghost),
         cmocka_unit_test(a_stalled_neighbour_gets_a_few_parcels_and_then_a_refresh),
         cmocka_unit_test(a_teleport_to_another_zone_does_not_leave_the_map),
         cmocka_unit_test(a_door_is_the_same_in_every_zone),
