@@ -1,17 +1,9 @@
 #include "core/zone/migration.h"
 
-#include "core/creature/npc.h"
 #include "core/instance/movement.h"
 #include "core/state.h"
 #include "core/zone/errand.h"
 #include "core/zone/luggage.h"
-
-/* Its luggage follows it. */
-struct migrant {
-    struct creature creature; /* It is on no list, and its `npc` only says whether it has one. */
-    struct npc npc;
-    bool awake;
-};
 
 void migration_note(struct creature *creature)
 {

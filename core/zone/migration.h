@@ -3,8 +3,15 @@
  * dead stay where they are. */
 #pragma once
 
-#include "core/creature/creature.h"
+#include "core/creature/npc.h"
 #include "core/zone/border.h"
+
+/* The cargo of ERRAND_MIGRANT. Its luggage follows it. */
+struct migrant {
+    struct creature creature; /* It is on no list, and its `npc` only says whether it has one. */
+    struct npc npc;
+    bool awake;
+};
 
 /* After any change of a creature's sector. */
 void migration_note(struct creature *creature);

@@ -4,8 +4,6 @@
 #include "core/instance/ground.h"
 #include "core/state.h"
 
-enum { BETWEEN_OWNERS_MS_MAX = 2000 };
-
 /* From one sector to another. NULL is nowhere. */
 static void watch(struct realm *realm, const struct reflection *reflection, const struct cell *from,
                   const struct cell *to)

@@ -8,6 +8,8 @@
 
 #include "core/zone/border.h"
 
+enum { BETWEEN_OWNERS_MS_MAX = 2000 };
+
 struct reflection {
     struct unit unit; /* Only its `instance` and its `entity` mean anything. */
     uint32_t owner;   /* A zone. It is this one while the entity is on its way here. */

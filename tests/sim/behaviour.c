@@ -11,7 +11,7 @@ static const struct behaviour behaviours[] = {
     {goods_fumble, 2},    {dealings_visit, 8},   {dealings_choose, 60}, {dealings_message, 16},
     {dealings_invite, 5}, {dealings_trade, 100}, {company_chat, 24},    {company_found, 2},
     {company_invite, 16}, {company_answer, 100}, {company_leave, 1},    {company_rule, 4},
-    {company_delve, 8},
+    {company_delve, 8},   {borders_gather, 10},  {borders_pace, 24},    {borders_cross, 8},
 };
 
 static uint32_t weights[COUNT_OF(behaviours)], total_weight;
@@ -85,7 +85,7 @@ bool behaviour_approach(struct client *client, struct position goal, int32_t ran
     uint32_t tick = wr_client_time(client->sdk, client_now_us(client)).tick;
     struct wr_position at = wr_entity_position(client_self(client), tick);
     if (position_within((struct position){at.x, at.y, goal.z}, goal, range_units)) return true;
-    if (client->steps % STEER_STEPS == 0) wr_go_to(client->sdk, goal.x, goal.y);
+    if (client->steps % STEER_STEPS == 0) STEER(client, wr_go_to, goal.x, goal.y);
     return false;
 }
 

@@ -40,6 +40,9 @@ const struct wr_item *behaviour_item(const struct client *client, const char *co
 behaviour_step travel_wander, travel_roam, travel_portal, travel_reset, travel_emote, travel_quit;
 enum progress travel_through(struct client *client, const struct wr_portal *portal);
 
+/* behaviours/borders.c */
+behaviour_step borders_gather, borders_pace, borders_cross;
+
 /* behaviours/combat.c */
 behaviour_step combat_hunt, combat_cast, combat_revive;
 

@@ -8,8 +8,10 @@ TAP(session_reply);
 TAP(session_send);
 
 static const struct check *const checks[] = {
-    &leases_check, &tokens_check,   &bands_check, &chat_check,      &owners_check, &items_check,
-    &goods_check,  &promises_check, &views_check, &creatures_check, &caps_check,   &pools_check,
+    &leases_check, &tokens_check,  &bands_check,     &chat_check,        &owners_check,
+    &items_check,  &goods_check,   &promises_check,  &views_check,       &creatures_check,
+    &caps_check,   &pools_check,   &crossings_check, &reflections_check, &sectors_check,
+    &seams_check,  &earshot_check,
 };
 
 #define TELL_ALL(member, ...)                                                                      \
@@ -54,7 +56,8 @@ static void count_shard(const struct shard *shard)
     }
     struct instance *instance;
     INSTANCE_EACH (instance, shard->realm)
-        if (instance->players.count > 0 || !list_empty(&instance->deals))
+        if (instance->players.count > 0 || !list_empty(&instance->deals) ||
+            (instance->zone && census.regular))
             *ARRAY_PUSH(&census.instances) = instance;
 }
 
@@ -75,8 +78,9 @@ static void count_server(const struct rig *server)
 void checks_take_census(void)
 {
     census.number++;
+    census.regular = sim_now_ms() % CENSUS_MS == 0;
     SERVER_EACH (server) {
-        bool due = sim.stirred[server->number] || sim_now_ms() % CENSUS_MS == 0;
+        bool due = sim.stirred[server->number] || census.regular;
         sim.stirred[server->number] = false;
         if (due && sim_is_live(server)) count_server(server);
     }

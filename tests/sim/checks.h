@@ -5,6 +5,7 @@
 #include "core/session/flow.h"
 #include "tests/sim/ledger.h"
 #include "tests/sim/plans.h"
+#include "tests/sim/sim.h"
 
 enum { CENSUS_MS = 100 };
 
@@ -27,9 +28,10 @@ const struct session *commit_entrant(const struct commit *commit);
 struct census {
     const struct rig *server;
     uint64_t number;                    /* From 1. The servers share it within a slice. */
+    bool regular;                       /* It is one of the ten a second. */
     ARRAY(struct session *) sessions;   /* Those on their way to another shard included. */
     ARRAY(struct conn *) conns;         /* Likewise. */
-    ARRAY(struct instance *) instances; /* With players or deals. The others may be stale. */
+    ARRAY(struct instance *) instances; /* Zones, and those with players or deals. */
 };
 
 /* Any member may be NULL. */
@@ -59,7 +61,11 @@ struct check {
 };
 
 extern const struct check owners_check, items_check, goods_check, promises_check, views_check,
-    creatures_check, caps_check, pools_check, leases_check, tokens_check, bands_check, chat_check;
+    creatures_check, caps_check, pools_check, leases_check, tokens_check, bands_check, chat_check,
+    crossings_check, reflections_check, sectors_check, seams_check, earshot_check;
+
+/* In its present stay. */
+bool chat_has_heard(uint64_t character, uint32_t line);
 
 void checks_submitted(const struct commit *commit);
 void checks_durable(const struct commit *commit);

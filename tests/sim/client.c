@@ -81,6 +81,9 @@ static void hear_transition(struct client *client, const struct wr_event *event)
     if (event->result == WR_OK && event->map->kind == WR_MAP_PRIVATE) TALLY(dungeon_entries);
     client->at_portal = false;
     client->behaviour = NULL;
+    if (event->result != WR_OK) return;
+    client->input = -1;
+    client->checking = false;
 }
 
 static void hear(struct bot *bot, const struct wr_event *event)
@@ -92,6 +95,7 @@ static void hear(struct bot *bot, const struct wr_event *event)
     case WR_EVENT_CLOSED: hear_close(client, event); break;
     case WR_EVENT_TRANSITION: hear_transition(client, event); break;
     case WR_EVENT_HANDOFF: hear_handoff(client, event); break;
+    case WR_EVENT_VIEW_CHECKED: client->checking = false; break;
     case WR_EVENT_INVITED:
         client->invited_to[event->invitation.kind - WR_PARTY] = event->invitation.band;
         break;
@@ -153,6 +157,13 @@ static void connect_as(struct client *client, uint32_t identity)
     entry_connect(client);
 }
 
+static void check_view(struct client *client)
+{
+    if (client->checking) return;
+    client->checking = wr_check_view(client->sdk) >= 0;
+    client->input_before_check = client->input;
+}
+
 static void take_turn(struct client *client)
 {
     client->turn_ms = sim_now_ms() + draw(TURN_MS_MAX);
@@ -163,7 +174,7 @@ static void take_turn(struct client *client)
     } else if (wr_client_state(client->sdk) != WR_STATE_WORLD) {
         entry_step(client);
     } else if (client_self(client)) {
-        if (one_in(VIEW_CHECK_TURNS)) wr_check_view(client->sdk);
+        if (one_in(VIEW_CHECK_TURNS)) check_view(client);
         behaviours_step(client);
     }
 }

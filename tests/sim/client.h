@@ -32,6 +32,10 @@ struct client {
     bool leaving; /* What it sent after LOGOUT would get no answer, so it sends nothing. */
     ARRAY(struct action) actions; /* That await their outcomes. */
 
+    /* In this epoch. An input is a sequence number, or -1. */
+    int input, input_before_check;
+    bool checking; /* Its view. */
+
     const struct behaviour *behaviour; /* NULL between two. */
     uint32_t steps;                    /* Of that behaviour so far. */
     uint64_t target;                   /* The behaviour's own. It starts at 0. */
@@ -58,6 +62,8 @@ void client_act(struct client *client, enum tally tally, int sequence);
 #define ACT(client, tally, request, ...)                                                           \
     (TRACE("client %u: %s", (client)->number, #request),                                           \
      client_act(client, TALLY_##tally, request((client)->sdk, ##__VA_ARGS__)))
+
+#define STEER(client, request, ...) ((client)->input = request((client)->sdk, ##__VA_ARGS__))
 
 /* NULL unless it is in the world and sees itself. */
 const struct wr_entity *client_self(const struct client *client);

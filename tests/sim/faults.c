@@ -1,8 +1,10 @@
 #include "tests/sim/faults.h"
 
 #include "net/conn.h"
+#include "tests/sim/ambushes.h"
 #include "tests/sim/checks.h"
 #include "tests/sim/client.h"
+#include "tests/sim/cuts.h"
 #include "tests/sim/lines.h"
 #include "tests/sim/mail.h"
 #include "tests/sim/outages.h"
@@ -103,8 +105,34 @@ static void fill_disk(void)
 
 static void slow_mail(void)
 {
-    mail_weather.delay_ms_max = draw_scale(one_in(8) ? 2000 : 200);
+    mail_weather.delay_ms_max = one_in(3) ? 0 : draw_scale(one_in(8) ? 2000 : 200);
     mail_weather.delay_one_in = draw_scale(8);
+}
+
+static struct leg *draw_leg(void)
+{
+    const struct rig *server = sim.servers[draw(sim.server_count)];
+    uint32_t from = draw(server->shard_count);
+    return &mail_weather.legs[server->number][from][draw(server->shard_count)];
+}
+
+static void slow_neighbours(void)
+{
+    bool heals = one_in(2);
+    SERVER_EACH (server)
+        for (uint32_t from = 0; from < SIM_SHARDS_MAX; from++)
+            for (uint32_t to = 0; to < SIM_SHARDS_MAX; to++)
+                mail_weather.legs[server->number][from][to].delay_ms =
+                    heals || one_in(2) ? 0 : draw_scale(600);
+    if (!heals) TALLY(neighbours_slowed);
+}
+
+/* About half last long enough to shut a border. */
+static void stall_neighbour(void)
+{
+    struct leg *leg = draw_leg();
+    leg->shut_ms = sim_now_ms() + draw(3 * SECOND_MS);
+    TALLY(neighbours_stalled);
 }
 
 static void roughen_network(void)
@@ -184,6 +212,13 @@ static struct fault pool_faults[] = {
     {"the bus is slow", outage_bus_slow, 3000, 0},
 };
 
+static struct fault zone_faults[] = {
+    {"neighbours change pace", slow_neighbours, 1500, 0},
+    {"a neighbour stalls", stall_neighbour, 1500, 0},
+    {"a server is ambushed", ambush_server, 5000, 0},
+    {"a client is ambushed", ambush_client, 500, 0},
+};
+
 static void choose(struct fault *table, size_t count)
 {
     for (struct fault *fault = table; fault < table + count; fault++)
@@ -194,6 +229,7 @@ void faults_choose(void)
 {
     choose(faults, COUNT_OF(faults));
     if (sim.cluster) choose(pool_faults, COUNT_OF(pool_faults));
+    if (cuts_are_possible()) choose(zone_faults, COUNT_OF(zone_faults));
     outages_open();
 }
 
@@ -228,7 +264,9 @@ void faults_step(void)
     if (sim_now_ms() % TURN_MS == 0) {
         strike_some(faults, COUNT_OF(faults));
         strike_some(pool_faults, COUNT_OF(pool_faults));
+        strike_some(zone_faults, COUNT_OF(zone_faults));
     }
+    ambushes_step();
     apply_spells();
     outages_step();
 }

@@ -70,6 +70,7 @@ static void choose_net(struct rig *rig, uint32_t clients)
     SHRINK(sockets_max, 6, clients, 2 * clients);
     SHRINK(net.messages_per_s, 6, 20, 40);
     SHRINK(net.message_burst, 6, 10, 40);
+    SHRINK(net.budget_bytes, 3, 100, 1200);
     SHRINK(net.lag_bytes, 1, 256, 2048);
     SHRINK(net.send_queue_bytes, 2, rig->net.lag_bytes + 1, 2 * rig->net.lag_bytes);
 }

@@ -14,6 +14,7 @@ struct line {
     uint64_t audience;
     uint32_t origin;
     int64_t wall_ms;
+    uint64_t horizon_ms;     /* The mail's, then. */
     uint32_t previous, next; /* Of the same speaker, who has played on in between. */
 };
 

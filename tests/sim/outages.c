@@ -61,7 +61,7 @@ static void plan_start(struct rig *server)
     start_again(server);
 }
 
-static void crash(struct rig *server)
+void outage_crash_of(struct rig *server)
 {
     TALLY(crashes);
     server_end(server);
@@ -83,7 +83,7 @@ void outages_open(void)
 void outage_crash(void)
 {
     struct rig *server = servers_draw();
-    if (server) crash(server);
+    if (server) outage_crash_of(server);
 }
 
 void outage_ambush(void)
@@ -92,25 +92,26 @@ void outage_ambush(void)
     if (server) ends.of[server->number].ambush_ms = sim_now_ms() + 2 * SECOND_MS;
 }
 
-/* False if there is no server to leave. */
-static bool leave(void (*begin)(struct rig *server))
+bool outage_leave(struct rig *server, bool drains)
 {
-    struct rig *server = servers_draw();
-    if (!server || server->leaving) return false;
+    if (server->leaving) return false;
     TRACE("server %u is told to leave", server->number);
     stop_began_ms[server->number] = sim_now_ms();
-    begin(server);
+    if (drains) TALLY(drains);
+    (drains ? rig_begin_drain : rig_begin_stop)(server);
     return true;
 }
 
 void outage_stop(void)
 {
-    leave(rig_begin_stop);
+    struct rig *server = servers_draw();
+    if (server) outage_leave(server, false);
 }
 
 void outage_drain(void)
 {
-    if (leave(rig_begin_drain)) TALLY(drains);
+    struct rig *server = servers_draw();
+    if (server) outage_leave(server, true);
 }
 
 /* Most clients leave first. To the others it is as if the machines had been paused. */
@@ -176,7 +177,7 @@ static void follow_server(struct rig *server)
     for (uint32_t i = 0; i < server->shard_count; i++) server->shards[i].answers_held |= ambushed;
     if (ambushed && store_owes_answer(server)) {
         TRACE("fault: a crash between a commit and its answer");
-        crash(server);
+        outage_crash_of(server);
     } else if (server->leaving && post_quiet(server->post)) {
         TALLY(restarts);
         server_end_stopped(server);

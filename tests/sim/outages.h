@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct rig;
+
 void outages_open(void);
 
 /* Before each slice. */
@@ -17,6 +19,10 @@ void outage_crash(void);
 void outage_ambush(void);
 void outage_stop(void);
 void outage_jump(void);
+
+/* For one that is up. The second is false if it is leaving already. */
+void outage_crash_of(struct rig *server);
+bool outage_leave(struct rig *server, bool drains);
 
 /* These are for a pool. */
 void outage_drain(void);

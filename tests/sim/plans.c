@@ -9,8 +9,11 @@ TAP(api_define);
 TAP(deal_free);
 TAP(handling_use);
 TAP(loot_draw);
+TAP(loot_pay);
 
 static struct table plans[SIM_SERVERS_MAX]; /* By the deal's address. */
+
+static ARRAY(struct bounty) bounties[SIM_SERVERS_MAX]; /* Granted, and not yet paid. */
 
 static struct table *plans_here(void)
 {
@@ -38,7 +41,9 @@ int64_t goods_count(const struct goods *goods, const struct item_type *type)
 struct plan *plan_of(const struct deal *deal)
 {
     struct plan *plan = table_get(plans_here(), (uintptr_t)deal);
-    if (!plan) table_put(plans_here(), (uintptr_t)deal, plan = NEW(struct plan));
+    if (plan) return plan;
+    table_put(plans_here(), (uintptr_t)deal, plan = NEW(struct plan));
+    plan->made_ms = sim_now_ms();
     return plan;
 }
 
@@ -66,6 +71,13 @@ void plans_forget(const struct rig *server)
     struct plan *plan;
     TABLE_EACH (plan, &plans[server->number]) plan_free(plan);
     table_free(&plans[server->number]);
+    free(bounties[server->number].items);
+    memset(&bounties[server->number], 0, sizeof *bounties);
+}
+
+static struct plan *plan_of_newest(const struct player *player)
+{
+    return plan_of(CONTAINER_OF(player->unit.instance->deals.previous, struct deal, link));
 }
 
 /* Without a script, using an item spends one. */
@@ -75,11 +87,8 @@ enum result tap_handling_use(struct realm *realm, struct player *player,
     const struct item *item = inventory_find(&player->inventory, request->use.item);
     const struct item_type *type = item ? item->type : NULL;
     enum result result = real_handling_use(realm, player, request);
-    if (result == RESULT_PENDING && type && !scripts_handle(realm, HOOK_ITEM_USE, type->label)) {
-        struct deal *newest =
-            CONTAINER_OF(player->unit.instance->deals.previous, struct deal, link);
-        goods_add(&plan_of(newest)->goods, type, -1);
-    }
+    if (result == RESULT_PENDING && type && !scripts_handle(realm, HOOK_ITEM_USE, type->label))
+        goods_add(&plan_of_newest(player)->goods, type, -1);
     return result;
 }
 
@@ -123,7 +132,41 @@ void tap_loot_draw(struct realm *realm, struct creature *creature, struct deal *
         const struct variable_change *purse = &deal->variables.items[i];
         goods_add(&plan->goods, NULL, purse->after.integer - purse->before.integer);
     }
+    plan->bounty = deal->bounty;
+    goods_add(&plan->goods, NULL, plan->bounty.gold);
     check_loot(creature->type, &plan->goods, realm->stats.sectors_full == sectors_full);
+    goods_add(&plan->goods, NULL, -plan->bounty.gold);
+    /* With nothing to store, there is no batch to wait for. */
+    if (deal->items.count + deal->npcs.count == 0) plan_grant_bounty(sim_running(), plan);
+}
+
+void plan_grant_bounty(const struct rig *server, const struct plan *plan)
+{
+    if (plan->bounty.gold > 0) *ARRAY_PUSH(&bounties[server->number]) = plan->bounty;
+}
+
+static bool take_bounty(uint64_t player, int64_t gold)
+{
+    __typeof__(*bounties) *owed = &bounties[sim_running()->number];
+    for (uint32_t i = 0; i < owed->count; i++) {
+        if (owed->items[i].player != player || owed->items[i].gold != gold) continue;
+        owed->items[i] = owed->items[--owed->count];
+        return true;
+    }
+    return false;
+}
+
+void tap_loot_pay(struct realm *realm, struct player *killer, int64_t gold)
+{
+    REQUIRE(take_bounty(killer->unit.entity.id, gold),
+            "character %" PRIu64 " is paid %" PRId64 " gold for no kill", killer->unit.entity.id,
+            gold);
+    int64_t room = AMOUNT_MAX - inventory_gold(&killer->inventory, CONTAINER_BAG);
+    uint32_t deals = killer->deals;
+    real_loot_pay(realm, killer, gold);
+    if (killer->deals == deals) return;
+    goods_add(&plan_of_newest(killer)->goods, NULL, MIN(gold, room));
+    TALLY(bounties);
 }
 
 /* The scripts' methods that make or destroy something, and where each has its arguments. */

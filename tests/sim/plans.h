@@ -24,7 +24,9 @@ struct plan {
     struct table removed; /* The items on the ground that those include, by id. */
     uint32_t creatures;   /* That it makes. */
     uint64_t looted;      /* The creature whose loot it is, or 0. */
+    struct bounty bounty; /* The gold of that loot which another zone is to pay. */
     bool scripted, upkeep;
+    uint64_t made_ms;
     struct promise *promise; /* Of the action that it answers, or NULL. */
 };
 
@@ -33,6 +35,9 @@ struct plan *plan_of(const struct deal *deal);
 
 /* NULL unless the request is a deal's. */
 struct plan *plan_of_request(const struct store_request *request);
+
+/* The plan's batch is durable, so its bounty may be paid. */
+void plan_grant_bounty(const struct rig *server, const struct plan *plan);
 
 /* The server has ended. */
 void plans_forget(const struct rig *server);

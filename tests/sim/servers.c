@@ -1,8 +1,10 @@
 #include "tests/sim/servers.h"
 
 #include "tests/sim/checks.h"
+#include "tests/sim/cuts.h"
 #include "tests/sim/limits.h"
 #include "tests/sim/mail.h"
+#include "tests/sim/past.h"
 #include "tests/sim/store.h"
 
 enum { SOCKETS_PER_SERVER = 1 << 20, LEASE_MS_MIN = 3000, LEASE_MS_SPREAD = 5000 };
@@ -51,7 +53,9 @@ void server_end(struct rig *server)
     store_forget(server);
     mail_forget(server);
     plans_forget(server);
+    past_forget(server);
     checks_forget(server);
+    cuts_change();
 }
 
 void server_end_stopped(struct rig *server)
@@ -117,6 +121,7 @@ static void form_pool(void)
 void servers_open(bool pooled)
 {
     limits_choose(add_server(), sim.playground->world);
+    cuts_choose();
     if (pooled) form_pool();
     SERVER_EACH (server) {
         store_watch(server);

@@ -57,6 +57,7 @@ void sim_step(void)
     if (sim_now_ms() % SECOND_MS == 0) wind_watchdog();
     mail_wake_readers();
     rig_run(sim.rig, SLICE_MS);
+    mail_note_delays();
     checks_take_census();
 }
 

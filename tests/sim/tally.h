@@ -19,7 +19,12 @@
     X(commits_unanswered) X(restarts) X(reshards) X(reloads) X(idle_jumps) X(pools)                \
     X(tokens_hoarded) X(tokens_stolen) X(login_restarts) X(drains) X(pauses) X(commits_fenced)     \
     X(fenced_stops) X(holds_inherited) X(claims_inherited) X(store_outages) X(bus_cuts)            \
-    X(bus_downs) X(bus_delays) X(commits_checked) X(confirmations_checked) X(trades_checked)       \
+    X(bus_downs) X(bus_delays) X(worlds_cut) X(recuts) X(npc_crossings) X(bounties)                \
+    X(neighbours_slowed) X(neighbours_stalled) X(crashes_in_crossings) X(crashes_in_migrations)    \
+    X(crashes_in_bookings) X(stops_in_crossings) X(stops_in_migrations) X(stops_in_bookings)       \
+    X(hang_ups_in_crossings) X(hang_ups_in_bookings) X(logins_in_crossings) X(logins_in_bookings)  \
+    X(commits_checked) X(confirmations_checked) X(trades_checked) X(reflections_checked)           \
+    X(strides_checked) X(despawns_checked) X(lines_over_borders) X(catch_ups_checked)                                   \
     X(views_checked) X(mirrors_checked) X(lines_checked) X(lines_owed) X(bands_checked)            \
     X(rosters_checked) X(censuses)
 
@@ -33,9 +38,11 @@
     X(sector_read_waits) X(paths_short) X(path_waits) X(script_delays) X(lines_caught_up)          \
     X(lines_throttled) X(bands_full) X(party_evictions) X(band_conflicts) X(handoffs)              \
     X(handoffs_failed) X(tokens_refused) X(tokens_swept) X(no_server) X(evictions)                 \
-    X(maps_elsewhere) X(claim_waits)
+    X(maps_elsewhere) X(claim_waits) X(crossings) X(creature_crossings) X(crossings_for_actions)   \
+    X(crossing_waits) X(border_refreshes) X(border_errands_dropped) X(border_bookings)
 #define NET_TALLIES(X)                                                                             \
-    X(handovers_in) X(lags) X(send_queues_full) X(readers_timed_out)
+    X(handovers_in) X(lags) X(send_queues_full) X(readers_timed_out) X(tiers_slowed)                \
+    X(tiers_quickened) X(snapshots_spread)
 #define HUB_TALLIES(X) X(bus_gaps)
 
 #define CLOSE_TALLIES(X)                                                                           \

@@ -26,7 +26,7 @@ enum progress dealings_visit(struct client *client)
     const struct wr_entity *host = behaviour_target(client, anyone ? is_creature : is_peaceful);
     if (!host) return CANNOT;
     if (!behaviour_reach(client, host)) return GOES_ON;
-    wr_stop(client->sdk);
+    STEER(client, wr_stop);
     ACT(client, NONE, wr_interact, host->id);
     return DONE;
 }
@@ -59,7 +59,7 @@ enum progress dealings_invite(struct client *client)
     const struct wr_entity *partner = behaviour_target(client, is_player);
     if (!partner || wr_client_trade(client->sdk)) return CANNOT;
     if (!behaviour_reach(client, partner)) return GOES_ON;
-    wr_stop(client->sdk);
+    STEER(client, wr_stop);
     ACT(client, NONE, wr_trade_open, partner->id);
     return DONE;
 }
@@ -81,7 +81,7 @@ enum progress dealings_trade(struct client *client)
     const struct wr_trade *trade = wr_client_trade(client->sdk);
     if (!trade) {
         if (!client->inviter) return CANNOT;
-        wr_stop(client->sdk);
+        STEER(client, wr_stop);
         ACT(client, NONE, wr_trade_open, client->inviter);
         client->inviter = 0;
         return DONE;

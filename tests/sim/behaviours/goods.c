@@ -6,6 +6,12 @@ static bool is_item(const struct wr_entity *entity)
     return entity->kind == WR_ENTITY_ITEM;
 }
 
+static bool is_anything(const struct wr_entity *entity)
+{
+    (void)entity;
+    return true;
+}
+
 enum progress goods_drop(struct client *client)
 {
     const struct wr_item *item = behaviour_item(client, "bag");
@@ -59,7 +65,9 @@ enum progress goods_use(struct client *client)
 {
     const struct wr_item *item = behaviour_item(client, "bag");
     if (!item) return CANNOT;
-    ACT(client, uses, wr_use, item->id, one_in(4) ? client_self(client)->id : 0);
+    const struct wr_entity *target = one_in(4) ? behaviour_pick(client, is_anything) : NULL;
+    if (!target && one_in(4)) target = client_self(client);
+    ACT(client, uses, wr_use, item->id, target ? target->id : 0);
     return DONE;
 }
 

@@ -6,9 +6,9 @@ enum { ROAM_TILES = 80 };
 enum progress travel_wander(struct client *client)
 {
     if (one_in(4))
-        wr_stop(client->sdk);
+        STEER(client, wr_stop);
     else
-        wr_walk(client->sdk, (uint8_t)draw(256));
+        STEER(client, wr_walk, (uint8_t)draw(256));
     return DONE;
 }
 
@@ -19,7 +19,7 @@ enum progress travel_roam(struct client *client)
     struct position goal = bot_position(client->bot);
     goal.x += (int32_t)draw(2 * ROAM_TILES * TILE_UNITS) - ROAM_TILES * TILE_UNITS;
     goal.y += (int32_t)draw(2 * ROAM_TILES * TILE_UNITS) - ROAM_TILES * TILE_UNITS;
-    wr_go_to(client->sdk, goal.x, goal.y);
+    STEER(client, wr_go_to, goal.x, goal.y);
     return GOES_ON;
 }
 

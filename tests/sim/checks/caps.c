@@ -1,5 +1,6 @@
 /* No limit is ever passed. Each is counted here afresh, where it can be, and not read from the
  * counter that the server enforces it by. */
+#include "core/creature/creature.h"
 #include "core/directory/copy.h"
 #include "net/conn.h"
 #include "tests/sim/checks.h"
@@ -17,6 +18,14 @@ static struct {
     uint32_t most[SIM_SHARDS_MAX];
 } copies[SIM_SERVERS_MAX];
 
+/* The rows that the rules have stored in zones: loot, and creatures that have moved. */
+struct upkeep_row {
+    uint64_t ms;
+    struct record row;
+};
+
+static ARRAY(struct upkeep_row) upkeep;
+
 /* In a pool, a server may at any time take over runs and standing copies that others have left. */
 static uint32_t count_copies(const struct realm *realm)
 {
@@ -25,6 +34,16 @@ static uint32_t count_copies(const struct realm *realm)
     TABLE_EACH (copy, &realm->directory.copies)
         count += !sim.cluster || (copy->seat.ground != PLACE_MAP &&
                                   id_incarnation(copy->seat.instance) == realm->incarnation);
+    return count;
+}
+
+/* A zone never turns away a creature that comes from another. */
+static uint32_t count_natives(const struct instance *instance)
+{
+    uint32_t count = instance->creature_count;
+    if (count <= sim.rig->game.instance_creatures) return count;
+    LIST_EACH (link, &instance->creatures)
+        count -= CONTAINER_OF(link, struct creature, in_instance)->unit.arrived_ms > 0;
     return count;
 }
 
@@ -43,7 +62,7 @@ static void check_shard(const struct rig *server, const struct realm *realm)
     uint32_t deals = 0;
     const struct instance *instance;
     INSTANCE_EACH (instance, realm) {
-        CAP(instance->creature_count, game->instance_creatures, "creatures in an instance");
+        CAP(count_natives(instance), game->instance_creatures, "creatures in an instance");
         CAP(instance->players.count, game->instance_entities, "players in an instance");
         LIST_EACH (link, &instance->deals) deals += !CONTAINER_OF(link, struct deal, link)->upkeep;
     }
@@ -132,6 +151,18 @@ static bool grows_sector(const struct commit *commit, const struct item_record *
     return growth > 0;
 }
 
+/* Room is found before a commit. On a cut map, another shard's upkeep may then be stored first. */
+static uint32_t rows_overtaking(const struct commit *commit, const struct item_record *item)
+{
+    const struct deal *deal = commit->request->owner;
+    uint32_t count = 0;
+    for (uint32_t i = upkeep.count; commit->plan && deal->instance->zone && i-- > 0;) {
+        if (upkeep.items[i].ms < commit->plan->made_ms) break;
+        count += lies_with(&upkeep.items[i].row, item);
+    }
+    return count;
+}
+
 static void check_item(const struct commit *commit, const struct item_record *item)
 {
     const struct item_type *type = world_item_type(sim.world, item->type);
@@ -140,10 +171,11 @@ static void check_item(const struct commit *commit, const struct item_record *it
     CAP(item->count, type->stack_max, "in a stack");
     if (place_is_ground(&item->place)) {
         bool grown = grows_sector(commit, item);
+        uint32_t overtaking = spare ? 0 : rows_overtaking(commit, item);
         if (grown && !spare)
-            CAP(holding.items, sim.rig->game.sector_entities, "entities in a sector");
+            CAP(holding.items, sim.rig->game.sector_entities + overtaking, "entities in a sector");
         if (grown)
-            CAP(holding.items + holding.creatures, sim.rig->game.sector_items + spare,
+            CAP(holding.items + holding.creatures, sim.rig->game.sector_items + spare + overtaking,
                 "rows in a sector");
     } else if (item->place.kind == PLACE_ACCOUNT) {
         CAP(holding.items, sim.world->bank_slots, "items in a bank");
@@ -165,9 +197,12 @@ static uint32_t count_characters(uint64_t account)
 
 static void check_commit(const struct commit *commit)
 {
+    const struct deal *deal = commit->request->owner;
+    bool is_upkeep = commit->plan && commit->plan->upkeep && deal->instance->zone;
     for (uint32_t i = 0; i < commit->count; i++) {
         const struct record *after = &commit->rewrites[i].after;
         bool is_new = !commit->rewrites[i].before.kind;
+        if (is_upkeep) *ARRAY_PUSH(&upkeep) = (struct upkeep_row){sim_now_ms(), *after};
         if (after->kind == RECORD_ITEM) check_item(commit, &after->item);
         if (record_is_gold(after))
             CAP((uint64_t)after->variable.value.integer, (uint64_t)AMOUNT_MAX, "gold in a purse");
@@ -182,4 +217,10 @@ static void forget(const struct rig *server)
     copies[server->number].known = false;
 }
 
-const struct check caps_check = {.census = take_census, .durable = check_commit, .forget = forget};
+static void free_upkeep(void)
+{
+    free(upkeep.items);
+}
+
+const struct check caps_check = {
+    .census = take_census, .durable = check_commit, .forget = forget, .free = free_upkeep};

@@ -7,7 +7,9 @@
 #include "tests/sim/checks.h"
 #include "tests/sim/client.h"
 #include "tests/sim/lines.h"
+#include "tests/sim/mail.h"
 #include "tests/sim/outages.h"
+#include "tests/sim/past.h"
 #include "tests/sim/servers.h"
 
 TAP(bus_publish);
@@ -54,6 +56,11 @@ static uint8_t *mark_of(struct ear *ear, uint32_t line)
     return &ear->marks.bytes[line];
 }
 
+bool chat_has_heard(uint64_t character, uint32_t line)
+{
+    return *mark_of(ear_of(character), line) == HEARD;
+}
+
 static bool is_owed(struct ear *ear, const struct line *line)
 {
     return *mark_of(ear, line->number) == OWED && bus_sound_since(line->wall_ms);
@@ -86,6 +93,7 @@ static void let_pass(struct line *line, uint64_t audience)
     line->audience = audience;
     line->origin = sim_running()->incarnation;
     line->wall_ms = sim_wall_ms();
+    line->horizon_ms = mail_horizon_ms(sim_running());
     if (!line->speaker || !sim_leased(line->origin)) return;
     struct ear *speaker = ear_of(line->speaker);
     uint32_t *last = line->channel == CHANNEL_SAY ? &speaker->last_said : &speaker->last_published;
@@ -109,11 +117,21 @@ bool tap_bus_publish(struct realm *realm, const struct bulletin *bulletin)
     return true;
 }
 
+/* What is said nearby takes another way between zones once its speaker or its hearer has crossed.
+ */
+static bool may_be_overtaken(const struct ear *ear, const struct line *line)
+{
+    const struct rig *server = sim_running();
+    return line->channel == CHANNEL_SAY &&
+           (past_moved_since(past_of(server, line->speaker), line->horizon_ms) ||
+            past_moved_since(past_of(server, ear->character), line->horizon_ms));
+}
+
 /* A line that might have been missed altogether may come after a later one from another server. */
 static void check_order(struct ear *ear, const struct line *line)
 {
     for (const struct line *later = line; (later = lines_get(later->next));)
-        REQUIRE(*mark_of(ear, later->number) != HEARD ||
+        REQUIRE(*mark_of(ear, later->number) != HEARD || may_be_overtaken(ear, line) ||
                     (later->origin != line->origin && !is_owed(ear, line)),
                 "character %" PRIu64 " hears line %u after line %u", ear->character, line->number,
                 later->number);

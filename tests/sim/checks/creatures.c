@@ -22,10 +22,11 @@ static void check_creature(const struct census *census, const struct creature *c
 static void take_census(const struct census *census)
 {
     /* Mail and answers change none of this, so the regular census is enough. */
-    for (uint32_t i = 0; sim_now_ms() % CENSUS_MS == 0 && i < census->instances.count; i++) {
+    for (uint32_t i = 0; census->regular && i < census->instances.count; i++) {
         const struct instance *instance = census->instances.items[i];
         struct entity *entity;
         TABLE_EACH (entity, &instance->grid.entities) {
+            if (entity->reflected) continue;
             REQUIRE(!terrain_blocked(&instance->map->terrain, position_tile(entity->at)),
                     "entity %" PRIu64 " is in a wall of \"%s\"", entity->id, instance->map->label);
             if (creature_of(entity)) check_creature(census, creature_of(entity));

@@ -141,6 +141,7 @@ static void check_totals(const struct commit *commit)
         if (rewrite->after.kind == RECORD_CHARACTER && !rewrite->before.kind) take_outfit(&surplus);
     }
     if (plan) take_plan(&surplus, plan);
+    if (plan) plan_grant_bounty(commit->server, plan);
     for (uint32_t i = 0; i < surplus.amounts.count; i++) {
         struct amount amount = surplus.amounts.items[i];
         REQUIRE(amount.count == 0, "batch %" PRIu64 " %s %" PRId64 " %s with no cause",

@@ -1,5 +1,6 @@
 /* Each item is in one place. The ledger sees to that for the store; here, memory must have each
  * item once and exactly as it is stored, and so must a client. */
+#include "core/zone/zone.h"
 #include "tests/sim/checks.h"
 #include "tests/sim/client.h"
 
@@ -73,13 +74,16 @@ static void check_ground(const struct census *census, const struct instance *ins
     const struct sector *sector;
     TABLE_EACH (sector, &instance->grid.sectors) {
         LIST_EACH (link, &sector->entities[ENTITY_ITEM]) {
+            if (CONTAINER_OF(link, struct entity, in_sector)->reflected) continue;
             const struct ground_item *lying =
                 CONTAINER_OF(link, struct ground_item, entity.in_sector);
             check_item(census, &lying->item, &instance->ground, lying->entity.at);
             REQUIRE(sector->holds > 0 || !lying->item.held, "no deal holds held item %" PRIu64,
                     lying->item.id);
         }
-        if (sector->state != SECTOR_READY || sector->holds > 0) continue;
+        if (sector->state != SECTOR_READY || sector->holds > 0 ||
+            !instance_owns(instance, sector->cell))
+            continue;
         struct holding stored = ledger_holding(place, sector->cell);
         REQUIRE(sector->counts[ENTITY_ITEM] == stored.items &&
                     sector->rows == stored.items + stored.creatures,

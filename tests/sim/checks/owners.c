@@ -1,5 +1,6 @@
 /* Each account, character, socket and ground has one owner among the shards, and only that owner
  * writes its rows. */
+#include "core/zone/zone.h"
 #include "net/conn.h"
 #include "tests/sim/checks.h"
 #include "tests/sim/sim.h"
@@ -7,6 +8,12 @@
 static bool same_ground(const struct place *a, const struct place *b)
 {
     return a->kind == b->kind && a->owner == b->owner && strcmp(a->label, b->label) == 0;
+}
+
+static bool share_ground(const struct instance *a, const struct instance *b)
+{
+    bool are_neighbours = a->zone && a->id == b->id && a->zone->number != b->zone->number;
+    return !are_neighbours && same_ground(&a->ground, &b->ground);
 }
 
 static void check_sessions(const struct session *a, const struct session *b)
@@ -34,7 +41,7 @@ static void take_census(const struct census *census)
         const struct instance *instance = census->instances.items[i];
         players -= instance->players.count;
         for (uint32_t k = 0; k < i; k++)
-            REQUIRE(!same_ground(&instance->ground, &census->instances.items[k]->ground),
+            REQUIRE(!share_ground(instance, census->instances.items[k]),
                     "two instances of \"%s\" share one ground", instance->map->label);
     }
     REQUIRE(players == 0, "the instances' players are not those of the sessions");

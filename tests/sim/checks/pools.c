@@ -1,7 +1,9 @@
 /* With the clients gone, every pool, table and counter empties. What may stay is the standing
- * copies, and the sectors that hold something which is only in memory or is always loaded. */
+ * copies, and the sectors that hold something which is only in memory or is always loaded.
+ * reflections.c judges what zones keep of each other. */
 #include "core/creature/npc.h"
 #include "core/directory/copy.h"
+#include "core/zone/zone.h"
 #include "net/state.h"
 #include "tests/sim/checks.h"
 #include "tests/sim/mail.h"
@@ -16,34 +18,40 @@ static bool may_stay(const struct sector *sector)
         sector_population(sector) + sector->rows > 0)
         return true;
     LIST_EACH (link, &sector->entities[ENTITY_CREATURE]) {
-        const struct creature *creature =
-            CONTAINER_OF(link, struct creature, unit.entity.in_sector);
-        if (!creature->npc && creature->den == DEN_NONE) return true;
+        const struct creature *creature = creature_of(CONTAINER_OF(link, struct entity, in_sector));
+        if (!creature || (!creature->npc && creature->den == DEN_NONE)) return true;
     }
-    return false;
+    return !instance_owns(sector->instance, sector->cell) && sector_population(sector) > 0;
 }
 
 static const char *inspect_sites(const struct realm *realm)
 {
-    uint32_t sectors = 0, items = 0, creatures = 0;
+    uint32_t sectors = 0, items = 0, creatures = 0, reflections = 0;
     const struct instance *instance;
     const struct sector *sector;
     INSTANCE_EACH (instance, realm) {
         if (instance->ground.kind != PLACE_MAP) return "an instance has outlived its expiry";
-        EMPTY(instance->players.count + instance->awake.count + instance->incoming);
+        EMPTY(instance->audience + instance->players.count + instance->awake.count +
+              instance->incoming);
+        if (instance->zone && !zone_is_still(instance->zone)) return "a zone is still at work";
         creatures += instance->creature_count;
+        const struct entity *entity;
+        TABLE_EACH (entity, &instance->grid.entities) {
+            reflections += entity->reflected;
+            items += !entity->reflected && entity->kind == ENTITY_ITEM;
+        }
         TABLE_EACH (sector, &instance->grid.sectors) {
             EMPTY(sector->watchers + sector->viewers + sector->holds + sector->incoming);
             EMPTY(sector->counts[ENTITY_PLAYER]);
             if (!may_stay(sector)) return "an idle sector is not evicted";
             sectors++;
-            items += sector->counts[ENTITY_ITEM];
         }
     }
     const struct sites *sites = &realm->sites;
     EMPTY(sites->sectors.used - sectors);
     EMPTY(sites->ground_items.used - items);
     EMPTY(sites->creatures.used - creatures);
+    EMPTY(sites->reflections.used - reflections);
     EMPTY(sites->casts.used + sites->reads_in_flight);
     EMPTY(realm->routes.pool.used);
     if (!list_empty(&sites->near_reads) || !list_empty(&sites->far_reads))
