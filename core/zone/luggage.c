@@ -5,8 +5,6 @@
 #include "core/zone/reflection.h"
 #include "core/zone/report.h"
 
-enum { MISSED_SECONDS_MAX = 2 };
-
 /* The entity's Lua state follows it. */
 struct luggage {
     uint64_t tick;

@@ -4,6 +4,8 @@
 
 #include "core/zone/border.h"
 
+enum { MISSED_SECONDS_MAX = 2 };
+
 /* Appends it to `out`, and leaves the unit with no route and no cast. */
 void luggage_pack(struct realm *realm, struct unit *unit, struct buffer *out);
 

@@ -219,17 +219,27 @@ static struct fault zone_faults[] = {
     {"a client is ambushed", ambush_client, 500, 0},
 };
 
-static void choose(struct fault *table, size_t count)
+static bool delays_mail(const struct fault *fault)
+{
+    return fault->strike == slow_mail || fault->strike == stall_shard ||
+           fault->strike == overload_shard || fault->strike == slow_neighbours ||
+           fault->strike == stall_neighbour;
+}
+
+static void choose(struct fault *table, size_t count, bool prompt)
 {
     for (struct fault *fault = table; fault < table + count; fault++)
-        if (!one_in(3)) fault->one_in = fault->every_ms / TURN_MS * (1 + draw(4));
+        if (!one_in(3) && !(prompt && delays_mail(fault)))
+            fault->one_in = fault->every_ms / TURN_MS * (1 + draw(4));
 }
 
 void faults_choose(void)
 {
-    choose(faults, COUNT_OF(faults));
-    if (sim.cluster) choose(pool_faults, COUNT_OF(pool_faults));
-    if (cuts_are_possible()) choose(zone_faults, COUNT_OF(zone_faults));
+    /* Zones promise most while their mail is on time, so in some runs it is. */
+    bool prompt = cuts_are_possible() && one_in(4);
+    choose(faults, COUNT_OF(faults), prompt);
+    if (sim.cluster) choose(pool_faults, COUNT_OF(pool_faults), prompt);
+    if (cuts_are_possible()) choose(zone_faults, COUNT_OF(zone_faults), prompt);
     outages_open();
 }
 

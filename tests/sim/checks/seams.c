@@ -1,6 +1,5 @@
 /* A client cannot tell where the borders are. Its frames' ticks rise, its inputs are acknowledged
  * once, and it never jumps. Unless mail is late, nothing that stays in its view disappears. */
-#include "core/instance/movement.h"
 #include "core/zone/luggage.h"
 #include "tests/sim/checks.h"
 #include "tests/sim/client.h"
@@ -22,16 +21,18 @@ struct reel {
 
 static struct reel *reels;
 
-/* One who walks on has taken a step for each tick between its zones: no more, and no fewer. */
+/* One who walks on has taken a step for each tick between its zones: no more, and no fewer.
+ * After a long stall it has stood still instead. */
 void tap_player_resume(struct realm *realm, struct instance *instance, struct player *player,
                        struct buffer *luggage, bool seamless)
 {
     struct unit *unit = &player->unit;
     struct episode left = *past_latest(past_of(sim_running(), unit->entity.id));
     real_player_resume(realm, instance, player, luggage, seamless);
-    bool walks_on = seamless && unit->walker.intent.kind == INTENT_WALK && left.speed > 0 &&
-                    unit->entity.speed == left.speed &&
-                    mail_delayed_ms(sim_running()) + CENSUS_MS < sim_now_ms();
+    bool walks_on =
+        seamless && unit->walker.intent.kind == INTENT_WALK && left.speed > 0 &&
+        unit->entity.speed == left.speed &&
+        instance->tick <= left.tick + (uint64_t)MISSED_SECONDS_MAX * realm->settings->tick_hz;
     if (!walks_on) return;
     REQUIRE(position_equal(unit->entity.at, episode_at(&left, unit_tick(unit))),
             "character %" PRIu64 " loses or gains a step as it crosses", unit->entity.id);
