@@ -16,6 +16,9 @@ void server_start(struct rig *server)
     ledger_compare_with_store(server);
     started_wall_ms[server->number] = sim_wall_ms();
     rig_start(server);
+    /* As after a long life. Otherwise neighbouring zones would mostly step in the same slice. */
+    for (uint32_t i = 0; i < server->shard_count; i++)
+        sim_realm(server, i)->sites.phases_given = draw(SECOND_MS / SLICE_MS);
     TRACE("server %u starts as incarnation %u, with %u shards", server->number, server->incarnation,
           server->shard_count);
 }
