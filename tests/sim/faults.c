@@ -109,29 +109,42 @@ static void slow_mail(void)
     mail_weather.delay_one_in = draw_scale(8);
 }
 
-static struct leg *draw_leg(void)
+/* Has `change` change the way between about one in `chance` of the ordered pairs of shards. */
+static void change_legs(uint32_t chance, void (*change)(struct leg *leg))
 {
-    const struct rig *server = sim.servers[draw(sim.server_count)];
-    uint32_t from = draw(server->shard_count);
-    return &mail_weather.legs[server->number][from][draw(server->shard_count)];
+    SERVER_EACH (server)
+        for (uint32_t from = 0; from < SIM_SHARDS_MAX; from++)
+            for (uint32_t to = 0; to < SIM_SHARDS_MAX; to++)
+                if (one_in(chance)) change(&mail_weather.legs[server->number][from][to]);
+}
+
+static void mend_leg(struct leg *leg)
+{
+    leg->delay_ms = 0;
+}
+
+static void slow_leg(struct leg *leg)
+{
+    leg->delay_ms = draw_scale(600);
+}
+
+/* Most last long enough to shut a border. */
+static void shut_leg(struct leg *leg)
+{
+    leg->shut_ms = sim_now_ms() + draw(3 * SECOND_MS);
 }
 
 static void slow_neighbours(void)
 {
-    bool heals = one_in(2);
-    SERVER_EACH (server)
-        for (uint32_t from = 0; from < SIM_SHARDS_MAX; from++)
-            for (uint32_t to = 0; to < SIM_SHARDS_MAX; to++)
-                mail_weather.legs[server->number][from][to].delay_ms =
-                    heals || one_in(2) ? 0 : draw_scale(600);
-    if (!heals) TALLY(neighbours_slowed);
+    change_legs(1, mend_leg);
+    if (one_in(2)) return;
+    change_legs(2, slow_leg);
+    TALLY(neighbours_slowed);
 }
 
-/* About half last long enough to shut a border. */
-static void stall_neighbour(void)
+static void stall_neighbours(void)
 {
-    struct leg *leg = draw_leg();
-    leg->shut_ms = sim_now_ms() + draw(3 * SECOND_MS);
+    change_legs(5, shut_leg);
     TALLY(neighbours_stalled);
 }
 
@@ -214,7 +227,7 @@ static struct fault pool_faults[] = {
 
 static struct fault zone_faults[] = {
     {"neighbours change pace", slow_neighbours, 1500, 0},
-    {"a neighbour stalls", stall_neighbour, 1500, 0},
+    {"neighbours stall", stall_neighbours, 1500, 0},
     {"a server is ambushed", ambush_server, 5000, 0},
     {"a client is ambushed", ambush_client, 500, 0},
 };
@@ -223,7 +236,7 @@ static bool delays_mail(const struct fault *fault)
 {
     return fault->strike == slow_mail || fault->strike == stall_shard ||
            fault->strike == overload_shard || fault->strike == slow_neighbours ||
-           fault->strike == stall_neighbour;
+           fault->strike == stall_neighbours;
 }
 
 static void choose(struct fault *table, size_t count, bool prompt)

@@ -4,7 +4,7 @@
 #include "tests/sim/checks.h"
 #include "tests/sim/mail.h"
 
-static struct instance *find_zone(const struct rig *server, uint64_t id, uint32_t number)
+struct instance *patchwork_zone(const struct rig *server, uint64_t id, uint32_t number)
 {
     const struct realm *realm = sim_realm(server, zone_shard(id, number, server->shard_count));
     struct instance *floor = table_get(&realm->sites.by_id, id);
@@ -12,16 +12,11 @@ static struct instance *find_zone(const struct rig *server, uint64_t id, uint32_
     return floor;
 }
 
-const struct instance *patchwork_zone_at(const struct rig *server, const struct instance *other,
-                                         struct cell sector)
-{
-    return find_zone(server, other->id, zone_of_sector(other, sector));
-}
-
 static bool gather_zones(struct patchwork *patchwork)
 {
     for (uint32_t i = 0; i < patchwork->count; i++)
-        if (!(patchwork->zones[i] = find_zone(patchwork->server, patchwork->id, i))) return false;
+        if (!(patchwork->zones[i] = patchwork_zone(patchwork->server, patchwork->id, i)))
+            return false;
     return true;
 }
 

@@ -21,8 +21,7 @@ const char *patchworks_inspect(const struct rig *server,
                                const char *(*inspect)(const struct patchwork *patchwork));
 
 /* NULL if the server has no such zone. */
-const struct instance *patchwork_zone_at(const struct rig *server, const struct instance *other,
-                                         struct cell sector);
+struct instance *patchwork_zone(const struct rig *server, uint64_t id, uint32_t number);
 
 /* The creature in an ERRAND_MIGRANT, and its NPC or NULL. */
 const struct creature *patchwork_migrant(const struct parcel *parcel, const struct errand *errand);

@@ -7,9 +7,33 @@
 #include "tests/sim/past.h"
 #include "tests/sim/patchwork.h"
 
+TAP(instance_add);
+TAP(instance_put);
 TAP(luggage_hand_over);
 
 static const struct census *current;
+
+static void check_unowned(const struct instance *instance, const struct entity *entity)
+{
+    for (uint32_t i = 0; !entity->reflected && i < cut_zones(instance->map->cut); i++) {
+        const struct instance *zone = patchwork_zone(sim_running(), instance->id, i);
+        REQUIRE(!zone || !instance_own(zone, entity->id),
+                "zone %u takes entity %" PRIu64 ", which zone %u has", instance->zone->number,
+                entity->id, i);
+    }
+}
+
+void tap_instance_add(struct realm *realm, struct instance *instance, struct entity *entity)
+{
+    check_unowned(instance, entity);
+    real_instance_add(realm, instance, entity);
+}
+
+void tap_instance_put(struct realm *realm, struct instance *instance, struct entity *entity)
+{
+    check_unowned(instance, entity);
+    real_instance_put(realm, instance, entity);
+}
 
 void tap_luggage_hand_over(struct realm *realm, struct unit *unit, uint32_t heir,
                            struct span luggage)
@@ -74,38 +98,39 @@ static void check_owners(const struct patchwork *patchwork)
                 "entity %" PRIu64 " has no owner", past->id);
 }
 
-/* A dead creature keeps its den until the den's zone hears that it has ended. */
-static void count_tenants(const struct patchwork *patchwork, uint32_t *tenants)
+static void count_tenant(const struct patchwork *patchwork, struct table *tenanted, uint32_t den)
 {
+    if (den == DEN_NONE) return;
+    const struct map *map = patchwork->map;
+    uint32_t home = zone_at(map, tile_centre(map->spawners.dens.items[den].tile, 0));
+    REQUIRE(!table_get(tenanted, den) && table_get(&patchwork->zones[home]->dens, den),
+            "den %u of \"%s\" has two creatures, or one and is free", den, map->label);
+    table_put(tenanted, den, tenanted);
+}
+
+/* A dead creature keeps its den until the den's zone hears that it has ended. */
+static void check_dens(const struct patchwork *patchwork)
+{
+    struct table tenanted = {0};
+    uint32_t taken = 0;
     for (uint32_t i = 0; i < patchwork->count; i++) {
-        LIST_EACH (link, &patchwork->zones[i]->creatures) {
-            uint32_t den = CONTAINER_OF(link, struct creature, in_instance)->den;
-            if (den != DEN_NONE) tenants[den]++;
-        }
+        taken += patchwork->zones[i]->dens.count;
+        LIST_EACH (link, &patchwork->zones[i]->creatures)
+            count_tenant(patchwork, &tenanted,
+                         CONTAINER_OF(link, struct creature, in_instance)->den);
     }
     for (uint32_t i = 0; i < patchwork->parcels.count; i++) {
         const struct parcel *parcel = patchwork->parcels.items[i];
         ERRAND_EACH(errand, parcel)
         {
-            uint32_t den = errand->kind == ERRAND_DEN_FREED ? errand->den : DEN_NONE;
-            if (errand->kind == ERRAND_MIGRANT) den = patchwork_migrant(parcel, errand)->den;
-            if (den != DEN_NONE) tenants[den]++;
+            if (errand->kind == ERRAND_DEN_FREED) count_tenant(patchwork, &tenanted, errand->den);
+            if (errand->kind == ERRAND_MIGRANT)
+                count_tenant(patchwork, &tenanted, patchwork_migrant(parcel, errand)->den);
         }
     }
-}
-
-static void check_dens(const struct patchwork *patchwork)
-{
-    const struct spawners *spawners = &patchwork->map->spawners;
-    uint32_t *tenants = memory_new(spawners->dens.count, sizeof *tenants);
-    count_tenants(patchwork, tenants);
-    for (uint32_t den = 0; den < spawners->dens.count; den++) {
-        uint32_t home = zone_at(patchwork->map, tile_centre(spawners->dens.items[den].tile, 0));
-        bool taken = table_get(&patchwork->zones[home]->dens, den);
-        REQUIRE(tenants[den] == taken, "den %u of \"%s\" is %s, and has %u creatures", den,
-                patchwork->map->label, taken ? "taken" : "free", tenants[den]);
-    }
-    free(tenants);
+    REQUIRE(taken == tenanted.count, "a den of \"%s\" is taken, and has no creature",
+            patchwork->map->label);
+    table_free(&tenanted);
 }
 
 static void check_mail(const struct patchwork *patchwork)

@@ -106,13 +106,32 @@ static const char *find_unreflected(const struct patchwork *patchwork, const str
     return NULL;
 }
 
-static const char *find_wrong(const struct rig *server, const struct instance *zone)
+/* However late other zones are, one whose every word has arrived still has what it last said it
+ * had. */
+static bool names_wrong_owner(const struct patchwork *patchwork,
+                              const struct reflection *reflection)
+{
+    if (timer_armed(&reflection->expiry) ||
+        instance_own(patchwork->zones[reflection->owner], reflection->unit.entity.id))
+        return false;
+    for (uint32_t i = 0; i < patchwork->parcels.count; i++) {
+        const struct parcel *parcel = patchwork->parcels.items[i];
+        if (parcel->from == reflection->owner &&
+            parcel->to == reflection->unit.instance->zone->number)
+            return false;
+    }
+    return true;
+}
+
+static const char *find_wrong(const struct patchwork *patchwork, const struct instance *zone)
 {
     struct entity *entity;
     TABLE_EACH (entity, &zone->grid.entities) {
         if (!entity->reflected) continue;
-        const char *amiss = judge(server, reflection_of(entity));
+        const char *amiss = judge(patchwork->server, reflection_of(entity));
         if (amiss) return amiss;
+        if (names_wrong_owner(patchwork, reflection_of(entity)))
+            return blame(zone, entity->id, "has not been told of the going of");
         if (is_prompt()) TALLY(reflections_checked);
     }
     return NULL;
@@ -124,7 +143,7 @@ static const char *inspect(const struct patchwork *patchwork)
         past_note_zone(patchwork->server, patchwork->zones[i]);
     const char *amiss = NULL;
     for (uint32_t i = 0; !amiss && i < patchwork->count; i++) {
-        amiss = find_wrong(patchwork->server, patchwork->zones[i]);
+        amiss = find_wrong(patchwork, patchwork->zones[i]);
         if (!amiss) amiss = find_unreflected(patchwork, patchwork->zones[i]);
     }
     return amiss;

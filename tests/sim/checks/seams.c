@@ -29,6 +29,7 @@ void tap_player_resume(struct realm *realm, struct instance *instance, struct pl
     struct unit *unit = &player->unit;
     struct episode left = *past_latest(past_of(sim_running(), unit->entity.id));
     real_player_resume(realm, instance, player, luggage, seamless);
+    past_note_zone(sim_running(), instance);
     bool walks_on =
         seamless && unit->walker.intent.kind == INTENT_WALK && left.speed > 0 &&
         unit->entity.speed == left.speed &&

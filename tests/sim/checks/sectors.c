@@ -9,27 +9,28 @@ struct counts {
     uint32_t watchers, viewers, holds, incoming;
 };
 
-/* For each zone, and each sector of the map. */
 struct reckoning {
     const struct patchwork *patchwork;
-    struct rect sectors;
-    struct counts *counts;
+    struct table counts; /* By the sector's address. */
 };
 
-static struct counts *counts_of(const struct reckoning *reckoning, uint32_t zone, struct cell cell)
+static struct counts *counts_of(struct reckoning *reckoning, uint32_t zone, struct cell cell)
 {
-    struct rect all = reckoning->sectors;
-    size_t row = (size_t)zone * (size_t)(all.bottom - all.top) + (size_t)(cell.y - all.top);
-    return &reckoning->counts[row * (size_t)(all.right - all.left) + (size_t)(cell.x - all.left)];
+    const struct patchwork *patchwork = reckoning->patchwork;
+    const struct sector *sector = grid_sector(&patchwork->zones[zone]->grid, cell);
+    REQUIRE(sector, "sector %d,%d of \"%s\" is needed, and zone %u has let it go", cell.x, cell.y,
+            patchwork->map->label, zone);
+    struct counts *counts = table_get(&reckoning->counts, (uintptr_t)sector);
+    if (!counts) table_put(&reckoning->counts, (uintptr_t)sector, counts = NEW(struct counts));
+    return counts;
 }
 
-static struct counts *at_home(const struct reckoning *reckoning, struct cell cell)
+static struct counts *at_home(struct reckoning *reckoning, struct cell cell)
 {
-    return counts_of(reckoning,
-                     cut_zone_at(reckoning->patchwork->map->cut, reckoning->sectors, cell), cell);
+    return counts_of(reckoning, zone_of_sector(reckoning->patchwork->zones[0], cell), cell);
 }
 
-static void count_players(const struct reckoning *reckoning, const struct instance *zone)
+static void count_players(struct reckoning *reckoning, const struct instance *zone)
 {
     const struct entity *entity;
     TABLE_EACH (entity, &zone->grid.entities) {
@@ -45,13 +46,13 @@ static void count_players(const struct reckoning *reckoning, const struct instan
     }
 }
 
-static void count_booking(const struct reckoning *reckoning, struct cell cell, uint32_t rows)
+static void count_booking(struct reckoning *reckoning, struct cell cell, uint32_t rows)
 {
     at_home(reckoning, cell)->holds++;
     at_home(reckoning, cell)->incoming += rows;
 }
 
-static void count_deal(const struct reckoning *reckoning, const struct deal *deal)
+static void count_deal(struct reckoning *reckoning, const struct deal *deal)
 {
     uint32_t zone = deal->instance->zone->number;
     bool committed = !list_linked(&deal->waiter.link) && deal->booked == deal->abroad.count;
@@ -69,7 +70,7 @@ static void count_deal(const struct reckoning *reckoning, const struct deal *dea
 }
 
 /* A row is held for a creature that is outside the home of the row's zone, or is another's. */
-static void count_npc(const struct reckoning *reckoning, const struct creature *creature,
+static void count_npc(struct reckoning *reckoning, const struct creature *creature,
                       const struct npc *npc, uint32_t owner)
 {
     const struct map *map = reckoning->patchwork->map;
@@ -79,7 +80,7 @@ static void count_npc(const struct reckoning *reckoning, const struct creature *
         at_home(reckoning, position_sector(npc->stored.at))->holds++;
 }
 
-static void count_zone(const struct reckoning *reckoning, const struct instance *zone)
+static void count_zone(struct reckoning *reckoning, const struct instance *zone)
 {
     count_players(reckoning, zone);
     LIST_EACH (link, &zone->deals) count_deal(reckoning, CONTAINER_OF(link, struct deal, link));
@@ -89,7 +90,7 @@ static void count_zone(const struct reckoning *reckoning, const struct instance 
     }
 }
 
-static void count_parcel(const struct reckoning *reckoning, const struct parcel *parcel)
+static void count_parcel(struct reckoning *reckoning, const struct parcel *parcel)
 {
     ERRAND_EACH(errand, parcel)
     {
@@ -117,14 +118,13 @@ static uint32_t bookings_waiting(const struct sector *sector)
 
 static void compare(const struct reckoning *reckoning, const struct instance *zone)
 {
-    RECT_EACH (cell, zone->sectors) {
-        const struct sector *sector = grid_sector(&zone->grid, cell);
-        struct counts due = *counts_of(reckoning, zone->zone->number, cell), has = {0};
-        if (sector) {
-            has =
-                (struct counts){sector->watchers, sector->viewers, sector->holds, sector->incoming};
-            due.holds += bookings_waiting(sector);
-        }
+    const struct sector *sector;
+    TABLE_EACH (sector, &zone->grid.sectors) {
+        struct cell cell = sector->cell;
+        struct counts has = {sector->watchers, sector->viewers, sector->holds, sector->incoming};
+        const struct counts *found = table_get(&reckoning->counts, (uintptr_t)sector);
+        struct counts due = found ? *found : (struct counts){0};
+        due.holds += bookings_waiting(sector);
         REQUIRE(memcmp(&has, &due, sizeof due) == 0,
                 "sector %d,%d of \"%s\" in zone %u has %u of %u watchers, %u of %u viewers, "
                 "%u of %u holds and %u of %u incoming",
@@ -135,15 +135,14 @@ static void compare(const struct reckoning *reckoning, const struct instance *zo
 
 static const char *inspect(const struct patchwork *patchwork)
 {
-    struct rect all = patchwork->zones[0]->sectors;
-    size_t sectors = (size_t)(all.right - all.left) * (size_t)(all.bottom - all.top);
-    struct reckoning reckoning = {patchwork, all,
-                                  memory_new(patchwork->count * sectors, sizeof(struct counts))};
+    struct reckoning reckoning = {.patchwork = patchwork};
     for (uint32_t i = 0; i < patchwork->count; i++) count_zone(&reckoning, patchwork->zones[i]);
     for (uint32_t i = 0; i < patchwork->parcels.count; i++)
         count_parcel(&reckoning, patchwork->parcels.items[i]);
     for (uint32_t i = 0; i < patchwork->count; i++) compare(&reckoning, patchwork->zones[i]);
-    free(reckoning.counts);
+    struct counts *counts;
+    TABLE_EACH (counts, &reckoning.counts) free(counts);
+    table_free(&reckoning.counts);
     return NULL;
 }
 
@@ -158,7 +157,8 @@ static void check_held(const struct commit *commit, const struct record *row)
     if (!place_is_ground(record_place(row))) return;
     struct cell cell = position_sector(row->kind == RECORD_NPC ? row->npc.at : row->item.at);
     const struct deal *deal = commit->request->owner;
-    const struct instance *owner = patchwork_zone_at(commit->server, deal->instance, cell);
+    const struct instance *owner =
+        patchwork_zone(commit->server, deal->instance->id, zone_of_sector(deal->instance, cell));
     /* In a pool, a map that is being given up ends zone by zone. One that has ended reads nothing.
      */
     if (!owner) return;
