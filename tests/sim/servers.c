@@ -64,9 +64,10 @@ void server_end(struct rig *server)
 void server_end_stopped(struct rig *server)
 {
     struct realm_stats stats = rig_stats(server);
-    REQUIRE(stats.sessions + stats.accounts + stats.deals + stats.store_requests == 0 &&
-                server->network.sockets_open == 0,
-            "a clean stop left a session, an account, a deal, a request or a socket");
+    REQUIRE(stats.sessions + stats.accounts + server->network.sockets_open == 0,
+            "a clean stop left a session, an account or a socket");
+    REQUIRE(stats.deals == 0, "a clean stop left a deal");
+    REQUIRE(stats.store_requests == 0, "a clean stop left a request to the store");
     server_end(server);
     if (sim.cluster) cluster_revoke(server);
 }

@@ -269,6 +269,10 @@ static void note_commit(const struct commit *commit)
         if (record->kind == RECORD_MEMBERSHIP) note_membership(&record->membership);
         if (record->kind == RECORD_TOKEN && !commit->rewrites[i].before.kind)
             note_token(commit->request->owner, &record->token);
+        /* A server that only sends the character on has no older line either. */
+        if (record->kind == RECORD_TOKEN && !commit->rewrites[i].after.kind &&
+            record->token.incarnation == commit->server->incarnation)
+            forgive(ear_of(record->token.character), server_started_wall_ms(commit->server), 0);
     }
 }
 

@@ -61,11 +61,12 @@ static const char *judge(const struct rig *server, const struct reflection *refl
     const struct entity *entity = &reflection->unit.entity;
     const struct past *past = past_of(server, entity->id);
     uint64_t looks = past_looks(entity), since_ms = horizon_for(server, reflection);
-    bool belongs = false;
+    bool belongs = false, is_true = false;
     for (uint32_t i = past ? past->episodes.count : 0; i-- > 0;) {
         const struct episode *episode = &past->episodes.items[i];
         belongs |= is_in_band(zone, episode);
-        if (belongs && episode->looks == looks && mirrors(reflection, episode)) return NULL;
+        is_true |= episode->looks == looks && mirrors(reflection, episode);
+        if (belongs && is_true) return NULL;
         if (episode->ms < since_ms) break;
     }
     return blame(zone, entity->id, belongs ? "has a wrong reflection of" : "keeps a ghost of");
