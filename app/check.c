@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "app/commands.h"
+#include "app/cuts.h"
 #include "core/script/sandbox.h"
 #include "core/script/scripts.h"
 #include "storage/sources_reader.h"
@@ -80,6 +81,7 @@ int command_check(int argc, char **argv)
     }
     world_advise(world, argv[1], problem_print, stdout);
     bool sound = scripts_check(world, &settings, &world->scripts, print_in_folder, argv[1]);
+    if (sound) cuts_describe(world, problem_print, stdout);
     if (sound) print_summary(argv[1], world);
     world_free(world);
     return sound ? 0 : EXIT_BAD_INPUT;

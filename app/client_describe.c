@@ -138,6 +138,7 @@ json_t *describe_status(const struct wr_client *client)
                                     "bank_gold", amount_of(wr_client_gold(client, "bank")),
                                     "region", wr_client_region(client)));
     if (light) json_object_set_new(fields, "light", json_integer(light->level));
+    json_object_set_new(fields, "tier", json_integer(wr_view_tier(client)));
     return fields;
 }
 

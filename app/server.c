@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "app/cuts.h"
 #include "app/database.h"
 #include "storage/rocks.h"
 #include "storage/rocks/lender.h"
@@ -15,6 +16,7 @@ enum {
     DESCRIPTORS_PER_SHARD = 3 + ACCEPTS_MAX, /* A listener, a ring, a bell, and the overshoot. */
     DESCRIPTORS_TO_REFUSE = 16,              /* For telling newcomers that the server is full. */
     DESCRIPTORS_MAX = 1 << 22,
+    BUDGET_BYTES_PLAUSIBLE = 1024, /* A smaller number was probably meant in KiB. */
 };
 
 static bool budget_descriptors(struct server *server)
@@ -200,6 +202,23 @@ bool server_open(struct server *server)
     return find_identity(server) && open_bus(server) && join_pool(server) && open_postgres(server);
 }
 
+static void log_info(void *context, const char *line)
+{
+    log_format(context, LOG_INFO, "%s", line);
+}
+
+static void announce_budget(struct server *server)
+{
+    uint32_t bytes = server->config.net.budget_bytes;
+    if (bytes >= BUDGET_BYTES_PLAUSIBLE)
+        log_format(&server->log, LOG_INFO, "each client has a budget of %u bytes a second", bytes);
+    else if (bytes > 0)
+        log_format(&server->log, LOG_WARNING,
+                   "limits.budget_bytes is only %u bytes a second: all but a player's own sector "
+                   "will be seconds out of date",
+                   bytes);
+}
+
 static void announce(struct server *server)
 {
     const struct config *config = &server->config;
@@ -207,6 +226,8 @@ static void announce(struct server *server)
                server->world->title, server->membership ? "PostgreSQL" : config->data,
                config->cores, server->admission.connections_max);
     log_format(&server->log, LOG_INFO, "this start is incarnation %u", server->boot.incarnation);
+    if (server->role != ROLE_LOGIN) cuts_describe(server->world, log_info, &server->log);
+    announce_budget(server);
     char address[ADDRESS_TEXT_BYTES];
     listener_name(&server->listening, address);
     printf("listening on %s\n", address);

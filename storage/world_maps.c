@@ -89,6 +89,10 @@ static uint16_t read_parts(struct node node, int32_t sectors, const char *measur
 
 static void read_cut(const struct atlas *atlas, struct map *map, struct node node)
 {
+    if (node.json && json_object_size(node.json) == 0) {
+        node_problem(node, "must be an object such as {\"columns\": 2, \"rows\": 2}");
+        return;
+    }
     if (!node_object(node, NAMES("columns", "rows"))) return;
     struct rect tiles = map->terrain.bounds;
     struct rect sectors = tiles.left < tiles.right ? rect_sectors(tiles) : (struct rect){0};

@@ -52,7 +52,19 @@ struct entity *api_entity(lua_State *lua, int index)
 
 void api_refuse_absent(lua_State *lua)
 {
-    deal_refuse(api_deal(lua), api_entity(lua, 1) ? RESULT_TOO_FAR : RESULT_NOT_FOUND);
+    struct deal *deal = api_deal(lua);
+    bool is_remote = api_entity(lua, 1) != NULL;
+
+    /* Such a handler works everywhere but at a border, so its author would be slow to notice. */
+    if (is_remote && deal->refusal == RESULT_OK) {
+        luaL_where(lua, 1);
+        lua_pushliteral(lua,
+                        "the batch is refused, since another zone has this entity: send a signal");
+        lua_concat(lua, 2);
+        scripts_log(api_scripts(lua), LOG_WARNING, lua_tostring(lua, -1));
+        lua_pop(lua, 1);
+    }
+    deal_refuse(deal, is_remote ? RESULT_TOO_FAR : RESULT_NOT_FOUND);
 }
 
 /* Defines a property that is nil once the entity has gone. */

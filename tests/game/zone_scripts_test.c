@@ -146,6 +146,7 @@ TEST(a_batch_that_involves_a_remote_entity_is_too_far)
         snprintf(body, sizeof body, "local b = named('Bob') p:take_gold(1) %s", calls[i]);
         assert_int_equal(script_run(ann, body), WR_TOO_FAR);
     }
+    assert_non_null(strstr(rig->complaint, "another zone has this entity: send a signal"));
     assert_int_equal(wr_client_gold(ann->client, "bag"), 10);
 }
 

@@ -278,7 +278,7 @@ TEST(the_listings_show_what_has_been_told)
                    "vitals id=1 kind=player name=Ada health=90 health_max=100 level=3\n",
                    "field id=4 number=40 value=angry\n",
                    "status health=90 health_max=100 level=3 experience=450 next_experience=900 ",
-                   "gold=9007199254740991 bank_gold=0 region=inn light=200\n",
+                   "gold=9007199254740991 bank_gold=0 region=inn light=200 tier=0\n",
                    "container=equipment data=0x00ff\nbag count=3\n",
                    "container=bank\nbanked count=1\n",
                    "door name=gate open=true left=1 top=2 right=3 bottom=4\ndoors count=1\n",

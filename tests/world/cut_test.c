@@ -26,13 +26,13 @@ TEST(columns_and_rows_are_one_unless_given)
 TEST(a_map_of_one_zone_is_whole)
 {
     assert_cut(CUT(FIELD, "null"), 0, 0);
-    assert_cut(CUT(FIELD, "{}"), 0, 0);
     assert_cut(CUT(FIELD, "{'columns': 1, 'rows': 1}"), 0, 0);
 }
 
 TEST(a_cut_is_an_object_of_two_whole_numbers)
 {
-    assert_refused(CUT(FIELD, "4"), "maps.a.zones: must be an object");
+    assert_refused(CUT(FIELD, "4"), "maps.a.zones: must be an object such as {\"columns\": 2");
+    assert_refused(CUT(FIELD, "{}"), "maps.a.zones: must be an object such as");
     assert_refused(CUT(FIELD, "{'colums': 2}"), "unknown key; did you mean 'columns'?");
     assert_refused(CUT(FIELD, "{'columns': 0, 'rows': 1.5}"),
                    "zones.columns: must be a whole number from 1 to 256",
@@ -59,8 +59,9 @@ TEST(a_map_has_at_most_256_zones)
 
 TEST(only_an_open_map_is_cut)
 {
-    assert_refused(TOWN_WITH("'zones': {}"), "maps.town.zones: only an open map can be cut");
-    assert_refused("{'maps': {'town': {" TOWN "}, 'a': {" PRIVATE ", 'zones': {}}}}",
+    assert_refused(TOWN_WITH("'zones': {'rows': 1}"),
+                   "maps.town.zones: only an open map can be cut");
+    assert_refused("{'maps': {'town': {" TOWN "}, 'a': {" PRIVATE ", 'zones': {'rows': 1}}}}",
                    "maps.a.zones: only an open map can be cut");
 }
 
