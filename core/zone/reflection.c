@@ -189,12 +189,31 @@ static void pass(struct realm *realm, struct reflection *reflection, uint32_t he
     realm_arm(realm, &reflection->expiry, BETWEEN_OWNERS_MS_MAX, expire);
 }
 
+static struct farewell *farewell_for(struct zone *zone, uint64_t id)
+{
+    return &zone->farewells[id * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ZONE_FAREWELL_BITS)];
+}
+
+void reflection_bid_farewell(struct zone *zone, uint64_t id, uint64_t term)
+{
+    *farewell_for(zone, id) = (struct farewell){id, term};
+}
+
+static bool is_outdated(struct zone *zone, const struct entity *entity,
+                        const struct glimpse *glimpse)
+{
+    if (entity) return !entity->reflected || entity->told.term > glimpse->term;
+    const struct farewell *farewell = farewell_for(zone, glimpse->id);
+    return farewell->id == glimpse->id && farewell->term > glimpse->term;
+}
+
 static void take_glimpse(struct realm *realm, struct zone *zone, const struct parcel *parcel,
                          const struct glimpse *glimpse)
 {
     struct entity *entity = grid_find(&zone->instance->grid, glimpse->id);
     struct reflection *reflection = reflection_of(entity);
-    if (entity && (!reflection || entity->told.term > glimpse->term)) return;
+    if (is_outdated(zone, entity, glimpse)) return;
+    if (glimpse->kind == GLIMPSE_GONE) reflection_bid_farewell(zone, glimpse->id, glimpse->term);
 
     if (glimpse->kind == GLIMPSE_WHOLE) {
         reflection = renew(realm, zone, reflection, parcel, glimpse);

@@ -38,6 +38,10 @@ void reflections_step(struct realm *realm, struct zone *zone);
 void reflection_leave_behind(struct realm *realm, struct zone *zone, const struct glimpse *glimpse,
                              const char *name, struct span fields);
 
+/* The entity has gone in that term, so what an earlier owner has yet to say of it is void. If this
+ * is forgotten first, such a word leaves a ghost until its time between owners is up. */
+void reflection_bid_farewell(struct zone *zone, uint64_t id, uint64_t term);
+
 /* Makes way for the entity itself. Does nothing if there is none. */
 void reflection_displace(struct realm *realm, struct zone *zone, uint64_t id);
 

@@ -1,5 +1,7 @@
 #include "core/zone/report.h"
 
+#include "core/zone/reflection.h"
+
 struct glimpse report_glimpse(struct entity *entity, const struct instance *instance,
                               enum glimpse_kind kind)
 {
@@ -82,6 +84,7 @@ static void report_leaving(struct zone *zone, struct entity *entity, enum glimps
 void report_gone(struct zone *zone, struct entity *entity)
 {
     report_leaving(zone, entity, GLIMPSE_GONE, 0);
+    reflection_bid_farewell(zone, entity->id, entity->told.term);
     entity->told.state = TOLD_NOTHING;
 }
 

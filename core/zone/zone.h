@@ -20,6 +20,7 @@ enum {
      */
     ZONE_MARGIN_TILES = 4,
     ZONE_STAY_MS = 1000,
+    ZONE_FAREWELL_BITS = 8,
     ZONE_OVERDUE_TILES =
         SECTOR_TILES - ZONE_MARGIN_TILES, /* Or sooner, a stride from the range's end. */
 };
@@ -28,6 +29,10 @@ enum urge { URGE_NONE, URGE_DUE, URGE_OVERDUE };
 
 struct summons {
     uint64_t victim, killer, until_ms;
+};
+
+struct farewell {
+    uint64_t id, term;
 };
 
 struct zone {
@@ -45,6 +50,7 @@ struct zone {
 
     /* zone/reflection */
     struct list reflections, walking;
+    struct farewell farewells[1 << ZONE_FAREWELL_BITS]; /* The latest, by a hash of the id. */
 
     /* zone/migration */
     struct list strays;

@@ -332,6 +332,27 @@ TEST(a_creature_that_is_handed_over_before_any_report_leaves_no_ghost)
     stage_free(rig);
 }
 
+/* A shard reads its mail in the order of the senders, so one of the two ways has the heir first. */
+TEST(the_heirs_word_that_one_has_gone_outweighs_the_old_owners_later_one)
+{
+    for (int side = -1; side <= 1; side += 2) {
+        struct rig *rig = moor_start("");
+        struct bot *ann = moor_join(rig, "Ann", 9 * side, -9), *bob = moor_join(rig, "Bob", 9, 9);
+        zone_shard_of(rig, 3)->frozen = true;
+        assert_int_equal(stage_order(ann, "me set_field 40 red"), WR_OK);
+        stage_set_out(ann, -9 * side, -9);
+        RIG_UNTIL(rig, rig_stats(rig).crossings == 1);
+        rig_run(rig, 100);
+        uint64_t id = bot_id(ann);
+        wr_logout(ann->client);
+        rig_run(rig, 100);
+        zone_shard_of(rig, 3)->frozen = false;
+        rig_run(rig, 200);
+        assert_false(bot_sees(bob, id));
+        stage_free(rig);
+    }
+}
+
 TEST(a_stalled_neighbour_gets_a_few_parcels_and_then_a_refresh)
 {
     struct rig *rig = moor_start("");
@@ -458,6 +479,7 @@ int main(void)
         cmocka_unit_test(a_long_stride_does_not_end_beyond_the_range),
         cmocka_unit_test(a_zone_that_wakes_has_its_reflections_where_they_have_got_to),
         cmocka_unit_test(a_creature_that_is_handed_over_before_any_report_leaves_no_ghost),
+        cmocka_unit_test(the_heirs_word_that_one_has_gone_outweighs_the_old_owners_later_one),
         cmocka_unit_test(a_stalled_neighbour_gets_a_few_parcels_and_then_a_refresh),
         cmocka_unit_test(a_teleport_to_another_zone_does_not_leave_the_map),
         cmocka_unit_test(a_door_is_the_same_in_every_zone),
