@@ -13,6 +13,7 @@
 #include "tests/sim/servers.h"
 
 TAP(bus_publish);
+TAP(crossing_land);
 TAP(effects_apply);
 
 enum { CATCH_UP_MS = 10000 }; /* A character that comes back is owed no older line. */
@@ -201,6 +202,12 @@ static void note_arrival(const struct session *session)
     ear->arrived = true;
     if (!table_get(&ears_by_socket, socket)) table_put(&ears_by_socket, socket, ear);
     forgive(ear, MAX(sim_wall_ms() - CATCH_UP_MS, server_started_wall_ms(sim_running())), 0);
+}
+
+void tap_crossing_land(struct realm *realm, struct session *session)
+{
+    forgive(ear_of(session->character.id), sim_wall_ms() - CATCH_UP_MS, 0);
+    real_crossing_land(realm, session);
 }
 
 static void note_kick(const struct realm *realm, const struct session *session)
