@@ -37,13 +37,14 @@ static json_t *sector_json(const struct sector_stats *sector, uint32_t shard)
     struct rect tiles = sector->tiles;
     char instance[sizeof "18446744073709551615"];
     snprintf(instance, sizeof instance, "%" PRIu64, sector->instance);
-    return json_pack("{ss si ss ss s[ii] s[iiii] ss si si si si si}", "event", "sector", "shard",
-                     shard, "instance", instance, "map", sector->map, "sector", sector->sector.x,
-                     sector->sector.y, "tiles", tiles.left, tiles.top, tiles.right, tiles.bottom,
-                     "state", states[sector->state], "watchers", sector->watchers, "entities",
-                     counts[ENTITY_PLAYER] + counts[ENTITY_CREATURE] + counts[ENTITY_ITEM],
-                     "players", counts[ENTITY_PLAYER], "creatures", counts[ENTITY_CREATURE],
-                     "items", counts[ENTITY_ITEM]);
+    return json_pack(
+        "{ss si ss ss so s[ii] s[iiii] ss si si si si si}", "event", "sector", "shard", shard,
+        "instance", instance, "map", sector->map, "zone",
+        sector->zone < 0 ? json_null() : json_integer(sector->zone), "sector", sector->sector.x,
+        sector->sector.y, "tiles", tiles.left, tiles.top, tiles.right, tiles.bottom, "state",
+        states[sector->state], "watchers", sector->watchers, "entities",
+        counts[ENTITY_PLAYER] + counts[ENTITY_CREATURE] + counts[ENTITY_ITEM], "players",
+        counts[ENTITY_PLAYER], "creatures", counts[ENTITY_CREATURE], "items", counts[ENTITY_ITEM]);
 }
 
 static json_int_t figure(const json_t *figures, const char *name)

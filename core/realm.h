@@ -69,8 +69,7 @@ bool realm_drained(const struct realm *realm);
 /* The accounts whose home it is that have a seat or wait for one. */
 uint32_t realm_population(const struct realm *realm);
 
-/* Both walk every sector. One of a map that is cut counts in its home zone, with all that is in it.
- */
+/* Both walk every sector. On a cut map each counts in its home zone, with all that is in it. */
 struct realm_stats realm_stats(const struct realm *realm);
 void realm_each_sector(const struct realm *realm,
                        void (*visit)(void *context, const struct sector_stats *sector),

@@ -47,6 +47,7 @@ struct realm_stats {
 struct sector_stats {
     const char *map; /* Lasts as long as the world. */
     uint64_t instance;
+    int32_t zone; /* -1 on a map that is whole. */
     struct cell sector;
     struct rect tiles;
     enum sector_state state;

@@ -80,6 +80,7 @@ static uint8_t choose_tier(struct shard *shard, struct conn *conn, bool may_quic
 
     uint8_t was = conn->outlook.tier;
     uint8_t tier = budget_tier(&conn->budget, budget, conn->view_empty ? 0 : was, may_quicken);
+    if (tier != was) session_note_thinned(conn->session, tier > 0);
     shard->stats.tiers_slowed += tier > was;
     shard->stats.tiers_quickened += tier < was;
     shard->stats.clients_thinned += tier > 0;
@@ -136,8 +137,11 @@ static bool deliver(struct shard *shard, struct conn *conn, const struct player 
         .partial = conn->outlook.partial,
         .tier = conn->outlook.tier,
     };
+    /* A change of zone repeats what the client has, so that snapshot is charged for. */
+    uint32_t exempt_bytes =
+        player->viewer.fresh && player->viewer.crossed ? 0 : body.snapshot_bytes;
     if (frame.blocks.size > 0 || frame.has_ack || frame.tier != tier || frame.partial != partial)
-        conn->uncharged += queue_frame(shard, conn, &frame) - body.snapshot_bytes;
+        conn->uncharged += queue_frame(shard, conn, &frame) - exempt_bytes;
     if (body.snapshot_bytes > 0) conn->snapshot_left = conn_backlog(conn);
     *bulk_bytes += frame.tier < tier ? body.blocks.size : body.snapshot_bytes;
     conn->ack_owed = conn->needs_snapshot = conn->view_empty = false;

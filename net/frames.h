@@ -21,8 +21,7 @@ struct frames {
 /* The terms of one viewer's frame. */
 struct ration {
     uint8_t tier;
-    /* Of sectors that it is owed. Unless this is 0 it gets at least one, and its own in any case.
-     */
+    /* Of sectors that it is owed. It gets its own, and unless this is 0 at least one. */
     uint32_t snapshot_bytes;
 };
 

@@ -8,8 +8,7 @@
 
 enum {
     AREA_TARGETS_MAX = 256,
-    /* A strike from another zone misses a target that is further than this from where it was seen.
-     */
+    /* A strike from another zone misses a target that is this far from where it was seen. */
     AIM_SLACK_STRIDES = 8,
     AIM_SLACK_UNITS = TILE_UNITS,
 };

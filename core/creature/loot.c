@@ -1,6 +1,7 @@
 #include "core/creature/loot.h"
 
 #include "core/state.h"
+#include "core/zone/errand.h"
 
 int64_t loot_decays_wall_ms(const struct realm *realm)
 {
@@ -41,8 +42,22 @@ void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal
         else
             realm->stats.sectors_full++;
     }
-    if (gold > 0 && killer) pay(deal, killer, gold);
-    if (gold > 0 && !killer) deal->bounty = (struct bounty){creature->killer, gold};
+    struct bounty bounty = {creature->killer, gold};
+    if (gold > 0 && killer)
+        pay(deal, killer, gold);
+    else if (creature->npc)
+        deal->bounty = bounty; /* It must not pay twice, so its row goes first. */
+    else
+        loot_send(realm, instance, bounty);
+}
+
+void loot_send(struct realm *realm, const struct instance *instance, struct bounty bounty)
+{
+    struct entity *killer = instance->zone ? grid_find(&instance->grid, bounty.player) : NULL;
+    if (killer && bounty.gold > 0)
+        errand_pursue(realm, killer,
+                      (struct errand){.kind = ERRAND_REWARD, .reward.gold = bounty.gold},
+                      (struct span){0});
 }
 
 void loot_pay(struct realm *realm, struct player *killer, int64_t gold)

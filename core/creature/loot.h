@@ -11,5 +11,6 @@ void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal
 /* When loot that is dropped now decays. */
 int64_t loot_decays_wall_ms(const struct realm *realm);
 
-/* The gold of a creature that died in another zone, once the rest of its loot is stored. */
+/* Gold for a killer of another zone: the first has its owner call the second. */
+void loot_send(struct realm *realm, const struct instance *instance, struct bounty bounty);
 void loot_pay(struct realm *realm, struct player *killer, int64_t gold);

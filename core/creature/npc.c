@@ -136,13 +136,18 @@ static void written(struct realm *realm, struct deal *deal, enum result result)
     creature_make_due(creature);
 }
 
+bool npc_wants_autosave(const struct realm *realm, const struct creature *creature)
+{
+    return creature->npc && !npc_is_stored(creature) &&
+           realm->now.ms - creature->npc->stored_ms >= (uint64_t)realm->settings->autosave_s * 1000;
+}
+
 static bool is_due(const struct realm *realm, const struct creature *creature)
 {
     const struct npc *npc = creature->npc;
     if (npc->writing || npc->version == VERSION_ABSENT || npc_is_stored(creature)) return false;
     if (creature->life == LIFE_LIVING && is_abroad(creature)) return false;
-    return !can_wait(creature) ||
-           realm->now.ms - npc->stored_ms >= (uint64_t)realm->settings->autosave_s * 1000;
+    return !can_wait(creature) || npc_wants_autosave(realm, creature);
 }
 
 void npc_tend(struct realm *realm, struct creature *creature)

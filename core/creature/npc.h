@@ -43,6 +43,9 @@ void npc_unanchor(struct realm *realm, struct instance *instance, struct cell se
 /* Whether its row is as it is now, with no write under way. */
 bool npc_is_stored(const struct creature *creature);
 
+/* Whether it is a stored creature with changes that have waited for long enough. */
+bool npc_wants_autosave(const struct realm *realm, const struct creature *creature);
+
 static inline bool npc_is_writing(const struct creature *creature)
 {
     return creature->npc && creature->npc->writing;

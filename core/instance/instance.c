@@ -245,6 +245,7 @@ struct sector_stats instance_sector_stats(const struct instance *instance,
     struct sector_stats stats = {
         .map = instance->map->label,
         .instance = instance->id,
+        .zone = instance->zone ? (int32_t)instance->zone->number : -1,
         .sector = sector->cell,
         .tiles = {corner.x, corner.y, corner.x + SECTOR_TILES, corner.y + SECTOR_TILES},
         .state = sector->state,

@@ -75,6 +75,15 @@ void movement_go_to(struct realm *realm, struct unit *unit, struct position goal
     movement_intend(realm, unit, (struct intent){.kind = INTENT_GO_TO, .goal = goal});
 }
 
+void movement_announce(struct realm *realm, const struct unit *unit, struct cell from)
+{
+    const struct entity *entity = &unit->entity;
+    if (!cell_equal(from, entity->sector->cell))
+        scripts_notify_numbers(realm, unit->instance, HOOK_SECTOR_CHANGED, entity->type, entity,
+                               NULL, from.x, from.y);
+    scripts_notify(realm, unit->instance, HOOK_POSITION_CHANGED, entity->type, entity, NULL);
+}
+
 static void relocate(struct realm *realm, struct unit *unit, struct position to)
 {
     struct instance *instance = unit->instance;
@@ -86,10 +95,8 @@ static void relocate(struct realm *realm, struct unit *unit, struct position to)
             creature_changed(realm, creature_of(entity));
             ground_left(realm, from);
         }
-        scripts_notify_numbers(realm, instance, HOOK_SECTOR_CHANGED, entity->type, entity, NULL,
-                               from->cell.x, from->cell.y);
     }
-    scripts_notify(realm, instance, HOOK_POSITION_CHANGED, entity->type, entity, NULL);
+    movement_announce(realm, unit, from->cell);
 }
 
 void movement_place(struct realm *realm, struct unit *unit, struct position to)

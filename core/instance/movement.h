@@ -16,6 +16,9 @@ void movement_step(struct realm *realm, struct unit *unit);
 /* Puts it somewhere at once, standing. The sector must be open. */
 void movement_place(struct realm *realm, struct unit *unit, struct position to);
 
+/* Tells the scripts that it has moved, from somewhere in that sector. */
+void movement_announce(struct realm *realm, const struct unit *unit, struct cell from);
+
 static inline bool movement_idle(const struct unit *unit)
 {
     return unit->walker.intent.kind == INTENT_STAND;

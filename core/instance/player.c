@@ -10,6 +10,7 @@
 #include "core/item/trade.h"
 #include "core/script/scripts.h"
 #include "core/zone/luggage.h"
+#include "core/zone/report.h"
 
 /* From one sector to another. NULL is outside the instance. */
 static void watch(struct realm *realm, struct player *player, const struct cell *from,
@@ -72,6 +73,7 @@ void player_hop(struct realm *realm, struct player *player, struct position to)
     stop_everything(realm, player);
     watch(realm, player, &from, &sector);
     movement_place(realm, &player->unit, to);
+    if (player->unit.instance->zone) report_anew(&player->unit.entity);
 }
 
 void player_hand_over(struct realm *realm, struct player *player, uint32_t heir,

@@ -10,6 +10,8 @@
 /* An action that returns this answers later, with player_answer(). It is never sent. */
 #define RESULT_PENDING ((enum result)0xff)
 
+#define ZONE_NONE UINT32_MAX
+
 struct whereabouts {
     const struct map *map;
     struct position at;
@@ -67,7 +69,6 @@ void player_hop(struct realm *realm, struct player *player, struct position to);
 
 /* Takes it out of its zone and packs its luggage. With an `heir` it is left as a reflection, and
  * goes on there as it was; with ZONE_NONE it stops as for a hop, and is seen to go. */
-#define ZONE_NONE UINT32_MAX
 void player_hand_over(struct realm *realm, struct player *player, uint32_t heir,
                       struct buffer *luggage);
 

@@ -132,6 +132,30 @@ static void wake_all_waiters(struct realm *realm, struct instance *instance, enu
     free(awaited.items);
 }
 
+/* The instance that reads for all of a shard's zones of one map, and the next that it reads for. */
+static struct instance *first_sharer(struct instance *instance)
+{
+    return instance->zone ? instance->first_floor : instance;
+}
+
+static struct instance *next_sharer(const struct instance *instance)
+{
+    return instance->zone ? instance->next_floor : NULL;
+}
+
+static void take_page(struct realm *realm, struct instance *instance,
+                      const struct store_request *request)
+{
+    if (request->status != STORE_OK) {
+        wake_all_waiters(realm, instance, result_of(request->status));
+        return;
+    }
+    add_rows(realm, instance, request);
+    if (!request->more) instance->ground_mode = GROUND_RESIDENT;
+    if (!request->more || realm->stopping)
+        wake_all_waiters(realm, instance, request->more ? RESULT_BUSY : RESULT_OK);
+}
+
 static void page_read(struct realm *realm, struct store_request *request)
 {
     struct instance *instance = request->owner;
@@ -140,19 +164,13 @@ static void page_read(struct realm *realm, struct store_request *request)
     if (request->status != STORE_OK) {
         report_failure(realm, instance, request);
         realm_arm(realm, &instance->ground_retry, RETRY_MS, retry_page);
-        wake_all_waiters(realm, instance, result_of(request->status));
-        return;
     }
-    add_rows(realm, instance, request);
-    if (!request->more) {
-        instance->ground_mode = GROUND_RESIDENT;
-        wake_all_waiters(realm, instance, RESULT_OK);
-        return;
-    }
+    for (struct instance *each = instance; each; each = next_sharer(each))
+        take_page(realm, each, request);
+    if (request->status != STORE_OK || !request->more) return;
 
     /* A shutdown does not wait for the rest. But a deal may be followed by one that does, and
      * another zone's may come. */
-    if (realm->stopping) wake_all_waiters(realm, instance, RESULT_BUSY);
     *instance->ground_after = request->last;
     if (!realm->stopping || !list_empty(&instance->deals) || instance->zone)
         read_page(realm, instance);
@@ -161,6 +179,7 @@ static void page_read(struct realm *realm, struct store_request *request)
 void reads_start_all(struct realm *realm, struct instance *instance)
 {
     instance->ground_mode = GROUND_READING;
+    if (first_sharer(instance) != instance) return;
     instance->ground_after = NEW(struct key);
     read_page(realm, instance);
 }

@@ -15,8 +15,7 @@ struct sites {
     uint32_t phases_given;
     uint64_t broadcasts;
 
-    /* Parcels can outlive their zones. So for each map that is cut, the last copy that has ended.
-     */
+    /* Parcels can outlive their zones. So for each cut map, the last copy that has ended. */
     uint64_t *ended_ids;
     struct list endings; /* Sites that wait for their zones to be still. */
 

@@ -1,10 +1,10 @@
 #include "core/item/deal.h"
 
 #include "core/combat/health.h"
+#include "core/creature/loot.h"
 #include "core/creature/npc.h"
 #include "core/state.h"
 #include "core/zone/booking.h"
-#include "core/zone/errand.h"
 
 _Static_assert(2 * DEAL_ITEMS_MAX + DEAL_VARIABLES_MAX + 2 * DEAL_NPCS_MAX <= STORE_BATCH_OPS_MAX,
                "a deal fits one batch");
@@ -13,7 +13,7 @@ _Static_assert(2 * DEAL_ITEMS_MAX + DEAL_VARIABLES_MAX + 2 * DEAL_NPCS_MAX <= ST
 static void grow_sector(struct deal *deal, struct sector *sector, int32_t rows)
 {
     bool is_own = instance_owns(deal->instance, sector->cell);
-    __typeof__(deal->plots) *plots = is_own ? &deal->plots : &deal->abroad;
+    plot_array *plots = is_own ? &deal->plots : &deal->abroad;
     if (!is_own && rows < 0) return;
     for (uint32_t i = 0; i < plots->count; i++) {
         if (plots->items[i].sector != sector) continue;
@@ -187,11 +187,7 @@ static void grant(struct realm *realm, const struct deal *deal)
         if (party->experience > 0) health_add_experience(realm, party->player, party->experience);
         if (party->destination.map) player_teleport(realm, party->player, party->destination);
     }
-    struct entity *killer = grid_find(&deal->instance->grid, deal->bounty.player);
-    if (killer && deal->instance->zone)
-        errand_pursue(realm, killer,
-                      (struct errand){.kind = ERRAND_REWARD, .reward.gold = deal->bounty.gold},
-                      (struct span){0});
+    loot_send(realm, deal->instance, deal->bounty);
 }
 
 static void finish(struct realm *realm, struct deal *deal, enum result result)
@@ -233,6 +229,14 @@ static void hold_room(const struct deal *deal, int32_t sign)
     }
 }
 
+/* Zones race for those of their map. */
+static bool shares_variables(const struct deal *deal)
+{
+    for (uint32_t i = 0; i < deal->variables.count; i++)
+        if (deal->variables.items[i].variables->clock) return true;
+    return false;
+}
+
 static void stored(struct realm *realm, struct store_request *request)
 {
     struct deal *deal = request->owner;
@@ -246,8 +250,7 @@ static void stored(struct realm *realm, struct store_request *request)
         if (applied == (plot.growth < 0)) plot.sector->rows -= (uint32_t)abs(plot.growth);
     }
     hold_room(deal, -1);
-    /* Zones race for their map's variables. */
-    bool lost_race = request->status == STORE_CONFLICT && deal->instance->zone;
+    bool lost_race = request->status == STORE_CONFLICT && shares_variables(deal);
     finish(realm, deal, lost_race ? RESULT_BUSY : result_of(request->status));
 }
 
@@ -349,10 +352,27 @@ static void sector_ready(struct realm *realm, struct sector_waiter *waiter, enum
         finish(realm, deal, result);
 }
 
+/* Loot that finds no room is left out, and the rest of its deal goes on. All of it is in one
+ * sector. */
+static void forgo_loot(struct realm *realm, struct deal *deal)
+{
+    CHECK(deal->abroad.count == 1);
+    for (uint32_t i = 0; i < deal->items.count; i++) item_free(&deal->items.items[i].item);
+    deal->items.count = deal->abroad.count = 0;
+    ground_release(realm, deal->abroad.items[0].sector);
+    if (needs_store(deal))
+        sector_ready(realm, &deal->waiter, RESULT_OK);
+    else
+        finish(realm, deal, RESULT_OK);
+}
+
 void deal_booked(struct realm *realm, struct deal *deal, enum result result)
 {
     deal->booked += result == RESULT_OK;
-    sector_ready(realm, &deal->waiter, result);
+    if (result == RESULT_FULL && deal->upkeep)
+        forgo_loot(realm, deal);
+    else
+        sector_ready(realm, &deal->waiter, result);
 }
 
 static enum result check(struct realm *realm, struct deal *deal)

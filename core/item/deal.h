@@ -44,6 +44,8 @@ struct plot {
     int32_t growth; /* In rows. */
 };
 
+typedef ARRAY(struct plot) plot_array;
+
 /* Gold for a player of another zone. */
 struct bounty {
     uint64_t player;
@@ -72,8 +74,8 @@ struct deal {
 
     /* While it is pending. */
     struct list link;
-    ARRAY(struct plot) plots, abroad; /* The second are other zones' sectors, and only grow. */
-    uint32_t booked;                  /* So many of those. */
+    plot_array plots, abroad; /* The second are other zones' sectors, and only grow. */
+    uint32_t booked;          /* So many of those. */
     struct sector_waiter waiter;
     struct player *keeper;
 };

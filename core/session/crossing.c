@@ -12,6 +12,9 @@
 
 enum {
     DETOUR_MS_MAX = 2000,
+    /* Each costs a snapshot, so a client may ask for a few at once and then one in so long. */
+    DETOUR_BURST = 4,
+    DETOUR_REST_MS = 1000,
     /* Two who ask each other to trade would go on changing places, so one of them waits. */
     COURTESY_MS = 250,
 };
@@ -45,6 +48,12 @@ static bool could_own(const struct player *player, uint32_t zone)
     return rect_contains(zone_range(player->unit.instance, zone), player->unit.entity.sector->cell);
 }
 
+static bool has_scripted_use(const struct realm *realm, const struct player *player, uint64_t id)
+{
+    const struct item *item = inventory_find(&player->inventory, id);
+    return item && scripts_handle(realm, HOOK_ITEM_USE, item->type->label);
+}
+
 /* RESULT_PENDING if the player should go to the target, RESULT_OK if the action can begin here, and
  * otherwise its refusal. An item can be used on what another zone has. */
 static enum result judge(const struct realm *realm, const struct player *player,
@@ -53,7 +62,9 @@ static enum result judge(const struct realm *realm, const struct player *player,
     const struct reflection *target = target_abroad(player, request);
     if (!target || unit_dead(&player->unit)) return RESULT_OK;
     bool can_go = patient && !player->trade && could_own(player, target->owner);
-    if (request->type == REQUEST_USE) return can_go ? RESULT_PENDING : RESULT_OK;
+    if (request->type == REQUEST_USE)
+        return can_go && has_scripted_use(realm, player, request->use.item) ? RESULT_PENDING
+                                                                            : RESULT_OK;
     if (!position_within(player->unit.entity.at, target->unit.entity.at, realm->world->reach_units))
         return RESULT_TOO_FAR;
     return can_go ? RESULT_PENDING : RESULT_BUSY;
@@ -112,8 +123,27 @@ void player_summon(struct realm *realm, struct player *player, uint32_t zone)
     session_nudge(realm, session);
 }
 
-/* Its own, unless an action or a summons has a claim on it or it has walked out. An open trade or
- * menu would be lost, so those keep it for as long as they can. */
+/* NULL unless it waits for a crossing. */
+static const struct request *first_detour(const struct realm *realm, const struct session *session)
+{
+    const struct detour *first = session->crossing.detours;
+    bool waits = first && judge(realm, &session->player, &first->request, true) == RESULT_PENDING;
+    return waits ? &first->request : NULL;
+}
+
+static bool may_detour(const struct realm *realm, const struct session *session,
+                       const struct request *request)
+{
+    const struct unit *unit = &session->player.unit;
+    bool yields = request->type == REQUEST_TRADE_OPEN && unit->entity.id > request->target &&
+                  realm->now.ms < unit->arrived_ms + COURTESY_MS;
+    return !yields &&
+           session->crossing.rested_ms < realm->now.ms + (DETOUR_BURST - 1) * DETOUR_REST_MS;
+}
+
+/* Its own, unless an action or a summons has a claim on it or it has walked out. A crossing would
+ * cost it an open trade or menu, and a client that is over its budget a snapshot, so those keep it
+ * for as long as they can. */
 static uint32_t choose_zone(struct realm *realm, const struct session *session)
 {
     const struct player *player = &session->player;
@@ -121,21 +151,23 @@ static uint32_t choose_zone(struct realm *realm, const struct session *session)
     const struct crossing *crossing = &session->crossing;
     uint32_t own = unit->instance->zone->number;
 
-    const struct request *request = crossing->detours ? &crossing->detours->request : NULL;
-    if (request && judge(realm, player, request, true) == RESULT_PENDING) {
-        bool yields = request->type == REQUEST_TRADE_OPEN && unit->entity.id > request->target &&
-                      realm->now.ms < unit->arrived_ms + COURTESY_MS;
-        return yields ? own : target_abroad(player, request)->owner;
-    }
+    const struct request *request = first_detour(realm, session);
+    if (request)
+        return may_detour(realm, session, request) ? target_abroad(player, request)->owner : own;
+    if (realm->now.ms < crossing->summoned_until_ms && !player->trade &&
+        could_own(player, crossing->summoner))
+        return crossing->summoner;
+
     enum urge urge = zone_urge(realm, unit);
-    bool summoned =
-        realm->now.ms < crossing->summoned_until_ms && could_own(player, crossing->summoner);
-    if (urge == URGE_NONE && !summoned) return own;
-    bool bound = player->trade || scripts_menu_binds(realm, player);
-    if (summoned && !bound) return crossing->summoner;
-    return urge == URGE_OVERDUE || (urge == URGE_DUE && !bound)
-               ? zone_of_sector(unit->instance, unit->entity.sector->cell)
-               : own;
+    if (urge == URGE_NONE || (urge == URGE_DUE && (player->trade || crossing->thinned ||
+                                                   scripts_menu_binds(realm, player))))
+        return own;
+    return zone_of_sector(unit->instance, unit->entity.sector->cell);
+}
+
+void session_note_thinned(struct session *session, bool thinned)
+{
+    session->crossing.thinned = thinned;
 }
 
 void crossing_consider(struct realm *realm, struct session *session)
@@ -148,14 +180,17 @@ void crossing_consider(struct realm *realm, struct session *session)
 
     /* Scripts hear first of what has happened here, and may have more for it to await. */
     instance_settle(realm, instance);
-    if (session->awaited > 0 || session->journey.stage ||
-        !border_is_open(&instance->zone->borders[heir])) {
+    if (!border_knock(realm, &instance->zone->borders[heir]) || session->awaited > 0 ||
+        session->journey.stage) {
         realm->stats.crossing_waits++;
         return;
     }
     struct crossing *crossing = &session->crossing;
     realm->stats.crossings++;
-    realm->stats.crossings_for_actions += crossing->detours != NULL;
+    if (first_detour(realm, session)) {
+        realm->stats.crossings_for_actions++;
+        crossing->rested_ms = MAX(crossing->rested_ms, realm->now.ms) + DETOUR_REST_MS;
+    }
     crossing->zone = heir;
     crossing->seamless = true;
     crossing->summoned_until_ms = 0;

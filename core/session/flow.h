@@ -42,6 +42,8 @@ struct journey {
 
 struct crossing {
     struct detour *detours; /* In the order asked. They count among its actions. */
+    uint64_t rested_ms;     /* When its allowance of those is whole again. */
+    bool thinned;
     uint32_t summoner;
     uint64_t summoned_until_ms;
 

@@ -2,6 +2,7 @@
  * is stored the player stays where it is, so a refusal at any step changes nothing. Only a handoff
  * commits to a journey before its seat is known. */
 #include "core/combat/health.h"
+#include "core/instance/movement.h"
 #include "core/instance/surroundings.h"
 #include "core/script/scripts.h"
 #include "core/session/flow.h"
@@ -223,8 +224,10 @@ static void arrive(struct realm *realm, struct session *session)
     if (player->unit.instance) {
         player_hop(realm, player, session->last.at);
     } else if (session->crossing.luggage.size > 0) {
+        struct cell from = position_sector(player->unit.entity.at);
         player->unit.entity.at = session->last.at;
         player_resume(realm, instance, player, &session->crossing.luggage, false);
+        movement_announce(realm, &player->unit, from);
     } else {
         player->unit.entity.at = session->last.at;
         player->unit.entity.heading = session->last.heading;

@@ -34,3 +34,7 @@ void session_disconnect(struct realm *realm, struct session *session, bool resum
 
 /* Whether a request with this epoch is meant for where the player is. */
 bool session_in_epoch(const struct session *session, uint16_t epoch);
+
+/* Whether its client is in a slow tier, and so should be spared the snapshot of a change of zone.
+ * This has no effect, and may be called while effects are carried out. */
+void session_note_thinned(struct session *session, bool thinned);

@@ -6,6 +6,8 @@
 #include "core/zone/reflection.h"
 #include "core/zone/report.h"
 
+enum { HEARD_LATELY_TICKS = 2, HEARD_LATELY_MS_MIN = 100 };
+
 void borders_init(struct zone *zone)
 {
     uint32_t count = cut_zones(zone->instance->map->cut);
@@ -53,6 +55,18 @@ size_t border_draft_bytes(const struct border *border)
 {
     const struct parcel *draft = border->draft;
     return draft ? draft->errands.count * sizeof(struct errand) + draft->cargo.size : 0;
+}
+
+bool border_knock(struct realm *realm, struct border *border)
+{
+    uint32_t lately_ms =
+        MAX(HEARD_LATELY_TICKS * 1000 / realm->settings->tick_hz, HEARD_LATELY_MS_MIN);
+    if (border->heard_ms && realm->now.ms <= border->heard_ms + lately_ms)
+        return border->parcels_out < BORDER_PARCELS_MAX && !border->refresh_owed;
+    if (border->parcels_out > 0) return false;
+    border_draft(border);
+    zone_rouse(realm, border->zone);
+    return false;
 }
 
 static void post(struct realm *realm, enum mail_type type, struct parcel *parcel, uint32_t zone)
@@ -116,5 +130,6 @@ void border_take_back(struct realm *realm, struct parcel *parcel)
     struct border *border = &instance->zone->borders[parcel->to];
     parcel->next_spare = border->spares;
     border->spares = parcel;
+    border->heard_ms = realm->now.ms;
     if (border->parcels_out-- == BORDER_PARCELS_MAX) zone_rouse(realm, instance->zone);
 }

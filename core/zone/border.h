@@ -16,6 +16,7 @@ struct border {
     struct rect band; /* That zone's. */
     struct parcel *draft, *spares;
     uint32_t parcels_out;
+    uint64_t heard_ms; /* When the last came back. */
     struct list in_due;
     bool refresh_owed, doors_owed, variables_owed;
     uint64_t broadcast; /* The one that the draft's last errand shows. */
@@ -24,10 +25,10 @@ struct border {
 void borders_init(struct zone *zone);
 void borders_free(struct zone *zone);
 
-static inline bool border_is_open(const struct border *border)
-{
-    return border->parcels_out < BORDER_PARCELS_MAX && !border->refresh_owed;
-}
+/* Whether someone may be handed over: the border is open, and that zone has just shown that it
+ * runs. If there has been nothing to tell it, this sends an empty parcel, to find out for the next
+ * call. */
+bool border_knock(struct realm *realm, struct border *border);
 
 /* The parcel to add to. It will be sent with the zone's next chores. */
 struct parcel *border_draft(struct border *border);

@@ -49,9 +49,11 @@ bool migration_review(struct realm *realm, struct zone *zone)
             list_remove(link);
             continue;
         }
-        if (creature->awake_index != ASLEEP && zone_urge(realm, unit) == URGE_NONE) continue;
+        if (creature->awake_index != ASLEEP && zone_urge(realm, unit) == URGE_NONE &&
+            !npc_wants_autosave(realm, creature))
+            continue;
         uint32_t heir = zone_of_sector(zone->instance, unit->entity.sector->cell);
-        if (npc_is_writing(creature) || !border_is_open(&zone->borders[heir]))
+        if (!border_knock(realm, &zone->borders[heir]) || npc_is_writing(creature))
             waits = true;
         else
             hand_over(realm, zone, creature, heir);
@@ -65,6 +67,9 @@ void migration_receive(struct realm *realm, struct zone *zone, struct span cargo
     struct creature *creature = pool_take(&realm->sites.creatures);
     struct unit *unit = &creature->unit;
     *creature = migrant->creature;
+    /* Dens and rows bound the others, wherever they go. */
+    bool is_one_too_many =
+        creature->den == DEN_NONE && !creature->npc && !creatures_have_room(realm, zone->instance);
     if (creature->npc) {
         creature->npc = NEW(struct npc);
         *creature->npc = migrant->npc;
@@ -75,5 +80,6 @@ void migration_receive(struct realm *realm, struct zone *zone, struct span cargo
         realm, unit,
         (struct span){cargo.bytes + sizeof *migrant, cargo.size - (uint32_t)sizeof *migrant});
     creature_resume(realm, creature, migrant->awake);
+    if (is_one_too_many) creature_remove(realm, creature);
     while (missed-- > 0 && creature->awake_index != ASLEEP) movement_step(realm, unit);
 }

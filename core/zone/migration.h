@@ -1,6 +1,6 @@
-/* Creatures that leave a zone's home. One that is awake is handed over past the margin, and one
- * that is asleep at once, so that a sector which nobody watches has only its owner's creatures. The
- * dead stay where they are. */
+/* Creatures that leave a zone's home. One that is awake is handed over past the margin or to be
+ * saved, and one that is asleep at once, so that a sector which nobody watches has only its owner's
+ * creatures. The dead stay where they are. */
 #pragma once
 
 #include "core/creature/npc.h"

@@ -1,5 +1,6 @@
 #include "core/zone/reflection.h"
 
+#include "core/combat/casts.h"
 #include "core/creature/creature.h"
 #include "core/instance/ground.h"
 #include "core/state.h"
@@ -214,6 +215,12 @@ static void take_glimpse(struct realm *realm, struct zone *zone, const struct pa
     struct reflection *reflection = reflection_of(entity);
     if (is_outdated(zone, entity, glimpse)) return;
     if (glimpse->kind == GLIMPSE_GONE) reflection_bid_farewell(zone, glimpse->id, glimpse->term);
+
+    /* A new term with no new owner is a teleport. */
+    if (reflection && (glimpse->kind == GLIMPSE_GONE ||
+                       (glimpse->term > entity->told.term && reflection->owner == parcel->from &&
+                        !timer_armed(&reflection->expiry))))
+        casts_elude(&reflection->unit);
 
     if (glimpse->kind == GLIMPSE_WHOLE) {
         reflection = renew(realm, zone, reflection, parcel, glimpse);

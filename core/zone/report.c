@@ -81,6 +81,12 @@ static void report_leaving(struct zone *zone, struct entity *entity, enum glimps
             add(zone->neighbours.items[i], entity, kind, heir);
 }
 
+void report_anew(struct entity *entity)
+{
+    entity->told.term++;
+    if (entity->told.state == TOLD) entity->told.state = TOLD_BY_ANOTHER;
+}
+
 void report_gone(struct zone *zone, struct entity *entity)
 {
     report_leaving(zone, entity, GLIMPSE_GONE, 0);

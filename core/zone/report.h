@@ -14,6 +14,9 @@ void report_changes(struct zone *zone);
 /* Makes the border's draft a refresh. */
 void report_all(struct border *border);
 
+/* The next report of the entity begins a new term. */
+void report_anew(struct entity *entity);
+
 /* For an entity that leaves: for good, or for the zone `heir`. */
 void report_gone(struct zone *zone, struct entity *entity);
 void report_passed(struct zone *zone, struct entity *entity, uint32_t heir);

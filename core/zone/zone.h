@@ -16,13 +16,12 @@
 #include "core/instance/instance.h"
 
 enum {
-    /* Nobody is handed over for pacing within this of a border, or this soon after the last time.
-     */
+    /* Nobody is handed over for pacing this near a border, or this soon after the last time. */
     ZONE_MARGIN_TILES = 4,
     ZONE_STAY_MS = 1000,
+    /* Or sooner, a stride from the end of the range. */
+    ZONE_OVERDUE_TILES = SECTOR_TILES - ZONE_MARGIN_TILES,
     ZONE_FAREWELL_BITS = 8,
-    ZONE_OVERDUE_TILES =
-        SECTOR_TILES - ZONE_MARGIN_TILES, /* Or sooner, a stride from the range's end. */
 };
 
 enum urge { URGE_NONE, URGE_DUE, URGE_OVERDUE };

@@ -650,8 +650,7 @@ const struct wr_entity *wr_view_self(const struct wr_client *client);
 const struct wr_entity *wr_view_next(const struct wr_client *client, uint32_t *cursor);
 
 /* Where the entity's present course has it at `tick`: exact at the last frame's tick, and from
- * then until a frame says otherwise. In a slow sector it is exact only at the sector's due ticks.
- */
+ * then until a frame says otherwise. In a slow sector it is exact only at the due ticks. */
 struct wr_position wr_entity_position(const struct wr_entity *entity, uint32_t tick);
 
 /* NULL unless it is set. */
