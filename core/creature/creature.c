@@ -310,6 +310,9 @@ static void tend(struct realm *realm, struct creature *creature)
     } else if (creature->loot_owed) {
         struct deal *deal = deal_new(creature->unit.instance);
         loot_draw(realm, creature, deal);
+        /* It has no row by which to pay twice, so its gold need not wait for the rest. */
+        loot_send(realm, deal->instance, deal->bounty);
+        deal->bounty.gold = 0;
         deal_submit(realm, deal);
     }
     if (creature->life == LIFE_LIVING || npc_is_writing(creature) ||

@@ -42,13 +42,8 @@ void loot_draw(struct realm *realm, struct creature *creature, struct deal *deal
         else
             realm->stats.sectors_full++;
     }
-    struct bounty bounty = {creature->killer, gold};
-    if (gold > 0 && killer)
-        pay(deal, killer, gold);
-    else if (creature->npc)
-        deal->bounty = bounty; /* It must not pay twice, so its row goes first. */
-    else
-        loot_send(realm, instance, bounty);
+    if (gold > 0 && killer) pay(deal, killer, gold);
+    if (gold > 0 && !killer) deal->bounty = (struct bounty){creature->killer, gold};
 }
 
 void loot_send(struct realm *realm, const struct instance *instance, struct bounty bounty)

@@ -136,8 +136,9 @@ void tap_loot_draw(struct realm *realm, struct creature *creature, struct deal *
     goods_add(&plan->goods, NULL, plan->bounty.gold);
     check_loot(creature->type, &plan->goods, realm->stats.sectors_full == sectors_full);
     goods_add(&plan->goods, NULL, -plan->bounty.gold);
-    /* With nothing to store, there is no batch to wait for. */
-    if (deal->items.count + deal->npcs.count == 0) plan_grant_bounty(sim_running(), plan);
+    if (creature->npc) return; /* Only its gold waits for the batch. */
+    plan_grant_bounty(sim_running(), plan);
+    plan->bounty.gold = 0;
 }
 
 void plan_grant_bounty(const struct rig *server, const struct plan *plan)
