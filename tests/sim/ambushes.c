@@ -96,14 +96,15 @@ struct ambush {
     enum tally tally;
     struct quarry (*find)(const struct rig *server);
     bool (*strike)(struct rig *server, struct client *client);
+    bool laid;
 };
 
 #define AMBUSH(tally, find, strike)                                                                \
     {                                                                                              \
-#tally, TALLY_##tally, find, strike                                                        \
+#tally, TALLY_##tally, find, strike, false                                                 \
     }
 
-static const struct ambush on_servers[] = {
+static struct ambush on_servers[] = {
     AMBUSH(crashes_in_crossings, find_player, crash),
     AMBUSH(crashes_in_migrations, find_npc, crash),
     AMBUSH(crashes_in_bookings, find_booking, crash),
@@ -112,39 +113,37 @@ static const struct ambush on_servers[] = {
     AMBUSH(stops_in_bookings, find_booking, stop),
 };
 
-static const struct ambush on_clients[] = {
+static struct ambush on_clients[] = {
     AMBUSH(hang_ups_in_crossings, find_player, hang_up),
     AMBUSH(hang_ups_in_bookings, find_booking, hang_up),
     AMBUSH(logins_in_crossings, find_player, log_in_again),
     AMBUSH(logins_in_bookings, find_booking, log_in_again),
 };
 
-static const struct ambush *for_server, *for_client;
-
 void ambush_server(void)
 {
-    for_server = &on_servers[draw(COUNT_OF(on_servers))];
+    on_servers[draw(COUNT_OF(on_servers))].laid = true;
 }
 
 void ambush_client(void)
 {
-    for_client = &on_clients[draw(COUNT_OF(on_clients))];
+    on_clients[draw(COUNT_OF(on_clients))].laid = true;
 }
 
-static bool spring(const struct ambush *ambush, struct rig *server)
+static void spring(struct ambush *ambush, struct rig *server)
 {
-    if (!ambush || !server->shards || server->paused) return false;
+    if (!ambush->laid || !server->shards || server->paused) return;
     struct quarry quarry = ambush->find(server);
-    if (!quarry.found || !ambush->strike(server, client_of(quarry.conn))) return false;
+    if (!quarry.found || !ambush->strike(server, client_of(quarry.conn))) return;
     TRACE("fault: that was one of the %s", ambush->name);
     sim.outcome->tallies[ambush->tally]++;
-    return true;
+    ambush->laid = false;
 }
 
 void ambushes_step(void)
 {
     SERVER_EACH (server) {
-        if (spring(for_client, server)) for_client = NULL;
-        if (spring(for_server, server)) for_server = NULL;
+        for (size_t i = 0; i < COUNT_OF(on_clients); i++) spring(&on_clients[i], server);
+        for (size_t i = 0; i < COUNT_OF(on_servers); i++) spring(&on_servers[i], server);
     }
 }
