@@ -92,42 +92,39 @@ static bool log_in_again(struct rig *server, struct client *client)
 }
 
 struct ambush {
-    const char *name;
     enum tally tally;
     struct quarry (*find)(const struct rig *server);
     bool (*strike)(struct rig *server, struct client *client);
+    uint32_t one_in; /* Chances to lay it. A quarry that is rare has all of them. */
     bool laid;
 };
 
-#define AMBUSH(tally, find, strike)                                                                \
-    {                                                                                              \
-#tally, TALLY_##tally, find, strike, false                                                 \
-    }
-
 static struct ambush on_servers[] = {
-    AMBUSH(crashes_in_crossings, find_player, crash),
-    AMBUSH(crashes_in_migrations, find_npc, crash),
-    AMBUSH(crashes_in_bookings, find_booking, crash),
-    AMBUSH(stops_in_crossings, find_player, stop),
-    AMBUSH(stops_in_migrations, find_npc, stop),
-    AMBUSH(stops_in_bookings, find_booking, stop),
+    {TALLY_crashes_in_crossings, find_player, crash, 6, false},
+    {TALLY_crashes_in_migrations, find_npc, crash, 1, false},
+    {TALLY_crashes_in_bookings, find_booking, crash, 6, false},
+    {TALLY_stops_in_crossings, find_player, stop, 6, false},
+    {TALLY_stops_in_migrations, find_npc, stop, 1, false},
+    {TALLY_stops_in_bookings, find_booking, stop, 6, false},
 };
 
 static struct ambush on_clients[] = {
-    AMBUSH(hang_ups_in_crossings, find_player, hang_up),
-    AMBUSH(hang_ups_in_bookings, find_booking, hang_up),
-    AMBUSH(logins_in_crossings, find_player, log_in_again),
-    AMBUSH(logins_in_bookings, find_booking, log_in_again),
+    {TALLY_hang_ups_in_crossings, find_player, hang_up, 4, false},
+    {TALLY_hang_ups_in_bookings, find_booking, hang_up, 4, false},
+    {TALLY_logins_in_crossings, find_player, log_in_again, 4, false},
+    {TALLY_logins_in_bookings, find_booking, log_in_again, 4, false},
 };
 
 void ambush_server(void)
 {
-    on_servers[draw(COUNT_OF(on_servers))].laid = true;
+    for (size_t i = 0; i < COUNT_OF(on_servers); i++)
+        on_servers[i].laid |= one_in(on_servers[i].one_in);
 }
 
 void ambush_client(void)
 {
-    on_clients[draw(COUNT_OF(on_clients))].laid = true;
+    for (size_t i = 0; i < COUNT_OF(on_clients); i++)
+        on_clients[i].laid |= one_in(on_clients[i].one_in);
 }
 
 static void spring(struct ambush *ambush, struct rig *server)
@@ -135,7 +132,7 @@ static void spring(struct ambush *ambush, struct rig *server)
     if (!ambush->laid || !server->shards || server->paused) return;
     struct quarry quarry = ambush->find(server);
     if (!quarry.found || !ambush->strike(server, client_of(quarry.conn))) return;
-    TRACE("fault: that was one of the %s", ambush->name);
+    TRACE("fault: that was an ambush at server %u", server->number);
     sim.outcome->tallies[ambush->tally]++;
     ambush->laid = false;
 }

@@ -1,7 +1,7 @@
 /* Faults that lie in wait for the moment at which something is between two zones. */
 #pragma once
 
-/* For the table in faults.c. Each lays one, which waits for as long as it takes. */
+/* For the table in faults.c. Each lays some, which wait for as long as it takes. */
 void ambush_server(void);
 void ambush_client(void);
 
