@@ -81,6 +81,7 @@ static void hear_transition(struct client *client, const struct wr_event *event)
     if (event->result == WR_OK && event->map->kind == WR_MAP_PRIVATE) TALLY(dungeon_entries);
     client->at_portal = false;
     client->behaviour = NULL;
+    client->turned_away = event->result == WR_FULL && !sim_in_play();
     if (event->result != WR_OK) return;
     client->input = -1;
     client->checking = false;

@@ -47,6 +47,7 @@ struct client {
     int stop_sequence;
     uint16_t stop_epoch;
     bool settled;
+    bool turned_away; /* Its last transition was refused since then, because the map was full. */
 };
 
 extern struct client *clients; /* As many as the options say. */

@@ -124,7 +124,7 @@ static const char *compare_client(const struct client *client)
     const struct session *session = session_of_client(client);
     const struct place *ground = &session->player.unit.instance->ground;
     uint64_t owner = ground->kind == PLACE_RUN ? ledger_find(ground->owner)->record.run.owner : 0;
-    if (owner && owner != session->account &&
+    if (owner && owner != session->account && !client->turned_away &&
         owner != ledger_band_of(session->character.id, BAND_PARTY))
         return "it is in the dungeon of a party that it is not in";
     const char *amiss = compare_band(client, BAND_PARTY);
