@@ -20,8 +20,11 @@ static void begin_read(struct realm *realm, struct playbook *playbook)
     read_page(realm, playbook, (struct key){0});
 }
 
-static void reread(void *realm, struct timer *timer)
+/* A shard that has no session left may already have said that its shutdown is done. */
+static void reread(void *context, struct timer *timer)
 {
+    struct realm *realm = context;
+    if (realm->stopping && realm->sessions.count == 0) return;
     begin_read(realm, CONTAINER_OF(timer, struct playbook, reread));
 }
 

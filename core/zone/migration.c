@@ -1,5 +1,7 @@
 #include "core/zone/migration.h"
 
+#include <inttypes.h>
+
 #include "core/instance/movement.h"
 #include "core/state.h"
 #include "core/zone/errand.h"
@@ -64,6 +66,11 @@ bool migration_review(struct realm *realm, struct zone *zone)
 void migration_receive(struct realm *realm, struct zone *zone, struct span cargo)
 {
     const struct migrant *migrant = (const void *)cargo.bytes;
+    uint64_t id = migrant->creature.unit.entity.id;
+    if (instance_own(zone->instance, id)) {
+        realm_log(realm, LOG_ERROR, "creature %" PRIu64 " is stored twice; showing one", id);
+        return;
+    }
     struct creature *creature = pool_take(&realm->sites.creatures);
     struct unit *unit = &creature->unit;
     *creature = migrant->creature;

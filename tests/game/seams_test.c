@@ -216,6 +216,28 @@ TEST(an_open_menu_does_not_keep_a_killer_from_its_credit)
     stage_free(rig);
 }
 
+TEST(a_creature_that_is_stored_in_two_zones_stops_nothing_when_the_two_meet)
+{
+    struct rig *rig = moor_new("");
+    struct store_request *batch = store_commit(1);
+    for (int32_t x = -5; x <= 20; x += 25) {
+        struct position at = tile_centre((struct cell){x, -20}, 0);
+        struct npc_record mule = {
+            .id = 7, .place = {PLACE_MAP, 0, "moor"}, .at = at, .home = at, .type = "mule"};
+        store_put(batch, &(struct record){.kind = RECORD_NPC, .version = 1, .npc = mule},
+                  VERSION_ABSENT);
+    }
+    rig->store->call(rig->store, batch);
+    store_request_free(batch);
+    rig_start(rig);
+    struct bot *ann = moor_join(rig, "Ann", -9, -20);
+    assert_int_equal(stage_order(ann, "#7 move_to 9 -20"), WR_OK);
+    rig_run(rig, 5 * SECOND_MS);
+    assert_int_equal(zone_of(rig, 7), 1);
+    assert_non_null(strstr(rig->complaint, "creature 7 is stored twice"));
+    stage_free(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +253,7 @@ int main(void)
         cmocka_unit_test(a_kill_in_a_sector_with_no_room_for_loot_still_pays_its_gold),
         cmocka_unit_test(a_teleport_to_another_zone_raises_the_events_of_a_move),
         cmocka_unit_test(an_open_menu_does_not_keep_a_killer_from_its_credit),
+        cmocka_unit_test(a_creature_that_is_stored_in_two_zones_stops_nothing_when_the_two_meet),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

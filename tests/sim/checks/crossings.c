@@ -13,8 +13,11 @@ TAP(luggage_hand_over);
 
 static const struct census *current;
 
+/* A server that wakes without its lease may read a row that another has moved since, and so show
+ * its entity twice. It can store nothing, and soon stops. */
 static void check_unowned(const struct instance *instance, const struct entity *entity)
 {
+    if (!sim_leased(sim_running()->incarnation)) return;
     for (uint32_t i = 0; !entity->reflected && i < cut_zones(instance->map->cut); i++) {
         const struct instance *zone = patchwork_zone(sim_running(), instance->id, i);
         REQUIRE(!zone || !instance_own(zone, entity->id),
@@ -73,6 +76,7 @@ static bool may_own(const struct zone *zone, struct entity *entity)
 
 static void check_owners(const struct patchwork *patchwork)
 {
+    if (!sim_leased(patchwork->server->incarnation)) return;
     for (uint32_t i = 0; i < patchwork->count; i++) {
         const struct instance *zone = patchwork->zones[i];
         struct entity *entity;
