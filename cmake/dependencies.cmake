@@ -10,6 +10,7 @@ pkg_check_modules(inih REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(expat REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(zlib REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(ssl REQUIRED IMPORTED_TARGET libssl>=3 libcrypto)
 pkg_search_module(lua REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua>=5.4)
 
 # RocksDB's pkg-config file passes C++ flags.
@@ -18,6 +19,13 @@ find_path(ROCKSDB_INCLUDE rocksdb/c.h REQUIRED)
 add_library(rocksdb UNKNOWN IMPORTED)
 set_target_properties(rocksdb PROPERTIES
   IMPORTED_LOCATION ${ROCKSDB_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${ROCKSDB_INCLUDE})
+
+# Debian's wslay has no pkg-config file.
+find_library(WSLAY_LIBRARY wslay REQUIRED)
+find_path(WSLAY_INCLUDE wslay/wslay.h REQUIRED)
+add_library(wslay UNKNOWN IMPORTED)
+set_target_properties(wslay PROPERTIES
+  IMPORTED_LOCATION ${WSLAY_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${WSLAY_INCLUDE})
 
 # Sanitizers bring their own malloc.
 add_library(allocator INTERFACE)

@@ -17,6 +17,8 @@ declare -A needs=(
         libxxhash-dev       pkg-config libxxhash
         libutf8proc-dev     pkg-config libutf8proc
         libsodium-dev       pkg-config libsodium
+        libssl-dev          pkg-config libssl
+        libwslay-dev        has_header wslay/wslay.h
         libjansson-dev      pkg-config jansson
         libinih-dev         pkg-config inih
         libexpat1-dev       pkg-config expat
