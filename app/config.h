@@ -4,9 +4,10 @@
 #include <limits.h>
 #include <sys/socket.h>
 
-#include "core/base/log.h"
+#include "app/log.h"
 #include "core/pool.h"
 #include "core/settings.h"
+#include "net/backend.h"
 #include "net/settings.h"
 
 enum { URL_BYTES_MAX = 1023, SECRET_BYTES_MAX = 255, WORD_BYTES_MAX = SERVER_NAME_BYTES_MAX };
@@ -39,7 +40,9 @@ struct config {
     char world[PATH_MAX], data[PATH_MAX];
     char ticket_key_file[PATH_MAX]; /* If not empty, `net.ticket_key` was read from it. */
     uint32_t cores;                 /* 0 means one for each CPU that the process was given. */
+    enum backend_kind io;
     enum log_level log_level;
+    enum log_style log_style;
     uint32_t shutdown_s;
 
     uint32_t hash_threads, hash_memory_kib, hash_passes;

@@ -13,10 +13,18 @@ enum { HOUR_S = 3600, DAY_S = 24 * HOUR_S, MILLION = 1000 * 1000, KIB = 1024, MI
 #define NUMBER(field, low, high)                                                                   \
     SETTING_NUMBER, OFFSET(field, uint32_t), .min = (low), .max = (high)
 #define SWITCH(field) SETTING_SWITCH, .offset = OFFSET(field, bool)
+#define CHOICE(field, names)                                                                       \
+    SETTING_CHOICE, OFFSET(field, unsigned), .max = COUNT_OF(names) - 1, .choices = (names)
 #define PATH(field) .offset = OFFSET(field, char *)
 #define FLAG(name, value, help) .flag = (name), .flag_value = (value), .flag_help = (help)
 #define TEXT(field, least)                                                                         \
     OFFSET(field, char *), .min = (least), .max = sizeof((struct config *)0)->field - 1
+
+static const char *const backend_names[] = {
+    [BACKEND_AUTO] = "auto", [BACKEND_URING] = "uring", [BACKEND_EPOLL] = "epoll"};
+static const char *const level_names[] = {
+    [LOG_ERROR] = "error", [LOG_WARNING] = "warning", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"};
+static const char *const style_names[] = {[LOG_TEXT] = "text", [LOG_JSON] = "json"};
 
 const struct setting config_table[] = {
     {"server", "listen", SETTING_ADDRESS, OFFSET(listen, struct sockaddr_storage),
@@ -27,9 +35,12 @@ const struct setting config_table[] = {
      FLAG("--data", "DIR", "Where accounts, characters and items are stored")},
     {"server", "cores", SETTING_CORES, OFFSET(cores, uint32_t), 1, SHARDS_MAX,
      FLAG("--cores", "N", "How many event loops to run")},
+    {"server", "io", CHOICE(io, backend_names),
+     FLAG("--io", "auto|uring|epoll", "How the event loops reach the kernel")},
     {"server", "tick_hz", NUMBER(game.tick_hz, 1, TICK_HZ_MAX)},
     {"server", "send_hz", NUMBER(net.send_hz, 0, TICK_HZ_MAX)},
-    {"server", "log_level", SETTING_LEVEL, .offset = OFFSET(log_level, enum log_level)},
+    {"server", "log_level", CHOICE(log_level, level_names)},
+    {"server", "log_format", CHOICE(log_style, style_names)},
     {"server", "shutdown_seconds", NUMBER(shutdown_s, 1, HOUR_S)},
     {"server", "view_checks", SWITCH(net.view_checks)},
 

@@ -6,7 +6,7 @@
 
 #include "app/config.h"
 
-enum { SETTING_COUNT = 93, SETTING_TEXT_BYTES_MAX = 127 };
+enum { SETTING_COUNT = 95, SETTING_TEXT_BYTES_MAX = 127 };
 
 enum setting_type {
     SETTING_NUMBER,
@@ -14,7 +14,7 @@ enum setting_type {
     SETTING_SECONDS, /* With a fraction. The field and the range are in milliseconds. */
     SETTING_MOMENT,  /* ISO 8601. The field is in milliseconds since 1970. */
     SETTING_SWITCH,
-    SETTING_LEVEL,
+    SETTING_CHOICE, /* One of `choices`. The field is an enum, and takes its index. */
     SETTING_ADDRESS,
     SETTING_ENDPOINT, /* An address that may have a host's name. It may be empty. */
     SETTING_WORD,     /* It may be empty if its least length is 0. */
@@ -29,6 +29,7 @@ struct setting {
     enum setting_type type;
     size_t offset; /* In struct config. */
     uint32_t min, max;
+    const char *const *choices;                /* `max` + 1 of them. */
     const char *flag, *flag_value, *flag_help; /* If it has a flag of its own. */
 };
 

@@ -9,9 +9,6 @@
 #include "core/base/check.h"
 #include "core/base/text.h"
 
-static const char *const level_names[] = {
-    [LOG_ERROR] = "error", [LOG_WARNING] = "warning", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"};
-
 /* The odd ones are true. */
 static const char *const switch_names[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
 
@@ -162,9 +159,9 @@ bool setting_parse(const struct setting *setting, const char *text, struct confi
         index = find_name(text, switch_names, COUNT_OF(switch_names));
         if (index >= 0) *(bool *)field = index % 2 == 1;
         return index >= 0;
-    case SETTING_LEVEL:
-        index = find_name(text, level_names, COUNT_OF(level_names));
-        if (index >= 0) *(enum log_level *)field = (enum log_level)index;
+    case SETTING_CHOICE:
+        index = find_name(text, setting->choices, setting->max + 1);
+        if (index >= 0) *(unsigned *)field = (unsigned)index;
         return index >= 0;
     case SETTING_ADDRESS: return config_parse_address(config, text);
     case SETTING_ENDPOINT: return parse_endpoint(text, field);
@@ -181,6 +178,16 @@ bool setting_parse(const struct setting *setting, const char *text, struct confi
 
 #define SAY(out, ...) (void)snprintf(out, SETTING_TEXT_BYTES_MAX + 1, __VA_ARGS__)
 
+static void say_choices(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1])
+{
+    SAY(out, "%s", setting->choices[0]);
+    for (uint32_t i = 1; i <= setting->max; i++) {
+        size_t size = strlen(out);
+        snprintf(out + size, SETTING_TEXT_BYTES_MAX + 1 - size, "%s%s",
+                 i < setting->max ? ", " : " or ", setting->choices[i]);
+    }
+}
+
 void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MAX + 1])
 {
     switch (setting->type) {
@@ -189,7 +196,7 @@ void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MA
     case SETTING_SECONDS: SAY(out, "%g to %g", setting->min / 1e3, setting->max / 1e3); break;
     case SETTING_MOMENT: SAY(out, "YYYY-MM-DDThh:mm:ssZ, from 1970"); break;
     case SETTING_SWITCH: SAY(out, "on or off"); break;
-    case SETTING_LEVEL: SAY(out, "error, warning, info or debug"); break;
+    case SETTING_CHOICE: say_choices(setting, out); break;
     case SETTING_ADDRESS: SAY(out, "IPv4:PORT, [IPv6]:PORT or localhost:PORT"); break;
     case SETTING_KEY: SAY(out, "%u to %u bytes", setting->min, setting->max); break;
     case SETTING_ENDPOINT: SAY(out, "HOST or HOST:PORT"); break;
@@ -218,7 +225,7 @@ void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_
     case SETTING_SECONDS: SAY(out, "%g", *(const uint32_t *)field / 1e3); break;
     case SETTING_MOMENT: say_moment(*(const int64_t *)field, out); break;
     case SETTING_SWITCH: SAY(out, "%s", switch_names[*(const bool *)field]); break;
-    case SETTING_LEVEL: SAY(out, "%s", level_names[*(const enum log_level *)field]); break;
+    case SETTING_CHOICE: SAY(out, "%s", setting->choices[*(const unsigned *)field]); break;
     case SETTING_ADDRESS: SAY(out, CONFIG_LISTEN_DEFAULT); break;
     case SETTING_PATH: text_copy(out, SETTING_TEXT_BYTES_MAX + 1, field); break;
     case SETTING_WORD: SAY(out, "%s", setting->min > 0 ? (const char *)field : "none"); break;

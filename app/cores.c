@@ -161,8 +161,13 @@ static int start_thread(struct cores *cores, int listener)
     return error;
 }
 
-struct cores *cores_open(uint32_t count, const int *listeners, char *error, size_t error_size)
+struct cores *cores_open(uint32_t count, enum backend_kind backend, const int *listeners,
+                         char *error, size_t error_size)
 {
+    if (backend == BACKEND_EPOLL) {
+        snprintf(error, error_size, "this build has no epoll back end");
+        return NULL;
+    }
     struct cores *cores = NEW(struct cores);
     cores->count = count;
     cores->each = memory_new(count, sizeof *cores->each);
@@ -184,6 +189,12 @@ struct cores *cores_open(uint32_t count, const int *listeners, char *error, size
         snprintf(error, error_size, "%s", cores->each[i].error);
     if (!error[0]) return cores;
     cores_close(cores);
+    return NULL;
+}
+
+const char *cores_refusal(const struct cores *cores)
+{
+    (void)cores;
     return NULL;
 }
 

@@ -6,6 +6,7 @@
 
 #include "app/hasher.h"
 #include "app/report.h"
+#include "net/backend.h"
 #include "storage/store.h"
 
 struct cores;
@@ -15,7 +16,11 @@ uint32_t cores_available(void);
 
 /* Starts the threads, which open their rings and wait. NULL, with one line in `error`, on failure.
  */
-struct cores *cores_open(uint32_t count, const int *listeners, char *error, size_t error_size);
+struct cores *cores_open(uint32_t count, enum backend_kind backend, const int *listeners,
+                         char *error, size_t error_size);
+
+/* Why BACKEND_AUTO came to epoll, with the cure. Otherwise NULL. */
+const char *cores_refusal(const struct cores *cores);
 
 /* `common` has all that the shards share. What it points to must last until they have stopped. */
 void cores_start(struct cores *cores, const struct shard_options *common, struct store *store,

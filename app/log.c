@@ -2,7 +2,9 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "core/base/check.h"
 
@@ -30,9 +32,37 @@ static void write_line(struct log_port *port, enum log_level level, const char *
     fprintf(stderr, "%s %s: %s\n", stamp, names[level], text);
 }
 
-struct log log_make(enum log_level level)
+void log_open(struct log *log, enum log_level level, enum log_style style)
 {
-    return (struct log){{write_line}, level};
+    *log = (struct log){{write_line}, level, style};
+}
+
+void log_flush(struct log *log)
+{
+    (void)log;
+    fflush(stderr);
+}
+
+void log_close(struct log *log)
+{
+    log_flush(log);
+}
+
+uint64_t log_dropped(const struct log *log)
+{
+    (void)log;
+    return 0;
+}
+
+void log_fatal(const char *format, ...)
+{
+    char line[LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    write_line(&(struct log){0}.port, LOG_ERROR, line);
+    _exit(EXIT_FAILURE);
 }
 
 void log_format(struct log *log, enum log_level level, const char *format, ...)

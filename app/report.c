@@ -187,6 +187,7 @@ void report_print(FILE *out, struct report *reports, uint32_t shards, struct rep
         add_rocks(line, sources.store);
     }
     set_count(line, "heap_bytes", allocator_live_bytes());
+    set_count(line, "log_lines_dropped", log_dropped(sources.log));
     json_object_set_new(line, "bus", bus_json(sources.hub));
     json_object_set_new(line, "total", figures_of(reports, shards));
     json_object_set_new(line, "phases", phases_of(reports, shards));

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "app/log.h"
 #include "net/shard.h"
 #include "storage/store.h"
 
@@ -24,6 +25,7 @@ struct report_sources {
     struct store *store;
     struct hub *hub;
     struct membership *membership; /* NULL for a server on its own, whose store is RocksDB. */
+    const struct log *log;
 };
 
 /* Prints a line for each sector, if they were taken, then one for the server. Frees the sectors. */

@@ -2,7 +2,6 @@
  */
 #include <signal.h>
 #include <sodium.h>
-#include <unistd.h>
 
 #include "app/clock.h"
 #include "app/commands.h"
@@ -48,8 +47,9 @@ static bool take_signal(struct server *server, int signal)
 {
     if (signal == SIGHUP && server->role != ROLE_LOGIN) reload(server);
     if (signal == SIGUSR1 || signal == SIGUSR2)
-        report_print(stdout, cores_report(server->cores, signal == SIGUSR2), server->config.cores,
-                     (struct report_sources){server->store, server->hub, server->membership});
+        report_print(
+            stdout, cores_report(server->cores, signal == SIGUSR2), server->config.cores,
+            (struct report_sources){server->store, server->hub, server->membership, &server->log});
     return signal == SIGTERM || signal == SIGINT;
 }
 
@@ -86,10 +86,8 @@ static void stop(struct server *server, const sigset_t *signals)
     uint64_t deadline_ms = clock_ms() + server->config.shutdown_s * UINT64_C(1000);
     for (enum outcome outcome;
          (outcome = run_until(server, signals, deadline_ms)) != OUTCOME_QUIET;) {
-        if (outcome != OUTCOME_TIME_UP) continue;
-        log_format(&server->log, LOG_ERROR, "not done saving after %u s; stopping regardless",
-                   server->config.shutdown_s);
-        _exit(EXIT_FAILURE);
+        if (outcome == OUTCOME_TIME_UP)
+            log_fatal("not done saving after %u s; stopping regardless", server->config.shutdown_s);
     }
     cores_end(server->cores);
     log_format(&server->log, LOG_INFO, "stopped");
@@ -112,6 +110,7 @@ static int run(struct server *server)
     CHECK(sodium_init() >= 0);
     sigset_t signals;
     take_signals(&signals);
+    log_open(&server->log, server->config.log_level, server->config.log_style);
     bool ready = server_open(server);
     if (ready) {
         server_start(server);
@@ -119,10 +118,10 @@ static int run(struct server *server)
         }
         if (server->role == ROLE_GAME) drain(server, &signals);
         stop(server, &signals);
-    } else {
-        fprintf(stderr, "worldring: %s\n", server->error);
     }
     server_close(server);
+    log_close(&server->log);
+    if (!ready) fprintf(stderr, "worldring: %s\n", server->error);
     return ready ? EXIT_SUCCESS : EXIT_BAD_INPUT;
 }
 
@@ -142,7 +141,6 @@ static int serve(enum server_role role_in_pool, int argc, char **argv)
     if (config->cores == 0) config->cores = MIN(cores_available(), SHARDS_MAX);
     if (server.role == ROLE_GAME && config->pool.players_per_server > 0)
         config->game.players = config->pool.players_per_server;
-    server.log = log_make(config->log_level);
 
     struct world *world = server.world = world_read(config->world, print_problem, NULL);
     bool sound = world && scripts_check(world, &config->game, &world->scripts, print_problem, NULL);

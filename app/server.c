@@ -63,8 +63,8 @@ static bool open_listeners(struct server *server)
 static bool open_threads(struct server *server)
 {
     const struct config *config = &server->config;
-    server->cores =
-        cores_open(config->cores, server->listeners, server->error, sizeof server->error);
+    server->cores = cores_open(config->cores, config->io, server->listeners, server->error,
+                               sizeof server->error);
     if (!server->cores) return false;
 
     server->hasher = hasher_open(&(struct hasher_options){
@@ -86,8 +86,7 @@ static bool open_threads(struct server *server)
 static void stop_dead(void *context, const char *cause)
 {
     (void)context;
-    fprintf(stderr, "worldring: stopping, since the store cannot write: %s\n", cause);
-    _exit(EXIT_FAILURE);
+    log_fatal("stopping, since the store cannot write: %s", cause);
 }
 
 static struct refusal refusal_of(struct server *server)
@@ -219,6 +218,16 @@ static void announce_budget(struct server *server)
                    bytes);
 }
 
+static void announce_backend(struct server *server)
+{
+    const char *refusal = cores_refusal(server->cores);
+    if (refusal)
+        log_format(&server->log, LOG_WARNING, "using epoll, since %s", refusal);
+    else
+        log_format(&server->log, LOG_INFO, "using %s",
+                   server->config.io == BACKEND_EPOLL ? "epoll" : "io_uring");
+}
+
 static void announce(struct server *server)
 {
     const struct config *config = &server->config;
@@ -226,10 +235,12 @@ static void announce(struct server *server)
                server->world->title, server->membership ? "PostgreSQL" : config->data,
                config->cores, server->admission.connections_max);
     log_format(&server->log, LOG_INFO, "this start is incarnation %u", server->boot.incarnation);
+    announce_backend(server);
     if (server->role != ROLE_LOGIN) cuts_describe(server->world, log_info, &server->log);
     announce_budget(server);
     char address[ADDRESS_TEXT_BYTES];
     listener_name(&server->listening, address);
+    log_flush(&server->log); /* Whoever reads the next line finds those above in the log. */
     printf("listening on %s\n", address);
     fflush(stdout);
 }

@@ -18,7 +18,7 @@ if (($# > 1)); then
 fi
 
 nm --print-file-name --format=sysv "$@" | awk -F '|' -v allowed="^(__)?($allowed)(_chk)?\$" '
-    NF < 7 || $1 ~ /:(uring|listener|nats)\.c\.o:/ { next }
+    NF < 7 || $1 ~ /:(backend|epoll|uring|listener|nats)\.c\.o:/ { next }
     {
         gsub(/ /, "")
         name = $1
