@@ -39,6 +39,9 @@ declare -A needs=(
         openssl             command -v openssl'
     [python]='
         python3             has_python'
+    [node]='
+        nodejs              has_node 18
+        npm                 command -v npm'
     [sanitize]='
         clang               command -v clang
         libclang-rt-dev     has_sanitizers
@@ -92,6 +95,13 @@ has_header() {
 
 has_python() {
     python3 -c 'import statistics, sys; sys.exit(sys.version_info < (3, 11))'
+}
+
+# has_node MAJOR_VERSION
+has_node() {
+    local version
+    version=$(node --version 2>/dev/null) && [[ $version =~ ^v([0-9]+) ]] &&
+        ((BASH_REMATCH[1] >= $1))
 }
 
 has_sanitizers() {
@@ -155,6 +165,18 @@ require() {
     mapfile -t missing < <(missing_packages "$@")
     ((${#missing[@]} == 0)) || fail "installed, but still not found: ${missing[*]}"
 }
+
+# npm_install FOLDER
+# Installs the folder's pinned packages. The linters and the tests may both ask at once.
+npm_install() (
+    cd "$1"
+    exec 9<package-lock.json
+    flock 9
+    cmp -s package-lock.json node_modules/.installed && return
+    say "installing the packages of ${PWD#"$root"/}"
+    npm ci --ignore-scripts --include=dev >&2 || fail "npm could not install them"
+    cp package-lock.json node_modules/.installed
+)
 
 # build PRESET [TARGET]...
 # CMake remembers options, so these are given every time, and none lingers from an earlier run.

@@ -6,28 +6,19 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../../scripts/common.sh"
 
 peer=$root/perf/peers/colyseus
 
-has_node() {
-    local version
-    version=$(node --version 2>/dev/null) && [[ $version =~ ^v([0-9]+) ]] &&
-        ((BASH_REMATCH[1] >= 22))
-}
-
 require_node() {
-    has_node && return
+    has_node 22 && return
     PATH=$peer/.node/bin:$PATH
-    has_node && return
+    has_node 22 && return
     command -v micromamba >/dev/null || fail "install Node.js 22 or later, with npm, or micromamba"
     say "installing Node.js 22"
     micromamba create -q -y -p "$peer/.node" -c conda-forge nodejs=22 >&2
     hash -r
-    has_node || fail "could not install Node.js. Install version 22 or later, with npm"
+    has_node 22 || fail "could not install Node.js. Install version 22 or later, with npm"
 }
 
 require_packages() {
     cd "$peer" || exit
     require_node
-    cmp -s package-lock.json node_modules/.installed && return
-    say "installing Colyseus"
-    npm ci --ignore-scripts --include=dev >&2
-    cp package-lock.json node_modules/.installed
+    npm_install "$peer"
 }
