@@ -28,6 +28,8 @@ export interface ClientEvents extends Omit<Messages, 'CLOSE'> {
 }
 
 const CLOSE_MENU = 255;
+/** The refusals that come before the choice reaches its script. */
+const LEAVES_MENU_OPEN: Outcome[] = ['busy', 'dead', 'not_found', 'too_far'];
 
 /** Whoever has the key has the account, so keep it as you would a password. */
 export function newGuestKey(): Uint8Array {
@@ -166,7 +168,7 @@ export class Client extends Actions<ClientEvents> {
     const { menu } = this.state;
     if (!menu) return 'expired';
     const outcome = await this.act({ op: 'CHOOSE', menu: menu.menu, choice });
-    const stillOpen = outcome === 'busy' || choice !== CLOSE_MENU && choice >= menu.choiceCount;
+    const stillOpen = choice !== CLOSE_MENU && LEAVES_MENU_OPEN.includes(outcome);
     if (!stillOpen && this.state.menu === menu) this.state.closeMenu();
     return outcome;
   }

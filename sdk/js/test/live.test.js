@@ -74,6 +74,8 @@ describe('against a real server', { concurrency: true, timeout: 60000 }, () => {
     const warden = [...client.view].find(({ type }) => type === 'warden');
     assert.equal(await client.interact(warden.id), 'ok');
     await until(() => client.state.menu?.choices.length > 0);
+    await walkTo(client, 16, 15);
+    assert.equal(await client.choose(0), 'too_far');
     assert.equal(await client.closeMenu(), 'ok');
     assert.equal(client.state.menu, undefined);
 

@@ -21,7 +21,7 @@ function twoInView(tick = 10) {
 test('a reset announces only the difference, and keeps the objects', () => {
   const { view, apply } = twoInView();
   const one = view.get(1n);
-  const again = block(0, [spawn(7, 1n), spawn(0, 3n)], refresh);
+  const again = block(1, [spawn(7, 1n), spawn(0, 3n)], refresh);
   assert.deepEqual(apply(11, [again], { flags: 1 }), ['-2', '+3']);
   assert.equal(view.get(1n), one);
 });
