@@ -30,10 +30,11 @@ static void admit(struct shard *shard, int socket, uint64_t address)
     struct admission *admission = shard->admission;
     shard->stats.accepts++;
     atomic_fetch_add(&admission->sockets, 1);
-    struct conn *conn = conn_open(shard, socket, address);
+    bool proxied = proxies_include(&shard->settings->proxies, address);
+    struct conn *conn = conn_open(shard, socket, address, proxied);
     bool has_room = atomic_fetch_add(&admission->connections, 1) < admission->connections_max;
-    conn->admitted =
-        has_room && addresses_take(admission->addresses, address, &conn->address_count);
+    conn->admitted = has_room && (proxied || addresses_take(admission->addresses, address,
+                                                            &conn->address_count));
     if (!conn->admitted) atomic_fetch_sub(&admission->connections, 1);
 
     if (shard->stopping)
@@ -42,6 +43,14 @@ static void admit(struct shard *shard, int socket, uint64_t address)
         conn_close(shard, conn, has_room ? CLOSE_ADDRESS_FULL : CLOSE_SERVER_FULL);
     else
         limit_pending(shard, conn);
+}
+
+void acceptor_count_source(struct shard *shard, struct conn *conn, uint64_t source)
+{
+    conn->address = source;
+    if (!conn->closing &&
+        !addresses_take(shard->admission->addresses, source, &conn->address_count))
+        conn_close(shard, conn, CLOSE_ADDRESS_FULL);
 }
 
 void acceptor_complete(struct shard *shard, const struct completion *completion)

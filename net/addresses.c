@@ -25,6 +25,19 @@ struct addresses {
     struct address_count counts[];
 };
 
+uint64_t address_of_ipv4(const uint8_t bytes[IPV4_BYTES])
+{
+    static const uint8_t loopback[IPV4_BYTES] = {127, 0, 0, 1};
+    return memcmp(bytes, loopback, sizeof loopback) == 0 ? ADDRESS_LOCAL : address_word(bytes);
+}
+
+uint64_t address_of_ipv6(const uint8_t bytes[IPV6_BYTES])
+{
+    static const uint8_t mapped[IPV6_BYTES - IPV4_BYTES] = {[10] = 0xff, 0xff};
+    if (memcmp(bytes, mapped, sizeof mapped) == 0) return address_of_ipv4(bytes + sizeof mapped);
+    return (uint64_t)address_word(bytes) << 32 | address_word(bytes + 4); /* 0 for ::1. */
+}
+
 struct addresses *addresses_new(uint32_t connections_max, uint32_t each_max)
 {
     CHECK(connections_max <= COUNT_MASK);

@@ -60,8 +60,9 @@ static void checkup(void *context, struct timer *timer)
     if (!conn->closing && !conn->moving) {
         check_timeouts(shard, conn);
         conn_trim(conn);
-        return;
+        if (!conn->closing) return;
     }
+    if (conn->closing) conn_presume_bare(shard, conn);
     if (conn->closing && shard->now.ms - conn->closed_ms >= LINGER_MS) conn->broken = true;
     /* A cancellation can miss an operation that the kernel was just then retrying. */
     conn->cancelled = false;
@@ -81,17 +82,19 @@ static void leave(struct shard *shard, struct conn *conn)
 {
     list_remove(&conn->in_shard);
     list_remove(&conn->in_unsettled);
+    list_remove(&conn->in_handshakes);
     shard->stats.connections--;
     shard->stats.clients_thinned -= conn->outlook.tier > 0;
     timer_cancel(&conn->checkup);
     timer_cancel(&conn->flush);
 }
 
-struct conn *conn_open(struct shard *shard, int socket, uint64_t address)
+struct conn *conn_open(struct shard *shard, int socket, uint64_t address, bool proxied)
 {
     struct conn *conn = NEW(struct conn);
     conn->socket = socket;
     conn->address = address;
+    conn->transport = transport_new(address, proxied);
     conn->opened_ms = conn->heard_ms = conn->allowance_ms = shard->now.ms;
     conn->allowance = (uint64_t)shard->settings->message_burst * 1000;
     join(shard, conn);
@@ -106,6 +109,7 @@ void conn_free(struct conn *conn)
     buffer_free(&conn->queued);
     buffer_free(&conn->sending);
     buffer_free(&conn->input);
+    transport_free(conn->transport);
     free(conn);
 }
 
@@ -132,11 +136,17 @@ static void begin_closing(struct shard *shard, struct conn *conn, bool resumable
 
 void conn_close(struct shard *shard, struct conn *conn, enum close_reason reason)
 {
+    conn_close_saying(shard, conn, reason, close_details[reason]);
+}
+
+void conn_close_saying(struct shard *shard, struct conn *conn, enum close_reason reason,
+                       const char *detail)
+{
     conn_unsettle(shard, conn);
     if (conn->closing) return;
     shard->stats.closes[reason]++;
     struct message message = {.type = MESSAGE_CLOSE, .close.reason = (uint8_t)reason};
-    TEXT_COPY(message.close.detail, close_details[reason]);
+    TEXT_COPY(message.close.detail, detail);
     conn_queue(conn, &message);
     begin_closing(shard, conn, reason == CLOSE_IDLE_TIMEOUT || reason == CLOSE_SLOW_READER);
 }
@@ -222,8 +232,10 @@ static void settle_closing(struct shard *shard, struct conn *conn)
         session_disconnect(shard->realm, session, conn->resumable);
         effects_apply(shard);
     }
-    bool flushed = conn_backlog(conn) == 0;
-    if (conn->broken || (flushed && conn->input_done)) {
+    const struct transport *transport = conn->transport;
+    bool opening = transport && transport_opening(transport);
+    bool flushed = conn_backlog(conn) == 0 && !(transport && transport_owes(transport, true));
+    if (conn->broken || ((flushed || opening) && conn->input_done)) {
         if (quiesce(shard, conn)) release(shard, conn);
         return;
     }

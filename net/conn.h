@@ -7,11 +7,13 @@
 #include "core/session/session.h"
 #include "net/budget.h"
 #include "net/state.h"
+#include "net/transport/transport.h"
 
 struct conn {
     /* What every frame touches comes first. */
-    struct buffer queued;  /* Not yet given to the kernel. */
-    struct buffer sending; /* Lent to the kernel, from `sent` on, while `send_pending`. */
+    struct buffer queued;        /* Not yet given to the kernel. */
+    struct buffer sending;       /* Lent to the kernel, from `sent` on, while `send_pending`. */
+    struct transport *transport; /* NULL once it is known to be plain TCP. */
     uint32_t sent;
     uint32_t snapshot_left; /* The backlog up to a snapshot's end, which no limit counts. */
     uint32_t uncharged;     /* Queued since the budget was last charged. It wraps without one. */
@@ -33,6 +35,7 @@ struct conn {
     uint64_t heard_ms;
     uint64_t allowance; /* Thousandths of a request. */
     uint64_t allowance_ms;
+    int32_t framing_bytes; /* Received, and not yet set against the allowance. */
     bool receiving, greeted, probed;
 
     bool admitted;   /* It counts as a connection, and not only as a socket. */
@@ -50,14 +53,16 @@ struct conn {
 
     struct timer checkup;
     struct list in_shard, in_unsettled; /* The second also serves for the shard's newcomers. */
-    struct list in_pending;
+    struct list in_pending, in_handshakes;
 };
 
 /* conn.c */
-struct conn *conn_open(struct shard *shard, int socket, uint64_t address);
+struct conn *conn_open(struct shard *shard, int socket, uint64_t address, bool proxied);
 void conn_free(struct conn *conn);
 void conn_end_pending(struct shard *shard, struct conn *conn);
 void conn_close(struct shard *shard, struct conn *conn, enum close_reason reason);
+void conn_close_saying(struct shard *shard, struct conn *conn, enum close_reason reason,
+                       const char *detail);
 void conn_lose(struct shard *shard, struct conn *conn); /* The peer has gone: no CLOSE. */
 void conn_move(struct shard *shard, struct conn *conn, uint32_t to, struct session *traveller);
 void conn_adopt(struct shard *shard, const struct envelope *envelope);
@@ -67,6 +72,15 @@ void conn_settle(struct shard *shard, struct conn *conn);
 /* conn_input.c */
 void conn_received(struct shard *shard, const struct completion *completion);
 void conn_parse_input(struct shard *shard, struct conn *conn);
+bool conn_within_rate(const struct shard *shard, struct conn *conn); /* Spends one request. */
+
+/* conn_transport.c */
+void conn_unwrap(struct shard *shard, struct conn *conn, const uint8_t *bytes, uint32_t size);
+void conn_wrap(struct shard *shard, struct conn *conn); /* From `queued` into an empty `sending`. */
+/* Gives some of the waiting handshakes a turn. Returns whether others are left. */
+bool conn_take_handshakes(struct shard *shard);
+/* Stops waiting to learn how to tell a silent client why it is closed. */
+void conn_presume_bare(struct shard *shard, struct conn *conn);
 
 /* conn_output.c */
 bool conn_accepts(struct shard *shard, struct conn *conn); /* If it is too far behind, closes it. */

@@ -11,7 +11,7 @@
 enum { MOVING_INPUT_BYTES_MAX = 64 * 1024 };
 
 /* What piled up while the server was away is not held against the client. */
-static bool within_rate(const struct shard *shard, struct conn *conn)
+bool conn_within_rate(const struct shard *shard, struct conn *conn)
 {
     uint64_t rate = shard->settings->messages_per_s;
     uint64_t most = (uint64_t)shard->settings->message_burst * 1000 + shard->stalled_ms * rate;
@@ -141,7 +141,7 @@ static size_t parse(struct shard *shard, struct conn *conn, const uint8_t *bytes
         shard->stats.requests++;
         conn->heard_ms = shard->now.ms;
         conn->probed = false;
-        if (!within_rate(shard, conn))
+        if (!conn_within_rate(shard, conn))
             conn_close(shard, conn, CLOSE_FLOODING);
         else if (!dispatch(shard, conn, &request))
             conn_close(shard, conn, CLOSE_OUT_OF_ORDER);
@@ -159,11 +159,15 @@ void conn_parse_input(struct shard *shard, struct conn *conn)
 static void take(struct shard *shard, struct conn *conn, const uint8_t *bytes, uint32_t size)
 {
     shard->stats.bytes_in += size;
-    if (conn->closing) {
+    /* One that is refused at the door must still be told so in a way that it understands. */
+    bool opening = conn->transport && transport_opening(conn->transport);
+    if (conn->closing && !opening) {
         conn->discarded += size;
         conn_unsettle(shard, conn);
     } else if (conn->input.size + size > MOVING_INPUT_BYTES_MAX) {
         conn_close(shard, conn, CLOSE_FLOODING);
+    } else if (conn->transport) {
+        conn_unwrap(shard, conn, bytes, size);
     } else if (conn->input.size > 0) {
         buffer_append(&conn->input, bytes, size);
         conn_parse_input(shard, conn);

@@ -6,20 +6,29 @@
 
 enum { KEPT_BYTES = 1024 };
 
+/* Returns whether there is anything to send. */
+static bool fill_sending(struct shard *shard, struct conn *conn)
+{
+    if (conn->transport) {
+        conn_wrap(shard, conn);
+    } else if (conn->queued.size > 0) {
+        struct buffer empty = conn->sending;
+        conn->sending = conn->queued;
+        conn->queued = empty;
+    }
+    conn->largest_send = MAX(conn->largest_send, conn->sending.size);
+    return conn->sending.size > 0 && !conn->broken;
+}
+
 static void start_send(struct shard *shard, struct conn *conn)
 {
     conn->flush_wanted = conn->send_pending || conn->moving;
     if (conn->flush_wanted || conn->broken) return;
 
-    if (conn->sending.size == 0) {
-        if (conn->queued.size == 0) return;
-        struct buffer empty = conn->sending;
-        conn->sending = conn->queued;
-        conn->queued = empty;
-        conn->largest_send = MAX(conn->largest_send, conn->sending.size);
-    } else {
+    if (conn->sending.size > 0)
         conn->flush_wanted = true; /* What is queued goes after the rest of this. */
-    }
+    else if (!fill_sending(shard, conn))
+        return;
     conn->send_pending = true;
     conn->send_began_ms = shard->now.ms;
     shard->stats.sends++;

@@ -90,18 +90,14 @@ uint64_t listener_address(const struct sockaddr_storage *peer)
     struct sockaddr_in6 v6;
     memcpy(&v4, peer, sizeof v4);
     memcpy(&v6, peer, sizeof v6);
-    const uint32_t *words = v6.sin6_addr.s6_addr32;
-    if (peer->ss_family == AF_INET6 && !IN6_IS_ADDR_V4MAPPED(&v6.sin6_addr))
-        return (uint64_t)words[0] << 32 | words[1]; /* ADDRESS_LOCAL for ::1. */
-
-    uint32_t address = peer->ss_family == AF_INET ? v4.sin_addr.s_addr : words[3];
-    return address == htonl(INADDR_LOOPBACK) ? ADDRESS_LOCAL : address;
+    return peer->ss_family == AF_INET6 ? address_of_ipv6(v6.sin6_addr.s6_addr)
+                                       : address_of_ipv4((const uint8_t *)&v4.sin_addr);
 }
 
 uint64_t listener_peer(int socket)
 {
     struct sockaddr_storage peer = {0};
     socklen_t size = sizeof peer;
-    if (getpeername(socket, (struct sockaddr *)&peer, &size) != 0) return ADDRESS_LOCAL;
+    if (getpeername(socket, (struct sockaddr *)&peer, &size) != 0) return ADDRESS_UNKNOWN;
     return listener_address(&peer);
 }

@@ -23,7 +23,7 @@ uint32_t listener_backlog(uint32_t count);
 /* As HOST:PORT. */
 void listener_name(const struct listener_options *options, char text[ADDRESS_TEXT_BYTES]);
 
-/* Stands for a peer: its IPv4 address, its IPv6 network of 64 bits, or ADDRESS_LOCAL. */
+/* What stands for a peer, as in net/addresses.h. */
 uint64_t listener_address(const struct sockaddr_storage *peer);
 
 /* The same, for an accepted socket. */

@@ -18,5 +18,6 @@ struct net_settings net_settings_default(void)
         .lag_bytes = 64 * 1024,
         .send_queue_bytes = 512 * 1024,
         .kernel_send_bytes = 16 * 1024,
+        .origins = "loopback",
     };
 }

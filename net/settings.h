@@ -5,8 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "net/transport/proxy.h"
+
 enum { TICKET_KEY_BYTES_MIN = 32, TICKET_KEY_BYTES_MAX = 255 };
 enum { REQUEST_BYTES_MIN = 258 }; /* The longest login, which is a ticket. */
+enum { ORIGINS_BYTES_MAX = 1023 };
 
 struct net_settings {
     uint32_t send_hz; /* Divides the tick rate. 0 means every tick. */
@@ -26,6 +29,10 @@ struct net_settings {
     uint32_t lag_bytes;         /* Past this backlog a client gets no frames until it catches up. */
     uint32_t send_queue_bytes;  /* Past this one, above `lag_bytes`, it is closed. */
     uint32_t kernel_send_bytes; /* Unsent bytes that the kernel may hold besides. */
+
+    bool require_tls;
+    char origins[ORIGINS_BYTES_MAX + 1]; /* As in net/transport/origins.h. */
+    struct proxies proxies;
 };
 
 struct net_settings net_settings_default(void);

@@ -25,6 +25,7 @@ struct shard *shard_new(const struct shard_options *options)
     shard->mailbox = post_mailbox(options->post, shard->index);
     shard->hub = options->hub;
     shard->admission = options->admission;
+    shard->identity = options->identity;
     memcpy(shard->secret_seed, options->secret_seed, sizeof shard->secret_seed);
 
     shard->now = shard->io->now(shard->io);
@@ -32,6 +33,7 @@ struct shard *shard_new(const struct shard_options *options)
     list_init(&shard->conns);
     list_init(&shard->newcomers);
     list_init(&shard->pending);
+    list_init(&shard->handshakes);
     list_init(&shard->unsettled);
     wheel_init(&shard->wheel, shard->now.ms);
     shard->realm = realm_new(&options->realm, shard->now, &shard->effects);
@@ -181,6 +183,7 @@ struct shard_wait shard_run(struct shard *shard)
      */
     take_completions(shard);
     bool newcomers_left = acceptor_let_in(shard);
+    newcomers_left |= conn_take_handshakes(shard);
     settle(shard); /* So that a line for a connection just lost is kept for its resumption. */
     take_bulletins(shard);
     shard_enter(shard, PHASE_STORE);

@@ -12,6 +12,7 @@
 #include "net/phases.h"
 #include "net/settings.h"
 #include "net/stats.h"
+#include "net/transport/tls.h"
 
 enum { SHARD_SEED_BYTES = 32, ACCEPTS_MAX = 8 };
 
@@ -36,6 +37,7 @@ struct shard_options {
     struct post *post;
     struct hub *hub;
     struct admission *admission;
+    struct tls_identity *identity;         /* NULL for a server without TLS. */
     uint8_t secret_seed[SHARD_SEED_BYTES]; /* From a secure generator. */
 };
 

@@ -31,12 +31,14 @@ struct shard {
     struct mailbox *mailbox;
     struct hub *hub;
     struct admission *admission;
+    struct tls_identity *identity;
 
     struct acceptor acceptor;
     struct list conns;
-    struct list newcomers; /* Accepted, and waiting for their turn to be read. */
-    struct list pending;   /* Neither logged in nor queued, oldest first. */
-    struct list unsettled; /* Connections with something to do at the next safe point. */
+    struct list newcomers;  /* Accepted, and waiting for their turn to be read. */
+    struct list pending;    /* Neither logged in nor queued, oldest first. */
+    struct list handshakes; /* With bytes of a TLS handshake, and waiting for their turn. */
+    struct list unsettled;  /* Connections with something to do at the next safe point. */
     struct frames frames;
     struct net_stats stats;
     struct phases phases;
@@ -60,6 +62,8 @@ void effects_apply(struct shard *shard);
 
 /* acceptor.c */
 void acceptor_complete(struct shard *shard, const struct completion *completion);
+/* For a connection from a proxy, once that has said whose it is. */
+void acceptor_count_source(struct shard *shard, struct conn *conn, uint64_t source);
 /* Starts reading from some of the newcomers. Returns whether others are left waiting. */
 bool acceptor_let_in(struct shard *shard);
 /* Returns false if it is paused, and wants to be called again before long. */

@@ -14,7 +14,7 @@ enum {
     COLUMN_COUNTER,
     COLUMNS,
     TEXT_BYTES = 256,
-    ROWS_MAX = 64
+    ROWS_MAX = 96
 };
 
 #define X(name) "`" #name "`",

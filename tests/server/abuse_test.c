@@ -31,7 +31,6 @@ static void assert_noticed_nothing(struct player *bystander)
 TEST(a_malformed_request_closes_only_its_sender)
 {
     struct player *bystander = start_with_bystander(NULL);
-    assert_refused(BYTES("GET / HTTP/1.1\r\nHost: localhost\r\nUser-Agent: a browser\r\n"
                          "Accept: */*\r\nConnection: close\r\n\r\n"),
                    WR_CLOSE_MALFORMED);
     assert_refused(BYTES(HELLO "\0"), WR_CLOSE_MALFORMED);

@@ -14,7 +14,14 @@ allowed+='|luaL_(newmetatable|prepbuffsize|ref|set(funcs|metatable)|testudata|to
 allowed+='|luaL_(typeerror|unref|where)'
 if (($# > 1)); then
     allowed+='|(isoc23_)?strtoull|aarch64_.*|crypto_(auth|generichash|verify).*'
-    allowed+='|sodium_(bin2hex|hex2bin|memzero)'
+    allowed+='|sodium_(bin2hex|hex2bin|memzero|bin2base64|base642bin)|memmem|strncasecmp|inet_pton'
+    # OpenSSL is given memory only: nothing here opens a file or takes a descriptor.
+    allowed+='|SHA1_(Init|Update|Final)|TLS_server_method|(X509|EVP_PKEY)_free|CRYPTO_THREAD_.*lock.*'
+    allowed+='|ERR_(clear_error|peek_last_error)|PEM_read_bio_(X509|PrivateKey)'
+    allowed+='|BIO_(new|new_mem_buf|free|meth_.*|[gs]et_data|set_init|(set|clear)_flags)'
+    allowed+='|SSL_CTX_(new|free|ctrl|set_(cipher_list|options|num_tickets)|check_private_key)'
+    allowed+='|SSL_CTX_use_(certificate|PrivateKey)|SSL_(new|free|set_bio|set_accept_state)'
+    allowed+='|SSL_(do_handshake|read_ex|write_ex|pending|shutdown|get_error)'
 fi
 
 nm --print-file-name --format=sysv "$@" | awk -F '|' -v allowed="^(__)?($allowed)(_chk)?\$" '
