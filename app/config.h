@@ -39,7 +39,8 @@ struct config {
     socklen_t listen_size;
     char world[PATH_MAX], data[PATH_MAX];
     char ticket_key_file[PATH_MAX]; /* If not empty, `net.ticket_key` was read from it. */
-    uint32_t cores;                 /* 0 means one for each CPU that the process was given. */
+    char tls_cert_file[PATH_MAX], tls_key_file[PATH_MAX]; /* Both empty for no TLS. */
+    uint32_t cores; /* 0 means one for each CPU that the process was given. */
     enum backend_kind io;
     enum log_level log_level;
     enum log_style log_style;

@@ -290,6 +290,16 @@ static void check_service(struct config_draft *draft, const struct service_confi
     check_needs(draft, service->tls_key_file, service->tls_cert_file);
 }
 
+static void check_transport(struct config_draft *draft)
+{
+    const struct config *config = draft->config;
+    check_needs(draft, config->tls_cert_file, config->tls_key_file);
+    check_needs(draft, config->tls_key_file, config->tls_cert_file);
+    const struct setting *require = SETTING_OF(net.require_tls);
+    if (config->net.require_tls && !config->tls_cert_file[0])
+        complain(draft, *origin_of(draft, require), require, "needs transport.tls_cert_file too");
+}
+
 void config_draft_finish(struct config_draft *draft)
 {
     struct settings *game = &draft->config->game;
@@ -313,6 +323,7 @@ void config_draft_finish(struct config_draft *draft)
         complain(draft, *origin_of(draft, passwords), passwords,
                  "is off, with no guests and no ticket key, so nobody could log in");
 
+    check_transport(draft);
     check_service(draft, &draft->config->postgres);
     check_service(draft, &draft->config->nats);
     check_needs(draft, draft->config->nats.url, draft->config->postgres.url);

@@ -44,6 +44,13 @@ const struct setting config_table[] = {
     {"server", "shutdown_seconds", NUMBER(shutdown_s, 1, HOUR_S)},
     {"server", "view_checks", SWITCH(net.view_checks)},
 
+    {"transport", "tls_cert_file", SETTING_FILE, PATH(tls_cert_file)},
+    {"transport", "tls_key_file", SETTING_FILE, PATH(tls_key_file)},
+    {"transport", "require_tls", SWITCH(net.require_tls)},
+    {"transport", "origins", SETTING_ORIGINS, TEXT(net.origins, 0)},
+    {"transport", "trusted_proxies", SETTING_NETWORKS,
+     .offset = OFFSET(net.proxies, struct proxies)},
+
     {"accounts", "passwords", SWITCH(game.passwords)},
     {"accounts", "registration", SWITCH(game.registration)},
     {"accounts", "guests", SWITCH(game.guests)},

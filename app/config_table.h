@@ -6,7 +6,7 @@
 
 #include "app/config.h"
 
-enum { SETTING_COUNT = 95, SETTING_TEXT_BYTES_MAX = 127 };
+enum { SETTING_COUNT = 100, SETTING_TEXT_BYTES_MAX = 127 };
 
 enum setting_type {
     SETTING_NUMBER,
@@ -18,6 +18,8 @@ enum setting_type {
     SETTING_ADDRESS,
     SETTING_ENDPOINT, /* An address that may have a host's name. It may be empty. */
     SETTING_WORD,     /* It may be empty if its least length is 0. */
+    SETTING_ORIGINS,
+    SETTING_NETWORKS,
     SETTING_PATH,
     SETTING_FILE,     /* A path that may be empty. */
     SETTING_KEY,      /* Text that no message repeats. It may be empty. */

@@ -8,6 +8,7 @@
 #include "app/config_table.h"
 #include "core/base/check.h"
 #include "core/base/text.h"
+#include "net/transport/origins.h"
 
 /* The odd ones are true. */
 static const char *const switch_names[] = {"off", "on", "false", "true", "no", "yes", "0", "1"};
@@ -168,6 +169,8 @@ bool setting_parse(const struct setting *setting, const char *text, struct confi
     case SETTING_WORD:
         return !text[strspn(text, ALPHANUMERICS ".-_")] &&
                parse_text(text, setting->min, setting->max, field);
+    case SETTING_ORIGINS: return origins_valid(text) && parse_text(text, 0, setting->max, field);
+    case SETTING_NETWORKS: return proxies_parse(field, text);
     case SETTING_PATH: return parse_text(text, 1, PATH_MAX - 1, field);
     case SETTING_KEY: return parse_text(text, text[0] ? setting->min : 0, setting->max, field);
     case SETTING_FILE:
@@ -201,6 +204,10 @@ void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MA
     case SETTING_KEY: SAY(out, "%u to %u bytes", setting->min, setting->max); break;
     case SETTING_ENDPOINT: SAY(out, "HOST or HOST:PORT"); break;
     case SETTING_WORD: SAY(out, "1 to %u letters, digits, . - or _", setting->max); break;
+    case SETTING_ORIGINS: SAY(out, "a list of SCHEME://HOST[:PORT], loopback, null or *"); break;
+    case SETTING_NETWORKS:
+        SAY(out, "a list of up to %d IPv4[/BITS], IPv6/BITS up to 64, or ::1", PROXIES_MAX);
+        break;
     case SETTING_PATH:
     case SETTING_FILE:
     case SETTING_KEY_FILE: SAY(out, "a path"); break;
@@ -227,8 +234,10 @@ void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_
     case SETTING_SWITCH: SAY(out, "%s", switch_names[*(const bool *)field]); break;
     case SETTING_CHOICE: SAY(out, "%s", setting->choices[*(const unsigned *)field]); break;
     case SETTING_ADDRESS: SAY(out, CONFIG_LISTEN_DEFAULT); break;
+    case SETTING_ORIGINS:
     case SETTING_PATH: text_copy(out, SETTING_TEXT_BYTES_MAX + 1, field); break;
     case SETTING_WORD: SAY(out, "%s", setting->min > 0 ? (const char *)field : "none"); break;
+    case SETTING_NETWORKS:
     case SETTING_ENDPOINT:
     case SETTING_FILE:
     case SETTING_KEY:

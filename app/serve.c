@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sodium.h>
 
+#include "app/certificates.h"
 #include "app/clock.h"
 #include "app/commands.h"
 #include "app/server.h"
@@ -42,9 +43,19 @@ static void reload(struct server *server)
     sources_free(&sources);
 }
 
+static void reload_certificate(struct server *server)
+{
+    if (certificates_load(server->identity, &server->config, server->error, sizeof server->error))
+        log_format(&server->log, LOG_INFO, "certificate reloaded");
+    else
+        log_format(&server->log, LOG_ERROR, "certificate not reloaded, so the old one stays: %s",
+                   server->error);
+}
+
 /* Returns whether the signal asks the server to stop. */
 static bool take_signal(struct server *server, int signal)
 {
+    if (signal == SIGHUP && server->identity) reload_certificate(server);
     if (signal == SIGHUP && server->role != ROLE_LOGIN) reload(server);
     if (signal == SIGUSR1 || signal == SIGUSR2)
         report_print(

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "app/certificates.h"
 #include "app/cuts.h"
 #include "app/database.h"
 #include "storage/rocks.h"
@@ -44,6 +45,14 @@ static bool budget_descriptors(struct server *server)
     admission->addresses =
         addresses_new(admission->connections_max, server->config.net.connections_per_address);
     return true;
+}
+
+static bool open_identity(struct server *server)
+{
+    if (!server->config.tls_cert_file[0]) return true;
+    server->identity = tls_identity_new();
+    return certificates_load(server->identity, &server->config, server->error,
+                             sizeof server->error);
 }
 
 static bool open_listeners(struct server *server)
@@ -195,7 +204,8 @@ static bool open_rocks(struct server *server)
 
 bool server_open(struct server *server)
 {
-    if (!budget_descriptors(server) || !open_listeners(server) || !open_threads(server))
+    if (!budget_descriptors(server) || !open_identity(server) || !open_listeners(server) ||
+        !open_threads(server))
         return false;
     if (server->role == ROLE_WHOLE) return open_bus(server) && open_rocks(server);
     return find_identity(server) && open_bus(server) && join_pool(server) && open_postgres(server);
@@ -228,6 +238,21 @@ static void announce_backend(struct server *server)
                    server->config.io == BACKEND_EPOLL ? "epoll" : "io_uring");
 }
 
+static void announce_transports(struct server *server)
+{
+    const struct config *config = &server->config;
+    log_format(&server->log, LOG_INFO, "taking TCP and WebSocket, %s TLS",
+               config->net.require_tls ? "only with"
+               : server->identity      ? "with or without"
+                                       : "without");
+    if (config->net.require_tls || listener_is_loopback(&server->listening)) return;
+    bool takes_passwords = config->game.passwords && server->role != ROLE_GAME;
+    log_format(&server->log, LOG_WARNING,
+               "%s can cross the network in the clear: set transport.require_tls, unless only a "
+               "proxy that ends TLS can reach this port",
+               takes_passwords ? "passwords" : "login secrets");
+}
+
 static void announce(struct server *server)
 {
     const struct config *config = &server->config;
@@ -237,6 +262,7 @@ static void announce(struct server *server)
     log_format(&server->log, LOG_INFO, "this start is incarnation %u", server->boot.incarnation);
     announce_backend(server);
     if (server->role != ROLE_LOGIN) cuts_describe(server->world, log_info, &server->log);
+    announce_transports(server);
     announce_budget(server);
     char address[ADDRESS_TEXT_BYTES];
     listener_name(&server->listening, address);
@@ -262,6 +288,7 @@ void server_start(struct server *server)
         .log = &server->log.port,
         .admission = &server->admission,
         .hub = server->hub,
+        .identity = server->identity,
     };
     if (!server->membership) server->lender = lender_open(server->store, config->data);
     cores_start(server->cores, &common, server->store, server->hasher);
@@ -279,6 +306,7 @@ void server_close(struct server *server)
     if (server->cores) cores_close(server->cores);
     for (uint32_t i = 0; server->listeners && i < server->config.cores; i++)
         close(server->listeners[i]);
+    tls_identity_free(server->identity);
     free(server->listeners);
     free(server->admission.addresses);
     free(server->boot.runs.items);

@@ -17,6 +17,7 @@ struct server {
     struct admission admission;
     struct listener_options listening;
     int *listeners;
+    struct tls_identity *identity; /* NULL without TLS. */
     struct cores *cores;
     struct hasher *hasher;
     struct courier *courier;

@@ -84,6 +84,17 @@ void listener_name(const struct listener_options *options, char text[ADDRESS_TEX
     snprintf(text, ADDRESS_TEXT_BYTES, bracketed ? "[%s]:%s" : "%s:%s", host, port);
 }
 
+bool listener_is_loopback(const struct listener_options *options)
+{
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+    memcpy(&v4, &options->address, sizeof v4);
+    memcpy(&v6, &options->address, sizeof v6);
+    return v4.sin_family == AF_INET
+               ? ntohl(v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET
+               : IN6_IS_ADDR_LOOPBACK(&v6.sin6_addr);
+}
+
 uint64_t listener_address(const struct sockaddr_storage *peer)
 {
     struct sockaddr_in v4;

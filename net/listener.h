@@ -23,6 +23,9 @@ uint32_t listener_backlog(uint32_t count);
 /* As HOST:PORT. */
 void listener_name(const struct listener_options *options, char text[ADDRESS_TEXT_BYTES]);
 
+/* Whether only this machine can connect. */
+bool listener_is_loopback(const struct listener_options *options);
+
 /* What stands for a peer, as in net/addresses.h. */
 uint64_t listener_address(const struct sockaddr_storage *peer);
 

@@ -31,8 +31,6 @@ static void assert_noticed_nothing(struct player *bystander)
 TEST(a_malformed_request_closes_only_its_sender)
 {
     struct player *bystander = start_with_bystander(NULL);
-                         "Accept: */*\r\nConnection: close\r\n\r\n"),
-                   WR_CLOSE_MALFORMED);
     assert_refused(BYTES(HELLO "\0"), WR_CLOSE_MALFORMED);
     assert_refused(BYTES(HELLO "\x01\x7f"), WR_CLOSE_MALFORMED);
     assert_refused(BYTES(HELLO "\x02\x02\0"), WR_CLOSE_MALFORMED);
