@@ -41,7 +41,8 @@ declare -A needs=(
         python3             has_python'
     [node]='
         nodejs              has_node 18
-        npm                 command -v npm'
+        npm                 command -v npm
+        openssl             command -v openssl'
     [sanitize]='
         clang               command -v clang
         libclang-rt-dev     has_sanitizers

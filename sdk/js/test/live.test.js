@@ -17,10 +17,7 @@ async function walkTo(client, tileX, tileY) {
 
 describe('against a real server', { concurrency: true, timeout: 60000 }, () => {
   const server = new Server();
-  before(() => server.start([
-    'server.view_checks=on', 'server.log_level=error', 'accounts.guests=on',
-    'accounts.hash_memory_kib=8', 'storage.reserve_mib=0', 'server.tick_hz=40',
-  ]));
+  before(() => server.start());
   after(() => server.stop());
 
   it('an account registers, is refused, and logs in to its character', async () => {

@@ -12,6 +12,11 @@ import { Client, tcp } from '../dist/node.js';
 
 const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 
+const SETTINGS = [
+  'server.view_checks=on', 'server.log_level=error', 'server.tick_hz=40', 'accounts.guests=on',
+  'accounts.hash_memory_kib=8', 'storage.reserve_mib=0',
+];
+
 export async function until(condition) {
   for (let tries = 0; tries < 3000; tries++) {
     const value = condition();
@@ -34,11 +39,12 @@ export class Server {
   #clients = [];
   #child;
 
-  async start(settings) {
+  async start(settings = []) {
     const world = copyWorld(join(this.folder, 'world'));
     this.#child = spawn(process.env.SERVER_PROGRAM ?? inRepository('build/worldring'), [
       'serve', '--world', world, '--data', join(this.folder, 'data'),
-      '--listen', '127.0.0.1:0', '--cores', '2', ...settings.flatMap((one) => ['--set', one]),
+      '--listen', '127.0.0.1:0', '--cores', '2',
+      ...[...SETTINGS, ...settings].flatMap((setting) => ['--set', setting]),
     ], { stdio: ['ignore', 'pipe', 'inherit'] });
     for await (const line of createInterface(this.#child.stdout)) {
       this.port = Number(/^listening on \S+:(\d+)/.exec(line)?.[1]);
