@@ -4,14 +4,12 @@
 
 #include <stdint.h>
 
-#include "core/base/log.h"
-
-enum log_style { LOG_TEXT, LOG_JSON };
+#include "app/log_line.h"
 
 struct log {
     struct log_port port;
     enum log_level level; /* Less grave lines are left out. */
-    enum log_style style;
+    struct log_queue *queue;
 };
 
 /* Starts a thread, which inherits the signal mask. `log` may not move until it is closed. */

@@ -3,7 +3,8 @@
 #undef NDEBUG
 #include <assert.h>
 
-void check_failed(const char *condition, const char *file, unsigned line)
+/* Weak, so that a program with a log can put the message there. */
+__attribute__((weak)) void check_failed(const char *condition, const char *file, unsigned line)
 {
     __assert_fail(condition, file, line, "CHECK");
 }

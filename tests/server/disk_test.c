@@ -59,7 +59,7 @@ TEST(a_full_disk_refuses_a_trade_and_a_transfer_and_keeps_what_came_before)
 
     leave_free(8 * MIB, "disk_low");
     assert_refused(ada, bob, kept);
-    assert_logged(&server.process, "free disk is below the reserve");
+    server_await_log("free disk is below the reserve");
     leave_free(0, "disk_full");
     assert_refused(ada, bob, kept);
 

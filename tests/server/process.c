@@ -52,7 +52,7 @@ static void become_worldring(const struct process *process, const char *const *a
         putenv((char *)*added);
     dup2(input, STDIN_FILENO);
     dup2(process->out.file, STDOUT_FILENO);
-    dup2(process->err.file, STDERR_FILENO);
+    dup2(surroundings.errors ? surroundings.errors : process->err.file, STDERR_FILENO);
     execv(argv[0], (char *const *)argv);
 }
 

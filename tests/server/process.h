@@ -12,6 +12,7 @@ enum { PROCESS_SIGNALLED = 128 };
 struct surroundings {
     const char *input;    /* Piped to it. */
     unsigned descriptors; /* Its soft and hard limit, unless 0. */
+    int errors;           /* Its standard error instead of `err`, unless 0. */
     bool without_io_uring;
     const char *const *environment; /* NAME=VALUE to add, ending with NULL. May be NULL. */
 };

@@ -29,6 +29,12 @@ static const char first_world[] =
     "  'dungeon': {'kind': 'private', 'width': 48, 'height': 48," WAYS_IN_AND_OUT "},"
     "  'house': {'kind': 'private', 'keep': true, 'width': 16, 'height': 16," WAYS_IN_AND_OUT "}}}";
 
+/* For a second run of a program, which leaves out its slow tests. */
+__attribute__((constructor)) static void skip_tests(void)
+{
+    cmocka_set_skip_filter(getenv("SKIP_TESTS"));
+}
+
 static void join_path(char path[PATH_BYTES], const char *folder, const char *name)
 {
     CHECK(snprintf(path, PATH_BYTES, "%s/%s", folder, name) < PATH_BYTES);
@@ -125,6 +131,11 @@ void server_start(unsigned cores, const char *const *settings)
     }
     process_start(&server.process, arguments, server.surroundings);
     read_address();
+}
+
+void server_await_log(const char *text)
+{
+    AWAIT(strstr(stream_text(&server.process.err), text));
 }
 
 void server_signal(int signal)

@@ -33,6 +33,9 @@ void server_write_world(const char *json);
 /* Guests and view checks are on, unless the settings, each SECTION.KEY=VALUE, say otherwise. */
 void server_start(unsigned cores, const char *const *settings);
 
+/* Waits for the text to appear in the log, which a thread of its own writes. */
+void server_await_log(const char *text);
+
 void server_signal(int signal);
 void server_stop(void);
 void server_kill(void);

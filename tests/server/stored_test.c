@@ -155,8 +155,7 @@ TEST(a_damaged_record_costs_only_itself_and_can_be_mended_in_an_export)
     server_start(1, NULL);
     struct player *ada = format_1_player();
     assert_true(player_carries(ada, SWORD) && player_carries(ada, RUNE));
-    assert_includes(stream_text(&server.process.err),
-                    "is damaged, and is left as it is; run worldring verify");
+    server_await_log("is damaged, and is left as it is; run worldring verify");
     assert_includes(RUN_TOOL(1, "verify", server.data), "676f6c6400: the record is damaged");
     assert_said("worldring repair");
     assert_includes(RUN_TOOL(1, "backup", scratch_path("b").text, "--data", server.data),
