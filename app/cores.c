@@ -10,9 +10,11 @@
 #include <unistd.h>
 
 #include "app/allocator.h"
+#include "net/epoll.h"
 #include "net/uring.h"
 
 enum { RING_ENVELOPES_FEW_SHARDS = 512, RING_ENVELOPES_MANY_SHARDS = 32, FEW_SHARDS = 16 };
+enum { ERROR_BYTES = 256 };
 
 /* Bits. */
 enum order {
@@ -36,18 +38,20 @@ struct core {
     atomic_uint orders;
     atomic_bool serving;
     _Atomic uint32_t population;
-    char error[256];
+    char error[ERROR_BYTES];
 };
 
 struct cores {
     uint32_t count, started;
     struct core *each;
-    struct uring_address *addresses;
+    enum backend_kind backend; /* Never BACKEND_AUTO. */
+    char refusal[ERROR_BYTES];
+    struct backend_address *addresses;
     struct report *reports;
     const struct sources *sources; /* During a reload. */
     struct post *post;
     struct timespec origin;
-    sem_t done; /* Posted by each thread when it has opened its ring, obeyed, or ended. */
+    sem_t done; /* Posted by each thread when it has opened its back end, obeyed, or ended. */
     pthread_mutex_t pool_lock;
     struct server_pool pool;
 };
@@ -100,16 +104,16 @@ static bool obey(struct core *core, struct shard *shard)
     return !(orders & ORDER_END);
 }
 
-static struct shard *serve(struct core *core, struct io *io)
+static struct shard *serve(struct core *core, struct backend *backend)
 {
-    core->options.io = io;
+    core->options.io = &backend->io;
     struct shard *shard = shard_new(&core->options);
     core->serving = true;
     while (obey(core, shard)) {
         struct shard_wait wait = shard_run(shard);
         atomic_store_explicit(&core->population, realm_population(shard_realm(shard)),
                               memory_order_relaxed);
-        shard_charge_kernel(shard, uring_wait(io, wait));
+        shard_charge_kernel(shard, backend_wait(backend, wait.until_ms, wait.or_activity));
     }
     core->serving = false;
     return shard;
@@ -125,23 +129,24 @@ static void *run(void *argument)
     pin(core->index);
     allocator_own_arena();
 
-    struct uring_options options = {.shard = core->index,
-                                    .shards = cores->count,
-                                    .listener = core->listener,
-                                    .addresses = cores->addresses,
-                                    .origin = cores->origin};
-    struct io *io = uring_open(&options, core->error, sizeof core->error);
+    struct backend_options options = {.shard = core->index,
+                                      .shards = cores->count,
+                                      .listener = core->listener,
+                                      .addresses = cores->addresses,
+                                      .origin = cores->origin};
+    struct backend *backend = (cores->backend == BACKEND_URING ? uring_open : epoll_open)(
+        &options, core->error, sizeof core->error);
     sem_post(&cores->done);
     await(&core->proceed, 1);
 
     if (core->runs) {
-        struct shard *shard = serve(core, io);
+        struct shard *shard = serve(core, backend);
         sem_post(&cores->done);
-        /* Other shards may wake this ring until they too have stopped. */
+        /* Other shards may wake this one until they too have stopped. */
         await(&core->proceed, 1);
         shard_free(shard);
     }
-    if (io) uring_close(io);
+    if (backend) backend->close(backend);
     return NULL;
 }
 
@@ -161,15 +166,12 @@ static int start_thread(struct cores *cores, int listener)
     return error;
 }
 
-struct cores *cores_open(uint32_t count, enum backend_kind backend, const int *listeners,
-                         char *error, size_t error_size)
+static struct cores *open_with(uint32_t count, enum backend_kind backend, const int *listeners,
+                               char *error, size_t error_size)
 {
-    if (backend == BACKEND_EPOLL) {
-        snprintf(error, error_size, "this build has no epoll back end");
-        return NULL;
-    }
     struct cores *cores = NEW(struct cores);
     cores->count = count;
+    cores->backend = backend;
     cores->each = memory_new(count, sizeof *cores->each);
     cores->addresses = memory_new(count, sizeof *cores->addresses);
     cores->reports = memory_new(count, sizeof *cores->reports);
@@ -192,10 +194,22 @@ struct cores *cores_open(uint32_t count, enum backend_kind backend, const int *l
     return NULL;
 }
 
+/* A ring can wake only another ring, so if one shard is refused, all start again. */
+struct cores *cores_open(uint32_t count, enum backend_kind backend, const int *listeners,
+                         char *error, size_t error_size)
+{
+    if (backend != BACKEND_AUTO) return open_with(count, backend, listeners, error, error_size);
+    char refusal[ERROR_BYTES];
+    struct cores *cores = open_with(count, BACKEND_URING, listeners, refusal, sizeof refusal);
+    if (cores) return cores;
+    cores = open_with(count, BACKEND_EPOLL, listeners, error, error_size);
+    if (cores) TEXT_COPY(cores->refusal, refusal);
+    return cores;
+}
+
 const char *cores_refusal(const struct cores *cores)
 {
-    (void)cores;
-    return NULL;
+    return cores->refusal[0] ? cores->refusal : NULL;
 }
 
 void cores_start(struct cores *cores, const struct shard_options *common, struct store *store,
@@ -219,7 +233,7 @@ void cores_start(struct cores *cores, const struct shard_options *common, struct
 void cores_wake(void *context, uint32_t shard)
 {
     const struct cores *cores = context;
-    uring_ring_bell(&cores->addresses[shard]);
+    backend_ring_bell(&cores->addresses[shard]);
 }
 
 static void give_order(struct cores *cores, enum order order)

@@ -1,6 +1,6 @@
-/* The shards' threads, one for each core, and their rings. Called from the main thread.
+/* The shards' threads, one for each core, and their back ends. Called from the main thread.
  *
- * They start in two steps, so that a kernel that refuses io_uring is found before the data folder
+ * They start in two steps, so that a kernel that refuses a back end is found before the data folder
  * is touched. */
 #pragma once
 
@@ -14,7 +14,8 @@ struct cores;
 /* How many CPUs the process was given. */
 uint32_t cores_available(void);
 
-/* Starts the threads, which open their rings and wait. NULL, with one line in `error`, on failure.
+/* Starts the threads, which open their back ends and wait. NULL, with one line in `error`, on
+ * failure.
  */
 struct cores *cores_open(uint32_t count, enum backend_kind backend, const int *listeners,
                          char *error, size_t error_size);

@@ -5,14 +5,11 @@
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
+#include "core/base/check.h"
+#include "core/base/memory.h"
 #include "net/listener.h"
-
-#define NS_PER_MS INT64_C(1000000)
-#define NS_PER_S (1000 * NS_PER_MS)
 
 enum {
     /* Rings are locked memory, so many shards get smaller ones. */
@@ -21,7 +18,7 @@ enum {
     SUBMISSIONS_MAX = 1024,
     COMPLETIONS_PER_SUBMISSION = 16,
     BUFFERS_PER_SUBMISSION = 4,
-    BUFFER_BYTES = 256,
+    BUFFER_BYTES = BACKEND_CHUNK_BYTES,
     BUFFER_GROUP = 0,
     NO_BUFFER = -1,
 };
@@ -31,9 +28,8 @@ enum {
 enum { TAG_BELL = IO_SEND + 1, TAG_IGNORED, TAG_MASK = 7 };
 
 struct uring {
-    struct io io;
+    struct backend backend;
     struct io_uring ring;
-    struct uring_options options;
     uint32_t completions_max;
     uint32_t unread; /* Of the completions that were there at the wake. */
     bool bell_armed;
@@ -46,7 +42,7 @@ struct uring {
 
 static struct uring *uring_of(struct io *io)
 {
-    return CONTAINER_OF(io, struct uring, io);
+    return CONTAINER_OF(io, struct uring, backend.io);
 }
 
 static uint64_t token(const struct conn *conn, unsigned tag)
@@ -70,9 +66,10 @@ static void uring_accept(struct io *io, bool multishot)
     struct uring *uring = uring_of(io);
     struct io_uring_sqe *sqe = submission(uring);
     if (multishot)
-        io_uring_prep_multishot_accept(sqe, uring->options.listener, NULL, NULL, SOCK_CLOEXEC);
+        io_uring_prep_multishot_accept(sqe, uring->backend.options.listener, NULL, NULL,
+                                       SOCK_CLOEXEC);
     else
-        io_uring_prep_accept(sqe, uring->options.listener, NULL, NULL, SOCK_CLOEXEC);
+        io_uring_prep_accept(sqe, uring->backend.options.listener, NULL, NULL, SOCK_CLOEXEC);
     sqe->user_data = token(NULL, IO_ACCEPT);
 }
 
@@ -100,50 +97,12 @@ static void uring_cancel(struct io *io, enum io_op op, struct conn *conn)
     sqe->user_data = TAG_IGNORED;
 }
 
-/* Called directly: the ring would hand a shutdown to a worker thread. */
-static void uring_finish(struct io *io, int socket)
-{
-    (void)io;
-    shutdown(socket, SHUT_WR);
-}
-
-static void uring_close_socket(struct io *io, int socket)
-{
-    (void)io;
-    close(socket);
-}
-
 static void uring_wake(struct io *io, uint32_t shard)
 {
     struct uring *uring = uring_of(io);
     struct io_uring_sqe *sqe = submission(uring);
-    io_uring_prep_msg_ring(sqe, uring->options.addresses[shard].ring, 0, TAG_IGNORED, 0);
+    io_uring_prep_msg_ring(sqe, uring->backend.options.addresses[shard].ring, 0, TAG_IGNORED, 0);
     sqe->user_data = TAG_IGNORED;
-}
-
-void uring_ring_bell(const struct uring_address *address)
-{
-    eventfd_write(address->bell, 1);
-}
-
-static int64_t elapsed_ns(const struct uring *uring)
-{
-    struct timespec now, origin = uring->options.origin;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (now.tv_sec - origin.tv_sec) * NS_PER_S + now.tv_nsec - origin.tv_nsec;
-}
-
-static struct moment uring_now(struct io *io)
-{
-    struct timespec wall;
-    clock_gettime(CLOCK_REALTIME_COARSE, &wall);
-    return (struct moment){(uint64_t)(elapsed_ns(uring_of(io)) / NS_PER_MS),
-                           wall.tv_sec * 1000 + wall.tv_nsec / NS_PER_MS};
-}
-
-static uint64_t uring_now_ns(struct io *io)
-{
-    return (uint64_t)elapsed_ns(uring_of(io));
 }
 
 static uint8_t *buffer_at(const struct uring *uring, int id)
@@ -197,36 +156,27 @@ static bool uring_next(struct io *io, struct completion *completion)
     return found;
 }
 
-static int64_t thread_cpu_ns(void)
+static void uring_wait(struct backend *backend, uint64_t until_ms, bool or_activity)
 {
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * NS_PER_S + used.tv_nsec;
-}
-
-uint64_t uring_wait(struct io *io, struct shard_wait wait)
-{
-    struct uring *uring = uring_of(io);
-    int64_t before_ns = thread_cpu_ns();
+    struct uring *uring = uring_of(&backend->io);
     if (!uring->bell_armed) {
         /* Edge-triggered, so the count is never read. At 64 bits it never fills. */
         struct io_uring_sqe *sqe = submission(uring);
-        io_uring_prep_poll_multishot(sqe, uring->options.addresses[uring->options.shard].bell,
+        io_uring_prep_poll_multishot(sqe, backend->options.addresses[backend->options.shard].bell,
                                      POLLIN);
         sqe->user_data = TAG_BELL;
         uring->bell_armed = true;
     }
 
     /* Asking for a whole queue of completions means that only the time ends the wait. */
-    int64_t left_ns = MAX((int64_t)wait.until_ms * NS_PER_MS - elapsed_ns(uring), 0);
-    struct __kernel_timespec timeout = {left_ns / NS_PER_S, left_ns % NS_PER_S};
+    struct timespec left = backend_time_until(backend, until_ms);
+    struct __kernel_timespec timeout = {left.tv_sec, left.tv_nsec};
     struct io_uring_cqe *first;
     int result = io_uring_submit_and_wait_timeout(
-        &uring->ring, &first, wait.or_activity ? 1 : uring->completions_max, &timeout, NULL);
+        &uring->ring, &first, or_activity ? 1 : uring->completions_max, &timeout, NULL);
     CHECK(result >= 0 || result == -ETIME || result == -EINTR || result == -EAGAIN ||
           result == -EBUSY);
     uring->unread = io_uring_cq_ready(&uring->ring);
-    return (uint64_t)(thread_cpu_ns() - before_ns);
 }
 
 static size_t buffer_ring_bytes(const struct uring *uring)
@@ -249,6 +199,15 @@ static int set_up_buffers(struct uring *uring)
     return io_uring_register_buf_ring(&uring->ring, &registration, 0);
 }
 
+static void uring_close(struct backend *backend)
+{
+    struct uring *uring = uring_of(&backend->io);
+    io_uring_queue_exit(&uring->ring);
+    munmap(uring->buffer_ring, buffer_ring_bytes(uring));
+    free(uring->buffers);
+    free(uring);
+}
+
 static const char *cure_for(int error)
 {
     switch (error) {
@@ -258,21 +217,27 @@ static const char *cure_for(int error)
                "kernel.io_uring_disabled";
     case ENOMEM: return "raise the limit on locked memory (ulimit -l) or use fewer cores";
     case EMFILE: return "raise the limit on open files (ulimit -n) or use fewer cores";
-    default: return "Worldring needs Linux 6.1 or later, built with io_uring";
+    default:
+        return "use Linux 6.1 or later, built with io_uring, and a seccomp profile that allows it";
     }
 }
 
-struct io *uring_open(const struct uring_options *options, char *error, size_t error_size)
+struct backend *uring_open(const struct backend_options *options, char *error, size_t error_size)
 {
     uint32_t submissions = SUBMISSIONS_MAX;
     while (submissions > SUBMISSIONS_MIN && submissions * options->shards > SUBMISSIONS_ALL_SHARDS)
         submissions /= 2;
 
     struct uring *uring = NEW(struct uring);
-    uring->io =
-        (struct io){uring_accept,       uring_receive, uring_send, uring_cancel, uring_finish,
-                    uring_close_socket, uring_next,    uring_wake, uring_now,    uring_now_ns};
-    uring->options = *options;
+    uring->backend = (struct backend){.io = {.accept = uring_accept,
+                                             .receive = uring_receive,
+                                             .send = uring_send,
+                                             .cancel = uring_cancel,
+                                             .next = uring_next,
+                                             .wake = uring_wake},
+                                      .wait = uring_wait,
+                                      .close = uring_close};
+    backend_init(&uring->backend, options);
     uring->completions_max = submissions * COMPLETIONS_PER_SUBMISSION;
     uring->buffer_count = submissions * BUFFERS_PER_SUBMISSION;
 
@@ -281,25 +246,18 @@ struct io *uring_open(const struct uring_options *options, char *error, size_t e
                  IORING_SETUP_SUBMIT_ALL,
         .cq_entries = uring->completions_max,
     };
+    /* A seccomp filter may refuse any of its three system calls, so each is tried. */
     int result = io_uring_queue_init_params(submissions, &uring->ring, &params);
     if (result < 0)
         free(uring);
-    else if ((result = set_up_buffers(uring)) < 0)
-        uring_close(&uring->io);
+    else if ((result = set_up_buffers(uring)) < 0 ||
+             (result = io_uring_get_events(&uring->ring)) < 0)
+        uring_close(&uring->backend);
     if (result < 0) {
         snprintf(error, error_size, "the kernel refuses io_uring (%s): %s", strerror(-result),
                  cure_for(-result));
         return NULL;
     }
     options->addresses[options->shard].ring = uring->ring.ring_fd;
-    return &uring->io;
-}
-
-void uring_close(struct io *io)
-{
-    struct uring *uring = uring_of(io);
-    io_uring_queue_exit(&uring->ring);
-    munmap(uring->buffer_ring, buffer_ring_bytes(uring));
-    free(uring->buffers);
-    free(uring);
+    return &uring->backend;
 }

@@ -39,6 +39,16 @@ worldring_tests(server worldring_sdk worldring_net worldring_storage)
 add_dependencies(server_helpers worldring)
 target_link_libraries(server_disk_test PRIVATE crash_disk)
 target_link_libraries(server_handing_test PRIVATE crash_disk)
+
+# Runs a program of server/ again on epoll, but for a test that only waits for a timeout.
+function(worldring_test_on_epoll name skipped)
+  add_test(NAME server_${name}_on_epoll COMMAND server_${name})
+  set_tests_properties(server_${name}_on_epoll PROPERTIES
+    ENVIRONMENT "WORLDRING_SERVER_IO=epoll;SKIP_TESTS=${skipped}")
+endfunction()
+worldring_test_on_epoll(stream_test one_who_stops_reading_*)
+worldring_test_on_epoll(abuse_test connections_that_never_log_in_*)
+
 worldring_tests(net worldring_net Threads::Threads)
 target_link_libraries(core_motion_test PRIVATE m)
 

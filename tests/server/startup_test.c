@@ -5,6 +5,8 @@
 
 #include "tests/server/player.h"
 
+enum { DESCRIPTORS_SEARCHED = 256 };
+
 static void assert_refusal(const char *const *arguments, const char *const *phrases)
 {
     assert_string_equal(run_expecting(1, arguments), "");
@@ -77,7 +79,41 @@ TEST(a_data_folder_that_another_server_has_is_refused)
 TEST(a_kernel_that_refuses_io_uring_is_named_with_the_cure)
 {
     server.surroundings.without_io_uring = true;
-    assert_refused(NULL, NULL, WORDS("refuses io_uring", "seccomp"));
+    assert_refused("--io", "uring", WORDS("refuses io_uring", "seccomp"));
+}
+
+TEST(unless_io_uring_was_demanded_such_a_kernel_gets_epoll_and_a_warning)
+{
+    server.surroundings.without_io_uring = true;
+    server_start(3, WORDS("server.io=auto"));
+    server_await_log("warning: using epoll, since the kernel refuses io_uring (Operation not "
+                     "permitted): allow it in the container's seccomp profile");
+    struct player *ada = player_join("Ada");
+    player_enter(ada, "dungeon");
+    assert_plays_on(ada);
+}
+
+/* How many of the server's descriptors are of this kind. */
+static unsigned descriptors_of(const char *kind)
+{
+    unsigned count = 0;
+    for (int fd = 0; fd < DESCRIPTORS_SEARCHED; fd++) {
+        char path[PATH_BYTES], target[PATH_BYTES] = "";
+        snprintf(path, sizeof path, "/proc/%d/fd/%d", server.process.pid, fd);
+        count += readlink(path, target, sizeof target - 1) > 0 && strstr(target, kind);
+    }
+    return count;
+}
+
+TEST(a_kernel_that_allows_io_uring_gets_epoll_only_on_demand)
+{
+    server_start(2, WORDS("server.io=auto"));
+    server_await_log("info: using io_uring\n");
+    assert_true(descriptors_of("[io_uring]") >= 2);
+    server_stop();
+    server_start(2, WORDS("server.io=epoll"));
+    server_await_log("info: using epoll\n");
+    assert_int_equal(descriptors_of("[eventpoll]"), 2);
 }
 
 TEST(too_few_descriptors_are_named_with_the_cure)
@@ -95,6 +131,8 @@ int main(void)
         SERVER_TEST(a_port_that_another_server_has_is_not_shared),
         SERVER_TEST(a_data_folder_that_another_server_has_is_refused),
         SERVER_TEST(a_kernel_that_refuses_io_uring_is_named_with_the_cure),
+        SERVER_TEST(unless_io_uring_was_demanded_such_a_kernel_gets_epoll_and_a_warning),
+        SERVER_TEST(a_kernel_that_allows_io_uring_gets_epoll_only_on_demand),
         SERVER_TEST(too_few_descriptors_are_named_with_the_cure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
