@@ -3,9 +3,11 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "app/commands.h"
 #include "app/config_draft.h"
+#include "app/installed.h"
 #include "core/base/check.h"
 #include "storage/text_file.h"
 
@@ -130,6 +132,18 @@ static void print_problem(void *context, const char *problem)
     fprintf(stderr, "worldring: %s\n", problem);
 }
 
+/* So that an installed server runs from any folder. */
+static void fall_back_on_sample(struct config_draft *draft, struct config *config)
+{
+    size_t index = 0;
+    while (config_table[index].offset != offsetof(struct config, world)) index++;
+    char sample[PATH_MAX];
+    if (draft->origins[index].name || access(config->world, F_OK) == 0 || !installed_sample(sample))
+        return;
+    fprintf(stderr, "worldring: there is no ./world, so this is the sample in %s\n", sample);
+    TEXT_COPY(config->world, sample);
+}
+
 int config_load(struct config *config, int argc, char **argv)
 {
     for (int i = 1; i < argc; i++) {
@@ -157,6 +171,7 @@ int config_load(struct config *config, int argc, char **argv)
     config_draft_read_environment(&draft);
     apply_flags(&draft, argv + 1, argv + argc);
     config_draft_read_key_files(&draft);
+    fall_back_on_sample(&draft, config);
     /* A refused value leaves its default, which would only raise false conflicts. */
     if (draft.problems.count == 0) config_draft_finish(&draft);
     return draft.problems.count == 0 ? CONFIG_READY : EXIT_BAD_INPUT;

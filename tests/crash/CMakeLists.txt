@@ -26,8 +26,9 @@ if(with_postgres)
   file(GLOB sources CONFIGURE_DEPENDS cluster/*.c)
   list(FILTER sources EXCLUDE REGEX "/absent\\.c$")
   target_sources(worldring-crash PRIVATE ${sources})
-  target_compile_definitions(worldring-crash PRIVATE
-    WITNESS_SQL="${CMAKE_CURRENT_SOURCE_DIR}/cluster/witness.sql")
+  worldring_embed(crash_witness witness_files witness.sql
+    ${CMAKE_CURRENT_SOURCE_DIR}/cluster/witness.sql)
+  target_link_libraries(worldring-crash PRIVATE crash_witness)
 else()
   target_link_libraries(worldring-crash PRIVATE crash_absent)
 endif()

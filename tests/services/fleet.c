@@ -69,7 +69,8 @@ bool node_launch(struct node *node, const char *const *arguments)
 {
     CHECK(node->child.pid == 0);
     const struct fleet *fleet = node->fleet;
-    const char *const own[] = {WORLDRING_PROGRAM,
+    char program[PATH_MAX];
+    const char *const own[] = {service_find(program, WORLDRING_PROGRAM),
                                node->role == ROLE_LOGIN ? "login" : "serve",
                                "--name",
                                node->name,

@@ -29,11 +29,21 @@ enum {
     US_PER_S = 1000 * 1000,
 };
 
+const char *service_find(char path[PATH_MAX], const char *built)
+{
+    const char *name = strrchr(built, '/');
+    ssize_t size = readlink("/proc/self/exe", path, PATH_MAX - strlen(name) - 1);
+    char *slash = size > 0 ? memrchr(path, '/', (size_t)size) : NULL;
+    if (slash) memcpy(slash, name, strlen(name) + 1);
+    return slash && access(path, X_OK) == 0 ? path : built;
+}
+
 bool service_is_installed(void)
 {
+    char script[PATH_MAX];
     const char *words[] = {"bash", "-c",
                            "source \"${0%/*}/common.sh\"; [[ -z $(missing_packages services) ]]",
-                           SERVICE_SCRIPT, NULL};
+                           service_find(script, SERVICE_SCRIPT), NULL};
     pid_t pid;
     int status = 0;
     return posix_spawnp(&pid, words[0], NULL, NULL, (char *const *)words, environ) == 0 &&
@@ -111,9 +121,9 @@ static int fatal_signal(const struct service *service)
 
 static void spawn(struct service *service, const char *const *options)
 {
-    char port[sizeof "65535"];
+    char port[sizeof "65535"], script[PATH_MAX];
     snprintf(port, sizeof port, "%u", service->port);
-    const char *words[ARGUMENTS_MAX] = {SERVICE_SCRIPT,
+    const char *words[ARGUMENTS_MAX] = {service_find(script, SERVICE_SCRIPT),
                                         service->kind == SERVICE_POSTGRES ? "postgres" : "nats",
                                         service->folder, port};
     for (size_t count = 4; options && *options; count++) {

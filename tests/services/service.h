@@ -2,6 +2,7 @@
  * thread that started it. What cannot be done aborts, with the service's log. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -46,3 +47,6 @@ uint64_t service_cpu_us(const struct service *service);
 
 /* Kills it, and removes its folder. */
 void service_free(struct service *service);
+
+/* The program of that name beside this one, as when both are installed. Otherwise `built`. */
+const char *service_find(char path[PATH_MAX], const char *built);

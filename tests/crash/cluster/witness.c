@@ -1,15 +1,17 @@
 #include "tests/crash/cluster/witness.h"
 
-#include <errno.h>
 #include <libpq-fe.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "app/sample_files.h"
 #include "perf/bench/say.h"
 #include "tests/crash/census.h"
 
-enum { TRESPASSES_SHOWN_MAX = 20, SCRIPT_BYTES_MAX = 16 << 10 };
+enum { TRESPASSES_SHOWN_MAX = 20 };
 enum { AS_TEXT, AS_BINARY };
+
+extern const struct sample_file witness_files[];
 
 void witness_hang_up(struct witness *witness)
 {
@@ -52,14 +54,7 @@ static PGresult *ask(struct witness *witness, const char *query, const char *par
 
 bool witness_install(struct witness *witness)
 {
-    char script[SCRIPT_BYTES_MAX];
-    FILE *file = fopen(WITNESS_SQL, "re");
-    if (!file) return FAIL("%s: %s", WITNESS_SQL, strerror(errno));
-    size_t size = fread(script, 1, sizeof script, file);
-    fclose(file);
-    CHECK(size < sizeof script);
-    script[size] = '\0';
-    return run(witness, script);
+    return run(witness, witness_files[0].bytes);
 }
 
 bool witness_hear(struct witness *witness)

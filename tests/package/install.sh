@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Usage: install.sh BUILD_FOLDER
+#
+# The package's files work outside the checkout: the server finds its sample world, the client and
+# the manual's C example play against it, and the man page has every command.
+
+set -euo pipefail
+build=$1 root=$(realpath "$(dirname "$0")/../..") server=''
+work=$(mktemp -d)
+trap '[[ ! $server ]] || kill $server; wait; rm -rf "$work"' EXIT
+
+fail() {
+    cat "$work/log" >&2
+    echo "$*" >&2
+    exit 1
+}
+
+cpack --config "$build/CPackConfig.cmake" -B "$work" &>"$work/log" || fail "cpack failed"
+dpkg-deb --extract "$work"/worldring_*.deb "$work/root"
+dpkg-deb --field "$work"/worldring_*.deb Depends | grep -q librocksdb || fail "it names no libraries"
+usr=$work/root/usr
+mkdir "$work/elsewhere"
+cd "$work/elsewhere"
+
+! grep -qF "$root/" "$usr/bin/worldring" || fail "the server names the checkout"
+! nm -D --defined-only "$usr/lib/libworldring-client.so" | grep -v ' wr_' ||
+    fail "the library exports those"
+for command in $("$usr/bin/worldring" --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
+    grep -qx ".B $command" "$usr/share/man/man1/worldring.1" || fail "the man page lacks $command"
+done
+
+mkfifo out
+"$usr/bin/worldring" serve --listen 127.0.0.1:0 --cores 1 --set accounts.guests=on >out 2>"$work/log" &
+server=$!
+exec 3<out
+read -r -t 60 _ _ address <&3 || fail "the server did not start"
+
+printf '%s\n' 'register ann correct-horse' 'play Ann' 'drop potion' 'pickup potion' |
+    "$usr/bin/worldring" client --quiet "$address" >>"$work/log" || fail "the client could not play"
+
+# shellcheck disable=SC2016 # The backticks are Markdown's.
+sed -n '/^```c$/,/^```$/{/^```$/q;/^```/!p}' "$usr/share/doc/worldring/docs/sdk.md" >example.c
+read -r -a flags < <(PKG_CONFIG_PATH=$usr/lib/pkgconfig pkg-config --cflags --libs worldring-client)
+cc example.c -o example "${flags[@]}"
+LD_LIBRARY_PATH=$usr/lib ./example "$address" | grep -q '^Guest' || fail "the example saw nobody"
+
+"$usr/bin/worldring-crash" --fault kill &>>"$work/log" || fail "the crash tool did not find its parts"
