@@ -6,7 +6,7 @@ struct extent parcel_stow(struct parcel *parcel, const void *bytes, size_t size)
 {
     static const uint8_t padding[alignof(max_align_t)];
     struct buffer *cargo = &parcel->cargo;
-    buffer_append(cargo, padding, -cargo->size % sizeof padding);
+    buffer_append(cargo, padding, -(size_t)cargo->size % sizeof padding);
     struct extent extent = {cargo->size, (uint32_t)size};
     buffer_append(cargo, bytes, size);
     return extent;
