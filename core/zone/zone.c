@@ -1,5 +1,6 @@
 #include "core/zone/zone.h"
 
+#include "core/combat/casts.h"
 #include "core/state.h"
 #include "core/zone/booking.h"
 #include "core/zone/migration.h"
@@ -51,6 +52,7 @@ static void do_chores(void *context, struct timer *timer)
     struct instance *instance = zone->instance;
     instance_keep_time(realm, instance);
     if (instance_deserted(instance)) {
+        casts_cancel_all(realm, instance); /* A creature may have brought one along. */
         summons_step(realm, zone);
         instance_settle(realm, instance);
         report_changes(zone);
