@@ -245,10 +245,11 @@ void creature_die(struct realm *realm, struct creature *creature, struct entity 
 {
     const struct creature_type *type = creature->type;
     struct unit *unit = &creature->unit;
+    bool by_player = killer && killer->kind == ENTITY_PLAYER;
     fall_asleep(realm, creature);
     creature->life = LIFE_CORPSE;
     creature->died_ms = realm->now.ms;
-    creature->killer = killer && killer->kind == ENTITY_PLAYER ? killer->id : 0;
+    creature->killer = by_player ? killer->id : 0;
     creature->loot_owed = type->loot != NULL;
     realm->stats.kills++;
 
@@ -257,7 +258,7 @@ void creature_die(struct realm *realm, struct creature *creature, struct entity 
     if (summons_ms == 0)
         scripts_notify(realm, unit->instance, HOOK_CREATURE_DEATH, type->label, &unit->entity,
                        killer);
-    if (creature->killer && type->experience > 0) pay_experience(realm, killer, type->experience);
+    if (by_player && type->experience > 0) pay_experience(realm, killer, type->experience);
 }
 
 static void leave_grid(struct realm *realm, struct creature *creature)
