@@ -58,7 +58,8 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/triggers)
 set(CPACK_STRIP_FILES ON)
 include(CPack)
 
-if(WORLDRING_TESTS)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(WORLDRING_TESTS AND DPKG_SHLIBDEPS)
   add_test(NAME package_installs_and_plays
     COMMAND ${PROJECT_SOURCE_DIR}/tests/package/install.sh ${PROJECT_BINARY_DIR})
 endif()

@@ -32,7 +32,9 @@ declare -A needs=(
     [test]='
         libcmocka-dev       pkg-config cmocka
         binutils            command -v nm
-        patch               command -v patch'
+        patch               command -v patch
+        dpkg-dev            can_package dpkg-shlibdeps
+        file                can_package file'
     [services]='
         postgresql          postgres_folder
         nats-server         nats_program
@@ -88,6 +90,11 @@ wrong_usage() {
 
 has_lua() {
     pkg-config lua5.4 || pkg-config lua-5.4 || pkg-config 'lua >= 5.4'
+}
+
+# Only Debian's relatives build a package.
+can_package() {
+    ! is_debian || command -v "$1"
 }
 
 has_header() {

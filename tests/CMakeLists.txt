@@ -23,7 +23,12 @@ function(worldring_tests folder)
     target_link_libraries(${folder}_${name} PRIVATE ${libraries})
     set_target_properties(${folder}_${name} PROPERTIES
       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-    add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
+    # These run on one thread, so they have no race to find.
+    if(WORLDRING_SANITIZE STREQUAL "thread" AND folder MATCHES "^(core|codec|world|game)$")
+      set_target_properties(${folder}_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    else()
+      add_test(NAME ${folder}_${name} COMMAND ${folder}_${name})
+    endif()
   endforeach()
 endfunction()
 
