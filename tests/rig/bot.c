@@ -44,6 +44,7 @@ struct bot *bot_new(struct rig *rig, const char *name)
 void bot_free(struct bot *bot)
 {
     if (bot->wire) wire_hang_up(bot->wire);
+    tunnel_free(bot->tunnel);
     wr_client_free(bot->client);
     struct sighting *sighting;
     TABLE_EACH (sighting, &bot->sightings) free(sighting);
@@ -51,16 +52,36 @@ void bot_free(struct bot *bot)
     free(bot);
 }
 
+static void put_on_wire(struct bot *bot, const void *bytes, size_t size)
+{
+    struct buffer *wrapped = &bot->tunnel->to_server;
+    tunnel_send(bot->tunnel, bytes, size);
+    buffer_append(&bot->wire->to_server, wrapped->bytes, wrapped->size);
+    wrapped->size = 0;
+}
+
+static void take_input(struct bot *bot)
+{
+    struct buffer *arrived = &bot->wire->to_client, *stream = &bot->tunnel->stream;
+    tunnel_receive(bot->tunnel, arrived->bytes, arrived->size);
+    if (stream->size > 0)
+        wr_client_receive(bot->client, stream->bytes, stream->size,
+                          bot->rig->network.now.ms * 1000);
+    arrived->size = stream->size = 0;
+}
+
 static void send_output(struct bot *bot)
 {
     size_t size;
     const uint8_t *bytes = wr_client_output(bot->client, &size);
-    buffer_append(&bot->wire->to_server, bytes, size);
+    put_on_wire(bot, bytes, size);
     wr_client_sent(bot->client, size);
 }
 
 static void open_wire(struct bot *bot)
 {
+    tunnel_free(bot->tunnel);
+    bot->tunnel = tunnel_new(bot->transport);
     bot->wire =
         network_connect(&bot->rig->network, bot->shard % bot->rig->shard_count, bot->address);
     if (bot->rig->cluster && !bot->rig->shards) wire_refuse(bot->wire);
@@ -81,10 +102,7 @@ void bot_pump(struct bot *bot)
     struct wire *wire = bot->wire;
     if (!wire) return;
     if (!bot->deaf) {
-        if (wire->to_client.size > 0)
-            wr_client_receive(bot->client, wire->to_client.bytes, wire->to_client.size,
-                              bot->rig->network.now.ms * 1000);
-        wire->to_client.size = 0;
+        if (wire->to_client.size > 0) take_input(bot);
         if (wr_client_handoff(bot->client) && !bot->stays_behind) {
             follow(bot);
         } else if (wire->ended || wr_client_state(bot->client) == WR_STATE_CLOSED) {
@@ -128,7 +146,7 @@ int bot_send_login(struct bot *bot)
 void bot_send_raw(struct bot *bot, const void *bytes, size_t size)
 {
     if (!bot->mute) send_output(bot);
-    buffer_append(&bot->wire->to_server, bytes, size);
+    put_on_wire(bot, bytes, size);
 }
 
 unsigned bot_await(struct bot *bot, enum wr_event_type type)

@@ -4,6 +4,7 @@
 #include <worldring/client.h>
 
 #include "tests/rig/rig.h"
+#include "tests/rig/tunnel.h"
 
 enum { BOT_EVENT_TYPES = WR_EVENT_FIELD + 1, BOT_OPEN = -1 };
 
@@ -18,9 +19,11 @@ struct bot {
     char name[WR_NAME_BYTES_MAX + 1];
     uint32_t shard; /* That accepts its next connection. */
     uint64_t address;
-    bool deaf, mute;           /* It stops reading, or holds back what it would send. */
-    bool stays_behind;         /* It does not follow a handoff. */
-    struct wr_handoff handoff; /* The last. */
+    enum tunnel_kind transport; /* Of its next connection. */
+    struct tunnel *tunnel;      /* Of its last. */
+    bool deaf, mute;            /* It stops reading, or holds back what it would send. */
+    bool stays_behind;          /* It does not follow a handoff. */
+    struct wr_handoff handoff;  /* The last. */
 
     uint32_t events[BOT_EVENT_TYPES]; /* How many of each. */
     uint8_t results[BOT_EVENT_TYPES]; /* Of the last of each. */

@@ -29,6 +29,16 @@ static void print_problem(void *context, const char *problem)
     fprintf(stderr, "%s\n", problem);
 }
 
+void rig_certify(struct rig *rig)
+{
+    struct buffer certificate = {0}, key = {0};
+    tunnel_make_pair("rig", &certificate, &key);
+    rig->identity = tls_identity_new();
+    CHECK(!tls_identity_set(rig->identity, &certificate, &key));
+    buffer_free(&certificate);
+    buffer_free(&key);
+}
+
 void rig_set_world(struct rig *rig, const char *world_json)
 {
     CHECK(!rig->shards);
@@ -86,6 +96,7 @@ void rig_free(struct rig *rig)
     world_free(rig->world);
     free(rig->network.wires.items);
     free(rig->bots.items);
+    tls_identity_free(rig->identity);
     free(rig);
 }
 
@@ -150,6 +161,7 @@ static void start_shard(struct rig *rig, uint32_t index, const struct boot *boot
         .post = rig->post,
         .hub = rig->hub,
         .admission = &rig->admission,
+        .identity = rig->identity,
         .secret_seed = {(uint8_t)index, (uint8_t)boot->incarnation},
     };
     shard->shard = shard_new(&options);

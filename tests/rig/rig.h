@@ -28,6 +28,7 @@ struct rig {
     enum server_role role;
     struct settings game;
     struct net_settings net;
+    struct tls_identity *identity; /* NULL until rig_certify(). */
 
     struct cluster *cluster; /* NULL for a server that is alone. */
     uint32_t number;         /* Among its servers. */
@@ -62,6 +63,9 @@ void rig_free_bots(struct rig *rig);
 
 /* While the server is down. */
 void rig_set_world(struct rig *rig, const char *world_json);
+
+/* While the server is down. Gives it a certificate. */
+void rig_certify(struct rig *rig);
 
 /* Makes this the world's one script, scripts/test.lua. While the server is up that is a reload,
  * which may fail. */

@@ -1,7 +1,10 @@
 # The rig is built here, since the simulator needs it with or without the tests.
 file(GLOB rig_sources CONFIGURE_DEPENDS ../rig/*.c)
+list(FILTER rig_sources EXCLUDE REGEX "/tunnel\\.c$")
+add_library(tunnel STATIC ../rig/tunnel.c)
+target_link_libraries(tunnel PUBLIC worldring_core PkgConfig::ssl)
 add_library(rig STATIC ${rig_sources})
-target_link_libraries(rig PUBLIC worldring_net worldring_storage worldring_sdk)
+target_link_libraries(rig PUBLIC tunnel worldring_net worldring_storage worldring_sdk)
 
 # The world `chaos` calls whatever the annotations declare.
 set(annotations ${PROJECT_SOURCE_DIR}/sdk/lua/worldring.lua)

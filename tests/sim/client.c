@@ -117,6 +117,7 @@ void clients_open(void)
         struct bot *bot = bot_new(sim.rig, "");
         clients[i] = (struct client){
             .number = i, .bot = bot, .sdk = bot->client, .identity = i, .registers = true};
+        bot->transport = i % 3 == 2 ? TUNNEL_WS : TUNNEL_TCP; /* TLS would not follow the seed. */
         bot->observe = hear;
         bot->context = &clients[i];
         bot->address = 1 + draw(sim.options->clients);
