@@ -26,11 +26,12 @@ enum {
 static const char usage[] =
     "Usage: worldring-bench WORKLOAD [OPTION]...\n"
     "\n"
-    "Starts a server, walks bots around in it over TCP, and reports cost, latency and errors.\n"
+    "Starts a server, walks bots around in it, and reports cost, latency and errors.\n"
     "\n"
     "  --players N             How many bots (1000; dungeons, hunt and cluster 2000; soak 40)\n"
     "  --seconds S             How long to measure, after a warm-up (10)\n"
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
+    "  --transport KIND        How the bots connect: tcp, ws, tls or wss (tcp)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
     "  --cores N               The server's event loops (1; dungeons and soak 2)\n"
     "  --zones CxR             Cut the map into C columns and R rows (field: to suit --cores)\n"
@@ -65,6 +66,7 @@ static const struct option known[] = {
     {"players", required_argument, NULL, 'n'},
     {"seconds", required_argument, NULL, 's'},
     {"steer", required_argument, NULL, 't'},
+    {"transport", required_argument, NULL, 'X'},
     {"send-hz", required_argument, NULL, 'z'},
     {"cores", required_argument, NULL, 'c'},
     {"zones", required_argument, NULL, 'Z'},
@@ -114,6 +116,13 @@ static bool take_number(const char *flag, const char *text, uint32_t max, uint32
     return true;
 }
 
+static bool take_transport(const char *text, enum tunnel_kind *kind)
+{
+    for (*kind = TUNNEL_TCP; *kind < TUNNEL_KINDS; ++*kind)
+        if (strcmp(text, tunnel_kind_name(*kind)) == 0) return true;
+    return FAIL("--transport: must be tcp, ws, tls or wss, not '%s'", text);
+}
+
 static bool take_steer(const char *text, enum steer *steer)
 {
     for (*steer = STEER_NATURAL; *steer <= STEER_ALWAYS; ++*steer)
@@ -158,6 +167,7 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'z': return take_number("--send-hz", value, TICK_HZ, &options->send_hz);
     case 'c': return take_number("--cores", value, SHARDS_MAX, &options->cores);
     case 'p': return take_number("--portals", value, SECONDS_MAX, &options->portal_s);
+    case 'X': return take_transport(value, &options->transport);
     case 't': return take_steer(value, &options->steer);
     case 'Z': return take_cut(value, &options->cut);
     case 'b': return take_number("--budget", value, BUDGET_BYTES_MAX, &options->budget_bytes);
@@ -208,6 +218,7 @@ static bool consistent(const struct options *options)
         return FAIL("choose one of --connect, --world and --floor");
     if (options->floor && (options->portal_s || options->cores > 1))
         return FAIL("the floor has one core and no portals");
+    if (options->floor && options->transport != TUNNEL_TCP) return FAIL("the floor takes only TCP");
     if (!options->floor && (options->floor_frame_hz || options->floor_frame_bytes))
         return FAIL("--floor-frame-hz and --floor-frame-bytes need --floor");
     return true;

@@ -3,6 +3,7 @@
 
 #include "core/world/cut.h"
 #include "perf/bench/workload.h"
+#include "tests/rig/tunnel.h"
 
 enum { OPTIONS_READY = -1, EXIT_USAGE = 2, PLAYERS_MAX = 50000, SOURCES_MAX = 64 };
 enum { SERVERS_MAX = 7 };
@@ -12,6 +13,7 @@ enum steer { STEER_NATURAL, STEER_ALWAYS };
 struct options {
     const struct workload *workload;
     enum steer steer;
+    enum tunnel_kind transport;
     uint32_t players, seconds, cores;
     uint32_t send_hz;                /* 0 is every tick. */
     uint32_t portal_s;               /* 0 is never. */

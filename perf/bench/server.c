@@ -29,6 +29,27 @@ static bool write_world(const char *folder, const struct options *options)
     return written && (options->workload->plot != PLOT_HUNT || hunt_write_script(folder));
 }
 
+static bool write_pem(const char *folder, const char *name, const struct buffer *pem)
+{
+    char path[SETTING_BYTES_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    FILE *file = fopen(path, "we");
+    bool written = file && fwrite(pem->bytes, pem->size, 1, file) == 1;
+    if (file && fclose(file) != 0) written = false;
+    return written || FAIL("cannot write %s: %s", path, strerror(errno));
+}
+
+static bool write_certificate(const char *folder)
+{
+    struct buffer certificate = {0}, key = {0};
+    tunnel_make_pair("bench", &certificate, &key);
+    bool written =
+        write_pem(folder, "cert.pem", &certificate) && write_pem(folder, "key.pem", &key);
+    buffer_free(&certificate);
+    buffer_free(&key);
+    return written;
+}
+
 static bool launch(struct server *server, const char *const *arguments, const char *ticket_key,
                    const cpu_set_t *cpus)
 {
@@ -89,13 +110,16 @@ static bool start_worldring(struct server *server, const struct options *options
     enum { UNPOOLED_ARGUMENTS = 4 }; /* They come first. */
     const char *folder = server->scratch.path;
     char program[PATH_MAX], data[SETTING_BYTES_MAX], cores[SETTING_BYTES_MAX],
-        send_hz[SETTING_BYTES_MAX], overload[SETTING_BYTES_MAX], budget[SETTING_BYTES_MAX];
+        send_hz[SETTING_BYTES_MAX], overload[SETTING_BYTES_MAX], budget[SETTING_BYTES_MAX],
+        certificate[SETTING_BYTES_MAX], key[SETTING_BYTES_MAX];
     snprintf(data, sizeof data, "--data=%s/" STOCK_FOLDER, folder);
     snprintf(cores, sizeof cores, "--cores=%u", options->cores);
     snprintf(send_hz, sizeof send_hz, "--set=server.send_hz=%u", options->send_hz);
     snprintf(overload, sizeof overload, "--set=limits.overload_percent=%u",
              options->overload_percent);
     snprintf(budget, sizeof budget, "--set=limits.budget_bytes=%u", options->budget_bytes);
+    snprintf(certificate, sizeof certificate, "--set=transport.tls_cert_file=%s/cert.pem", folder);
+    snprintf(key, sizeof key, "--set=transport.tls_key_file=%s/key.pem", folder);
     const char *arguments[ARGUMENTS_MAX] = {
         program,
         "serve",
@@ -106,6 +130,8 @@ static bool start_worldring(struct server *server, const struct options *options
         cores,
         send_hz,
         overload,
+        certificate,
+        key,
         "--set=limits.connections_per_address=0",
         "--set=limits.pending_logins_per_core=1000000",
         "--set=server.view_checks=on",
@@ -124,7 +150,7 @@ bool server_prepare(struct server *server, const struct options *options)
     server->floor = options->floor;
     return options->floor ||
            (scratch_open(&server->scratch, NULL) && write_world(folder, options) &&
-            (!options->items || stock_fill(folder, options)) &&
+            write_certificate(folder) && (!options->items || stock_fill(folder, options)) &&
             (!options_pooled(options) || (server->pool = pool_open())));
 }
 

@@ -39,7 +39,7 @@ static void make_bots(struct swarm *swarm)
 
 struct swarm *swarm_open(const struct options *options, const char *address, const char *ticket_key)
 {
-    struct wire *wire = wire_open(address, options->sources);
+    struct wire *wire = wire_open(address, options->sources, options->transport);
     if (!wire) return NULL;
     struct swarm *swarm = NEW(struct swarm);
     swarm->options = options;

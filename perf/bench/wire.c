@@ -27,6 +27,7 @@ enum {
 struct wire {
     struct addrinfo *server;
     ARRAY(struct addrinfo *) sources;
+    enum tunnel_kind transport;
     uint32_t connects;
     struct io_uring ring;
     struct io_uring_buf_ring *buffer_ring;
@@ -98,12 +99,13 @@ static void free_wire(struct wire *wire)
     free(wire);
 }
 
-struct wire *wire_open(const char *address, const char *const *sources)
+struct wire *wire_open(const char *address, const char *const *sources, enum tunnel_kind transport)
 {
     struct addrinfo *server = resolve(address);
     if (!server) return NULL;
     struct wire *wire = NEW(struct wire);
     wire->server = server;
+    wire->transport = transport;
     list_init(&wire->unsent);
     wire->buffer_ring =
         mmap(NULL, BUFFER_RING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -167,6 +169,7 @@ static void dial(struct wire *wire, struct link *link, const struct addrinfo *se
 {
     CHECK(!link->receiving);
     wire_release(link);
+    if (wire->transport != TUNNEL_TCP) link->tunnel = tunnel_new(wire->transport);
     link->deaf = false;
     link->socket = socket(server->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     link->has_socket = link->socket >= 0;
@@ -183,14 +186,43 @@ void wire_connect(struct wire *wire, struct link *link)
     dial(wire, link, wire->server);
 }
 
+static const uint8_t *output_of(struct link *link, size_t *size)
+{
+    const uint8_t *bytes = wr_client_output(link->client, size);
+    if (!link->tunnel) return bytes;
+    tunnel_send(link->tunnel, bytes, *size);
+    wr_client_sent(link->client, *size);
+    *size = link->tunnel->to_server.size;
+    return link->tunnel->to_server.bytes;
+}
+
+static void note_sent(struct link *link, size_t size)
+{
+    if (link->tunnel)
+        buffer_consume(&link->tunnel->to_server, size);
+    else
+        wr_client_sent(link->client, size);
+}
+
+static void take_input(struct link *link, const uint8_t *bytes, size_t size, uint64_t now_us)
+{
+    if (link->tunnel) {
+        tunnel_receive(link->tunnel, bytes, size);
+        bytes = link->tunnel->stream.bytes;
+        size = link->tunnel->stream.size;
+        link->tunnel->stream.size = 0;
+    }
+    if (size > 0) wr_client_receive(link->client, bytes, size, now_us);
+}
+
 /* Not through the ring, which would need its own copy of the bytes: the system call is a small
  * part of what a send costs. */
 void wire_send(struct wire *wire, struct link *link)
 {
     size_t size;
-    const uint8_t *bytes = wr_client_output(link->client, &size);
+    const uint8_t *bytes = output_of(link, &size);
     ssize_t sent = size ? send(link->socket, bytes, size, MSG_NOSIGNAL) : 0;
-    if (sent > 0) wr_client_sent(link->client, (size_t)sent);
+    if (sent > 0) note_sent(link, (size_t)sent);
     if (sent < 0 && errno != EAGAIN) wr_client_lost(link->client, strerror(errno));
 
     if (sent == (ssize_t)size)
@@ -246,7 +278,7 @@ static void complete(struct wire *wire, const struct io_uring_cqe *cqe, uint64_t
     link->receiving = cqe->flags & IORING_CQE_F_MORE;
     if (cqe->flags & IORING_CQE_F_BUFFER) {
         uint16_t id = (uint16_t)(cqe->flags >> IORING_CQE_BUFFER_SHIFT);
-        wr_client_receive(link->client, wire->buffers[id], (size_t)MAX(cqe->res, 0), now_us);
+        take_input(link, wire->buffers[id], (size_t)MAX(cqe->res, 0), now_us);
         provide_buffer(wire, id);
         wire_send(wire, link);
     }
@@ -303,6 +335,8 @@ void wire_exchange(struct wire *wire, uint64_t until_us)
 /* The ring lets go of a socket some time after it is closed, so close() alone would not hang up. */
 void wire_release(struct link *link)
 {
+    tunnel_free(link->tunnel);
+    link->tunnel = NULL;
     if (!link->has_socket) return;
     shutdown(link->socket, SHUT_RDWR);
     close(link->socket);

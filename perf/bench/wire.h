@@ -5,12 +5,14 @@
 #include <worldring/client.h>
 
 #include "core/base/list.h"
+#include "tests/rig/tunnel.h"
 
 struct wire;
 
 /* One connection. It must stay where it is until the wire is closed. */
 struct link {
     struct wr_client *client;
+    struct tunnel *tunnel; /* NULL for plain TCP. */
     int socket;
     bool has_socket;
     bool receiving; /* The ring still holds it, so it cannot connect again yet. */
@@ -21,7 +23,7 @@ struct link {
 
 /* For connections to "HOST:PORT" or "[IPV6]:PORT", from each of the local addresses in
  * `sources` in turn. That list ends with NULL, and may be empty. NULL on failure. */
-struct wire *wire_open(const char *address, const char *const *sources);
+struct wire *wire_open(const char *address, const char *const *sources, enum tunnel_kind transport);
 
 /* Release the links afterwards. */
 void wire_close(struct wire *wire);
