@@ -34,10 +34,9 @@ if(WORLDRING_TESTS)
   endfunction()
 
   bench_run(towns towns --steer always)
-  bench_run(wss towns --transport wss --cores 2 --portals 1 --seconds 1)
   bench_run(field field)
   bench_run(crowd crowd --send-hz 10)
-  bench_run(sources towns --source 127.0.0.2 --source 127.0.0.3)
+  bench_run(sources towns --source 127.0.0.2 --source 127.0.0.3 --transport wss)
   bench_run(portals towns --steer always --cores 2 --portals 1)
   set_tests_properties(bench_portals PROPERTIES
     FAIL_REGULAR_EXPRESSION "\"(transitions|handovers)\":0")
