@@ -34,8 +34,7 @@ endfunction()
 
 worldring_library(core core PkgConfig::xxhash PkgConfig::utf8proc PkgConfig::lua)
 worldring_library(codec net/codec worldring_core)
-worldring_library(net net worldring_codec PkgConfig::uring PkgConfig::sodium PkgConfig::ssl
-  wslay)
+worldring_library(net net worldring_codec PkgConfig::uring PkgConfig::sodium PkgConfig::ssl)
 if(with_nats)
   target_link_libraries(worldring_net PUBLIC PkgConfig::nats Threads::Threads)
 endif()

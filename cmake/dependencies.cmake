@@ -20,13 +20,6 @@ add_library(rocksdb UNKNOWN IMPORTED)
 set_target_properties(rocksdb PROPERTIES
   IMPORTED_LOCATION ${ROCKSDB_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${ROCKSDB_INCLUDE})
 
-# Debian's wslay has no pkg-config file.
-find_library(WSLAY_LIBRARY wslay REQUIRED)
-find_path(WSLAY_INCLUDE wslay/wslay.h REQUIRED)
-add_library(wslay UNKNOWN IMPORTED)
-set_target_properties(wslay PROPERTIES
-  IMPORTED_LOCATION ${WSLAY_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${WSLAY_INCLUDE})
-
 # Sanitizers bring their own malloc.
 add_library(allocator INTERFACE)
 if(NOT WORLDRING_SANITIZE)

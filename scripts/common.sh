@@ -18,7 +18,6 @@ declare -A needs=(
         libutf8proc-dev     pkg-config libutf8proc
         libsodium-dev       pkg-config libsodium
         libssl-dev          pkg-config libssl
-        libwslay-dev        has_header wslay/wslay.h
         libjansson-dev      pkg-config jansson
         libinih-dev         pkg-config inih
         libexpat1-dev       pkg-config expat
