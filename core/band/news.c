@@ -45,14 +45,15 @@ static bool apply(const struct bulletin *news, struct roster *roster)
     return roster_find(roster, roster->band.leader) != NULL;
 }
 
-/* Whoever is out must hear no more, and cannot wait for a roster to be read. */
+/* Whoever is out must hear no more, and cannot wait for a roster to be read. A login reads its
+ * membership and then its band, so its tie can bear the very revision that removed it. */
 void news_replay(struct realm *realm, struct session *session, const struct bulletin *news)
 {
     uint64_t revision = news->values[REVISION];
     bool removed = news->sender == session->character.id && news->channel == RANK_NONE;
     for (enum band_kind kind = BAND_PARTY; kind <= BAND_GUILD; kind++) {
         const struct tie *tie = tie_of(session, kind);
-        if (tie->band.id == news->audience && (!revision || (removed && revision > tie->revision)))
+        if (tie->band.id == news->audience && (!revision || (removed && revision >= tie->revision)))
             tie_set(realm, session, kind, NULL);
     }
 }
@@ -75,5 +76,10 @@ void news_deliver(struct realm *realm, const struct bulletin *news)
         return;
     }
     roster_free(&next);
-    band_read(realm, band);
+
+    /* A shard that has no session left may already have said that its shutdown is done. */
+    if (realm->stopping && realm->sessions.count == 0)
+        band_doubt(realm, band);
+    else
+        band_read(realm, band);
 }
