@@ -34,7 +34,7 @@ if(WORLDRING_TESTS)
   endfunction()
 
   bench_run(towns towns --steer always)
-  bench_run(field field)
+  bench_run(field field --io epoll)
   bench_run(crowd crowd --send-hz 10)
   bench_run(sources towns --source 127.0.0.2 --source 127.0.0.3 --transport wss)
   bench_run(portals towns --steer always --cores 2 --portals 1)

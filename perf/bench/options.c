@@ -32,6 +32,7 @@ static const char usage[] =
     "  --seconds S             How long to measure, after a warm-up (10)\n"
     "  --steer natural|always  Turn every 2 s on average, or ten times a second (natural)\n"
     "  --transport KIND        How the bots connect: tcp, ws, tls or wss (tcp)\n"
+    "  --io uring|epoll        The server's back end (uring)\n"
     "  --send-hz N             Frames a second to each client; it must divide 20 (20)\n"
     "  --cores N               The server's event loops (1; dungeons and soak 2)\n"
     "  --zones CxR             Cut the map into C columns and R rows (field: to suit --cores)\n"
@@ -67,6 +68,7 @@ static const struct option known[] = {
     {"seconds", required_argument, NULL, 's'},
     {"steer", required_argument, NULL, 't'},
     {"transport", required_argument, NULL, 'X'},
+    {"io", required_argument, NULL, 'i'},
     {"send-hz", required_argument, NULL, 'z'},
     {"cores", required_argument, NULL, 'c'},
     {"zones", required_argument, NULL, 'Z'},
@@ -123,6 +125,13 @@ static bool take_transport(const char *text, enum tunnel_kind *kind)
     return FAIL("--transport: must be tcp, ws, tls or wss, not '%s'", text);
 }
 
+static bool take_io(const char *text, bool *epoll)
+{
+    *epoll = strcmp(text, "epoll") == 0;
+    return *epoll || strcmp(text, "uring") == 0 ||
+           FAIL("--io: must be uring or epoll, not '%s'", text);
+}
+
 static bool take_steer(const char *text, enum steer *steer)
 {
     for (*steer = STEER_NATURAL; *steer <= STEER_ALWAYS; ++*steer)
@@ -168,6 +177,7 @@ static bool take_option(struct options *options, int letter, const char *value)
     case 'c': return take_number("--cores", value, SHARDS_MAX, &options->cores);
     case 'p': return take_number("--portals", value, SECONDS_MAX, &options->portal_s);
     case 'X': return take_transport(value, &options->transport);
+    case 'i': return take_io(value, &options->epoll);
     case 't': return take_steer(value, &options->steer);
     case 'Z': return take_cut(value, &options->cut);
     case 'b': return take_number("--budget", value, BUDGET_BYTES_MAX, &options->budget_bytes);
@@ -214,6 +224,8 @@ static bool consistent(const struct options *options)
         return FAIL("with --connect, --cores, --send-hz and --overload are that server's to set");
     if (options->budget_bytes && (options->connect || options->floor))
         return FAIL("--budget goes with neither --connect nor --floor");
+    if (options->epoll && (options->connect || options->floor))
+        return FAIL("--io epoll goes with neither --connect nor --floor");
     if (!!options->connect + !!options->world + options->floor > 1)
         return FAIL("choose one of --connect, --world and --floor");
     if (options->floor && (options->portal_s || options->cores > 1))

@@ -14,6 +14,7 @@ struct options {
     const struct workload *workload;
     enum steer steer;
     enum tunnel_kind transport;
+    bool epoll; /* The server's back end. The bots' is always io_uring. */
     uint32_t players, seconds, cores;
     uint32_t send_hz;                /* 0 is every tick. */
     uint32_t portal_s;               /* 0 is never. */

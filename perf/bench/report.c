@@ -23,6 +23,7 @@ static void put_setup(struct sheet *sheet, const struct options *options,
     sheet_flag(sheet, "floor", "The floor, not the server", true, options->floor);
     sheet_count(sheet, "players", "Players", options->players);
     sheet_word(sheet, "transport", "Transport", tunnel_kind_name(options->transport));
+    sheet_flag(sheet, "epoll", "The server on epoll", own && !options->floor, options->epoll);
     sheet_word(sheet, "steer", "Steering", options_steer_name(options->steer));
     sheet_count(sheet, "seconds", "Seconds", options->seconds);
     sheet_number(sheet, "portal_seconds", "Seconds between portals", 0,

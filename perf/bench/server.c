@@ -53,12 +53,9 @@ static bool write_certificate(const char *folder)
 static bool launch(struct server *server, const char *const *arguments, const char *ticket_key,
                    const cpu_set_t *cpus)
 {
-    char key[SETTING_BYTES_MAX], io[SETTING_BYTES_MAX];
+    char key[SETTING_BYTES_MAX];
     snprintf(key, sizeof key, "WORLDRING_ACCOUNTS_TICKET_KEY=%s", ticket_key);
-    /* The one setting that is passed on. Unasked, a fall back to epoll would skew the figures. */
-    const char *backend = getenv("WORLDRING_SERVER_IO");
-    snprintf(io, sizeof io, "WORLDRING_SERVER_IO=%s", backend ? backend : "uring");
-    const char **environment = child_environment((const char *[]){key, io, NULL});
+    const char **environment = child_environment((const char *[]){key, NULL});
     bool started = child_start(&server->child, arguments, environment, cpus, STDERR_FILENO);
     free(environment);
     return started && (clock_getcpuclockid(server->child.pid, &server->cpu_clock) == 0 ||
@@ -128,6 +125,7 @@ static bool start_worldring(struct server *server, const struct options *options
         "--world",
         options->world ? options->world : folder,
         cores,
+        options->epoll ? "--io=epoll" : "--io=uring", /* A fall back would skew the figures. */
         send_hz,
         overload,
         certificate,

@@ -6,7 +6,7 @@ from .figures import BYTES, CPU, P99, RAMP, WALKING, Figure, measured, ratio
 from .plan import BUSY_PORTAL_S, PEER_PLAYERS, SWEEP, USUAL_PORTAL_S, portals_label
 from .results import Contender, Results
 from .rows import Better, Row
-from .targets import versus, versus_single
+from .targets import transport, versus, versus_single
 
 POSTGRES_CPU = "postgres_cpu_us_per_player_s"
 
@@ -73,6 +73,7 @@ SHOWN = {
     "stampede": ("arrival_seconds", "stalled", "stalled_dropped"),
     "cores": (CPU, "mail_per_player_s"),
     "zones": (CPU, BYTES, P99, "across_p99_ms", "mail_per_player_s"),
+    "transports": (CPU, BYTES, P99, "rss_mib"),
     "budget": (CPU, BYTES, P99, "clients_thinned", "town_p50_ms"),
     "dungeons": ("instances", "transitions", "handovers", "transition_p99_ms", CPU),
     "explore": ("sector_reads", "sector_reads_shared", "sector_evictions", "load_p50_ms",
@@ -97,6 +98,8 @@ def _ratios(results: Results) -> Iterator[Row]:
         for what, name in (("CPU", CPU), ("bytes", BYTES)):
             yield Row("peer-natural", f"`{workload}` {players:,}: {what} against Colyseus",
                       versus(results, "peer-natural", workload, Contender.COLYSEUS, name), "x")
+    for label in ("tls", "wss", "epoll"):
+        yield transport(results, label)
     for players in (2000, 1000):
         two, one = results.runs("cores", f"{players} on 2"), results.runs("cores", "1000 on 1")
         yield Row("cores", f"CPU per player, {players:,} on two cores against 1,000 on one",

@@ -145,6 +145,12 @@ _CUT = Trial("cut", "field", ZONED_PLAYERS, BURST_S, options=("--cores", "2"))
 _WHOLE = replace(_CUT, label="whole", options=(*_CUT.options, "--zones", "1x1"))
 _BUDGET = Trial("budget", "crowd", CROWD_PLAYERS, LONG_S, "always",
                 ("--budget", str(BUDGET_BYTES), "--town"))
+TRANSPORT_PLAYERS = 3000
+TRANSPORTS = {"ws": "WebSocket", "tls": "TLS", "wss": "WebSocket in TLS", "epoll": "epoll"}
+_TCP = Trial("tcp", "towns", TRANSPORT_PLAYERS)
+_TRANSPORTS = Series((_TCP, *(
+    replace(_TCP, label=name, options=("--io" if name == "epoll" else "--transport", name))
+    for name in TRANSPORTS)), PAIRS)
 _MICRO = Trial("micro", "", 0, BURST_S, contender=Contender.MICRO)
 _RAMP = Trial("ramp", "towns", 6000, options=("--ramp", "100"))
 # A ramp ends in overload, so the floor takes its traffic from a steady run.
@@ -171,6 +177,7 @@ SECTIONS = (
     Section("budget", (Series((_BUDGET,)),)),
     Section("cores", (_CORES,)),
     Section("zones", (Series((_CUT, _WHOLE), PAIRS),)),
+    Section("transports", (_TRANSPORTS,)),
     Section("cluster", (_pool_and_single(USUAL_PORTAL_S, PAIRS),
                         _pool_and_single(BUSY_PORTAL_S, FURTHER_PAIRS))),
     Section("growth", (_growth("towns", 1), _growth("field", 10))),

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from .figures import BYTES, CPU, P99, RAMP, Figure, measured, ratio
-from .plan import (BUDGET_BYTES, CROWD_PLAYERS, PAIRS, PEER_PLAYERS, USUAL_PORTAL_S, ZONED_PLAYERS,
-                   portals_label, rival_label, single_label)
+from .plan import (BUDGET_BYTES, CROWD_PLAYERS, PAIRS, PEER_PLAYERS, TRANSPORT_PLAYERS, TRANSPORTS,
+                   USUAL_PORTAL_S, ZONED_PLAYERS, portals_label, rival_label, single_label)
 from .results import Contender, Results
 from .rows import Better, Row
 
@@ -75,7 +75,14 @@ def rows(results: Results) -> list[Row]:
         alone("budget", "`crowd` with a budget: view errors", "view_errors", "", 0),
         alone("budget", "`crowd` with a budget: p99 of a town on the same core", "town_p99_ms",
               " ms", 100),
+        replace(transport(results, "ws"), target=1.25, samples_wanted=PAIRS),
     ]
+
+
+def transport(results: Results, label: str) -> Row:
+    figure = ratio(results.runs("transports", label), results.runs("transports", "tcp"), CPU)
+    return Row("transports", f"`towns` {TRANSPORT_PLAYERS:,}, `natural`: CPU with "
+               f"{TRANSPORTS[label]} against raw TCP on io_uring", figure, "x")
 
 
 def _zones(results: Results) -> list[Row]:

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from suite import charts, compare, markdown, plan, programs, targets
+from suite import charts, compare, further, markdown, plan, programs, targets
 from suite.counting import judge
 from suite.figures import CPU, P99, Doubt, Figure, measured, ratio
 from suite.progress import Progress
@@ -82,6 +82,19 @@ class ZonesAndCrowds(unittest.TestCase):
                             ({"client_bytes_per_s_max": 32769}, [False, True, True]),
                             ({"town_p99_ms": 101}, [True, True, False])):
             self.assertEqual(self.verdicts("budget", [good | change, good]), met)
+
+
+class Transports(unittest.TestCase):
+    def test_each_is_judged_against_raw_tcp(self):
+        section = section_called("transports")
+        cost = {(): 100, ("--transport", "ws"): 126, ("--transport", "tls"): 140,
+                ("--transport", "wss"): 150, ("--io", "epoll"): 120}
+        reports = [{**HELD, CPU: cost[trial.options]} for trial in section.trials]
+        results = Results({}, {"transports": carry_out(section, reports)})
+        self.assertEqual([(row.figure.value, row.verdict) for row in targets.rows(results)
+                          if row.section == "transports"], [(1.26, Verdict.MISSED)])
+        self.assertEqual([row.figure.value for row in further.rows(results) if row.unit == "x"],
+                         [1.4, 1.5, 1.2])
 
 
 class Counting(unittest.TestCase):
