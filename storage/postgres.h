@@ -6,9 +6,6 @@
 #include "storage/refuse.h"
 #include "storage/store.h"
 
-/* The most file descriptors that a store and a registry hold at once. */
-enum { POSTGRES_OPEN_FILES_MAX = 8 };
-
 enum { POSTGRES_TIMEOUT_MS = 10 * 1000, POSTGRES_PATIENCE_MS = 30 * 1000 };
 
 /* Where a database is. The strings are only lent. Each but the first may be NULL or empty, and

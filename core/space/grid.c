@@ -120,31 +120,3 @@ void grid_visit_near(const struct grid *grid, struct position centre, uint32_t r
     grid_visit_sectors(grid, rect_sectors(rect_around(position_tile(centre), tiles)), kinds,
                        visit_if_in_range, &range);
 }
-
-struct found {
-    uint64_t *ids;
-    uint32_t count, max;
-};
-
-static void add_found(void *context, struct entity *entity)
-{
-    struct found *found = context;
-    if (found->count < found->max) found->ids[found->count] = entity->id;
-    found->count++;
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-    uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
-uint32_t grid_near(const struct grid *grid, struct position centre, uint32_t range_tiles,
-                   unsigned kinds, uint64_t *ids, uint32_t ids_max)
-{
-    struct found found = {.ids = ids, .max = ids_max};
-    grid_visit_near(grid, centre, range_tiles, kinds, add_found, &found);
-    if (found.count > 1 && found.count <= ids_max)
-        qsort(ids, found.count, sizeof *ids, compare_ids);
-    return found.count;
-}

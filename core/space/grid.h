@@ -47,7 +47,3 @@ void grid_visit_sectors(const struct grid *grid, struct rect sectors, unsigned k
                         grid_visitor *visit, void *context);
 void grid_visit_near(const struct grid *grid, struct position centre, uint32_t range_tiles,
                      unsigned kinds, grid_visitor *visit, void *context);
-
-/* Returns how many are in range. If that is at most `ids_max`, `ids` holds them, ascending. */
-uint32_t grid_near(const struct grid *grid, struct position centre, uint32_t range_tiles,
-                   unsigned kinds, uint64_t *ids, uint32_t ids_max);

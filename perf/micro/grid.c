@@ -1,13 +1,12 @@
 /* Entities are spread evenly, and the map grows with their number so that the density stays that of
  * 1,000 players on 1,024 x 1,024 tiles. An add goes into a grid that has been this full before, a
- * move is one tick's walk, and a query lists the ids within 64 tiles. */
+ * move is one tick's walk, and a query visits those within 64 tiles. */
 #include "core/space/grid.h"
 
 #include "core/base/random.h"
 #include "perf/micro/micro.h"
 
 enum { TILES_EACH = 1024 * 1024 / 1000, SPEED = 512, QUERIES = 1024, RANGE_TILES = 64 };
-enum { FOUND_MAX = 256 };
 
 struct scene {
     struct random random;
@@ -74,13 +73,21 @@ static void move_all(void *context)
     }
 }
 
+static void count_visit(void *context, struct entity *entity)
+{
+    (void)entity;
+    uint32_t *found = context;
+    ++*found;
+}
+
 static void query_all(void *context)
 {
     struct scene *scene = context;
-    uint64_t ids[FOUND_MAX];
-    for (uint32_t i = 0; i < QUERIES; i++)
-        scene->found[i] =
-            grid_near(&scene->grid, scene->centres[i], RANGE_TILES, KINDS_ALL, ids, FOUND_MAX);
+    for (uint32_t i = 0; i < QUERIES; i++) {
+        scene->found[i] = 0;
+        grid_visit_near(&scene->grid, scene->centres[i], RANGE_TILES, KINDS_ALL, count_visit,
+                        &scene->found[i]);
+    }
 }
 
 /* A sample of them, by brute force. */
@@ -91,7 +98,7 @@ static void check_queries(const struct scene *scene)
         for (uint32_t i = 0; i < scene->count; i++)
             near += position_within(scene->entities[i].at, scene->centres[query],
                                     RANGE_TILES * TILE_UNITS);
-        CHECK(scene->found[query] == near && near <= FOUND_MAX);
+        CHECK(scene->found[query] == near);
     }
 }
 

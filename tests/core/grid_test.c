@@ -83,22 +83,36 @@ TEST(a_move_changes_sector_only_at_a_border_and_an_emptied_sector_can_close)
     assert_int_equal(pool.used, 1);
 }
 
+struct found {
+    uint32_t times[ENTITIES + 1]; /* By id. */
+};
+
+static void count_visit(void *context, struct entity *entity)
+{
+    struct found *found = context;
+    found->times[entity->id]++;
+}
+
+static void assert_near(struct position centre, uint32_t range_tiles, unsigned kinds,
+                        const struct found *expected)
+{
+    struct found found = {0};
+    grid_visit_near(&grid, centre, range_tiles, kinds, count_visit, &found);
+    assert_memory_equal(&found, expected, sizeof found);
+}
+
 TEST(a_range_includes_its_limit_and_ignores_height)
 {
     add(1, ENTITY_PLAYER, (struct position){-3 * TILE_UNITS, 4 * TILE_UNITS, 99 * TILE_UNITS});
     add(2, ENTITY_PLAYER, (struct position){-3 * TILE_UNITS, 4 * TILE_UNITS + 1, 0});
-    uint64_t ids[2];
-    assert_int_equal(grid_near(&grid, (struct position){0}, 5, KINDS_ALL, ids, 2), 1);
-    assert_int_equal(ids[0], 1);
+    assert_near((struct position){0}, 5, KINDS_ALL, &(struct found){{[1] = 1}});
 }
 
-TEST(a_query_counts_more_than_it_has_room_for_at_any_range)
+TEST(the_widest_range_spans_the_largest_map)
 {
     add(1, ENTITY_ITEM, tile(-TILES_LIMIT, -TILES_LIMIT));
     add(2, ENTITY_ITEM, tile(TILES_LIMIT - 1, TILES_LIMIT - 1));
-    uint64_t ids[2] = {0};
-    assert_int_equal(grid_near(&grid, entities[0].at, UINT32_MAX, KINDS_ALL, ids, 1), 2);
-    assert_int_equal(ids[1], 0);
+    assert_near(entities[0].at, UINT32_MAX, KINDS_ALL, &(struct found){{[1] = 1, [2] = 1}});
 }
 
 static struct position draw_position(struct random *random)
@@ -123,20 +137,18 @@ static void disturb(struct random *random)
 
 static void assert_query_exact(struct position centre, uint32_t range_tiles, unsigned kinds)
 {
-    uint64_t ids[ENTITIES], expected[ENTITIES];
-    uint32_t count = 0;
+    struct found expected = {0};
     int64_t range = (int64_t)range_tiles * TILE_UNITS;
     for (uint64_t id = 1; id <= ENTITIES; id++) {
         const struct entity *entity = grid_find(&grid, id);
         if (!entity || !(kinds & KIND_BIT(entity->kind))) continue;
         int64_t dx = entity->at.x - centre.x, dy = entity->at.y - centre.y;
-        if (dx * dx + dy * dy <= range * range) expected[count++] = id;
+        expected.times[id] = dx * dx + dy * dy <= range * range;
     }
-    assert_int_equal(grid_near(&grid, centre, range_tiles, kinds, ids, ENTITIES), count);
-    assert_memory_equal(ids, expected, count * sizeof *ids);
+    assert_near(centre, range_tiles, kinds, &expected);
 }
 
-TEST(a_query_finds_what_brute_force_does_in_order)
+TEST(a_query_finds_what_brute_force_does_once_each)
 {
     struct random random = {1};
     for (unsigned i = 0; i < 20000; i++) {
@@ -153,8 +165,8 @@ int main(void)
         GRID_TEST(an_entity_is_found_by_id_and_counted_by_kind_until_it_is_removed),
         GRID_TEST(a_move_changes_sector_only_at_a_border_and_an_emptied_sector_can_close),
         GRID_TEST(a_range_includes_its_limit_and_ignores_height),
-        GRID_TEST(a_query_counts_more_than_it_has_room_for_at_any_range),
-        GRID_TEST(a_query_finds_what_brute_force_does_in_order),
+        GRID_TEST(the_widest_range_spans_the_largest_map),
+        GRID_TEST(a_query_finds_what_brute_force_does_once_each),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,7 +76,8 @@ static void write_journal(struct bot *bot, const struct wr_event *event)
                  (const char *)event->game.bytes);
 }
 
-void script_listen(struct bot *bot)
+/* Notices and game messages go to one journal, from the bot that was last given to this. */
+static void script_listen(struct bot *bot)
 {
     for (uint32_t i = 0; i < bot->rig->bots.count; i++) bot->rig->bots.items[i]->observe = NULL;
     bot->observe = write_journal;

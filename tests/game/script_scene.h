@@ -24,9 +24,6 @@ void script_load(struct rig *rig, const char *lua);
 unsigned script_run(struct bot *bot, const char *body);
 unsigned script_send(struct bot *bot, const char *kind, const char *data);
 
-/* Notices and game messages go to one journal, from the bot that was last given to this. */
-void script_listen(struct bot *bot);
-
 /* Runs for a few ticks and takes the journal, in which each entry ends with ';'. */
 const char *script_journal(struct rig *rig);
 

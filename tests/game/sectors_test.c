@@ -248,6 +248,13 @@ static struct sector_stats field_sector(const struct bot *bot, struct cell secto
     return wanted.found;
 }
 
+static void take_only_id(void *context, struct entity *entity)
+{
+    uint64_t *id = context;
+    assert_int_equal(*id, 0);
+    *id = entity->id;
+}
+
 TEST(things_on_either_side_of_a_sector_edge_reload_in_the_right_sector)
 {
     static const int32_t tiles[] = {-33, -32, -31, -1, 0, 31, 32};
@@ -274,9 +281,9 @@ TEST(things_on_either_side_of_a_sector_edge_reload_in_the_right_sector)
         assert_true(rect_contains(field_sector(bot, sector).tiles, bot_tile(bot)));
         assert_int_equal(bot_check(bot), 0);
 
-        uint64_t near[2];
-        assert_int_equal(grid_near(grid, bot_position(bot), 0, KIND_BIT(ENTITY_ITEM), near, 2), 1);
-        assert_int_equal(near[0], items[i]);
+        uint64_t near = 0;
+        grid_visit_near(grid, bot_position(bot), 0, KIND_BIT(ENTITY_ITEM), take_only_id, &near);
+        assert_int_equal(near, items[i]);
     }
     struct place field = {.kind = PLACE_MAP, .label = "field"};
     assert_int_equal(fake_count(rig->store, key_sector(&field, (struct cell){-1, -1})), 3);

@@ -33,7 +33,7 @@ int map_folder_leave(void **state)
     return chdir("/") || nftw(root, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 }
 
-void put_bytes(const char *path, const void *bytes, size_t size)
+static void put_bytes(const char *path, const void *bytes, size_t size)
 {
     char parent[PATH_MAX];
     snprintf(parent, sizeof parent, "%.*s", (int)strcspn(path, "/"), path);
@@ -88,14 +88,7 @@ const struct world *read_folder(const char *json)
 
 void said(const char *const phrases[])
 {
-    const char *line = (const char *)folder.lines.bytes;
-    for (; *phrases; phrases++) {
-        const char *end = strchrnul(line, '\n');
-        if (!memmem(line, (size_t)(end - line), *phrases, strlen(*phrases)))
-            fail_msg("wanted \"%s\" in:\n%s", *phrases, line);
-        line = end + 1;
-    }
-    assert_string_equal(line, "");
+    assert_lines_hold(&folder.lines, phrases);
 }
 
 void map_refused(const char *text, const char *const phrases[])

@@ -35,7 +35,6 @@ int map_folder_leave(void **state);
 
 /* Makes its folder too, one level deep. */
 void put_file(const char *path, const char *text);
-void put_bytes(const char *path, const void *bytes, size_t size);
 
 bool survey_file(const char *path);
 

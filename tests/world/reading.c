@@ -30,11 +30,9 @@ struct world *accepted(const char *json)
     return world;
 }
 
-void refused(const char *json, const char *const phrases[])
+void assert_lines_hold(const struct buffer *lines, const char *const phrases[])
 {
-    struct buffer lines = {0};
-    assert_null(parse(json, &lines));
-    const char *line = (const char *)lines.bytes;
+    const char *line = (const char *)lines->bytes;
     for (; *phrases; phrases++) {
         const char *end = strchrnul(line, '\n');
         if (!memmem(line, (size_t)(end - line), *phrases, strlen(*phrases)))
@@ -42,5 +40,12 @@ void refused(const char *json, const char *const phrases[])
         line = end + 1;
     }
     assert_string_equal(line, "");
+}
+
+void refused(const char *json, const char *const phrases[])
+{
+    struct buffer lines = {0};
+    assert_null(parse(json, &lines));
+    assert_lines_hold(&lines, phrases);
     buffer_free(&lines);
 }

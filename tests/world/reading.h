@@ -20,3 +20,6 @@ struct world *accepted(const char *json);
 /* Expects one problem for each phrase, in order, and no other. */
 #define assert_refused(json, ...) refused(json, (const char *const[]){__VA_ARGS__, NULL})
 void refused(const char *json, const char *const phrases[]);
+
+/* One line for each phrase, in order, and no more. */
+void assert_lines_hold(const struct buffer *lines, const char *const phrases[]);

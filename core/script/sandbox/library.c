@@ -12,7 +12,8 @@ enum { CALL_PRINTS_MAX = 16, LOAD_PRINTS_MAX = 256, PRINT_INSTRUCTIONS = 100 };
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-const char *library_text(lua_State *lua, int index, size_t *size)
+/* As luaL_tolstring(), but with no addresses. */
+static const char *library_text(lua_State *lua, int index, size_t *size)
 {
     index = lua_absindex(lua, index);
     if (lua_type(lua, index) < LUA_TTABLE && !lua_islightuserdata(lua, index))

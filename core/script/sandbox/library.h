@@ -6,9 +6,6 @@
 /* Pushes a new table of globals, and gives strings a new metatable. */
 void library_open(lua_State *lua);
 
-/* As luaL_tolstring(), but with no addresses. */
-const char *library_text(lua_State *lua, int index, size_t *size);
-
 /* Each sets its functions in the table on top of the stack. */
 void library_open_order(lua_State *lua);    /* pairs and next. */
 void library_open_tables(lua_State *lua);   /* What loops in `table`. */
