@@ -1,6 +1,7 @@
 /* Reads worlds that tests write inline, with ' for " so that they need no escapes. */
 #pragma once
 
+#include "core/base/buffer.h"
 #include "storage/world_reader.h"
 #include "tests/support/test.h"
 
