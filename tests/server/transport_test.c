@@ -146,6 +146,15 @@ TEST(settings_that_cannot_be_used_stop_the_start)
     assert_start_refused(key_setting, "transport.trusted_proxies=10.0.0.0/40", "IPv4[/BITS]");
 }
 
+TEST(a_key_given_in_place_of_its_path_is_not_shown)
+{
+    write_certificate("server", true);
+    assert_start_refused(certificate_setting,
+                         "transport.tls_key_file=-----BEGIN PRIVATE KEY----- MIGHAgEA",
+                         "cannot read transport.tls_key_file");
+    assert_null(strstr(stream_text(&server.other.err), "MIGHAgEA"));
+}
+
 static bool warns_with(const char *setting)
 {
     serve_with(certificate_setting, key_setting, setting);
@@ -167,6 +176,7 @@ int main(void)
         SERVER_TEST(sighup_takes_a_new_certificate_but_not_a_bad_one_and_drops_nobody),
         SERVER_TEST(websocket_inside_tls_follows_its_player_from_core_to_core),
         SERVER_TEST(settings_that_cannot_be_used_stop_the_start),
+        SERVER_TEST(a_key_given_in_place_of_its_path_is_not_shown),
         SERVER_TEST(a_server_warns_of_passwords_in_the_clear_only_on_a_public_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
