@@ -47,6 +47,7 @@ struct conn {
     uint16_t truth_epoch;
     uint32_t discarded;
     uint64_t address, opened_ms, lagged_ms, closed_ms;
+    uint64_t turn_asked_ms; /* While `in_handshakes`. */
     struct address_count *address_count;
     uint32_t destination; /* While moving, like `traveller`. */
     struct session *traveller;

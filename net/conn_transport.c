@@ -5,8 +5,11 @@ enum {
     /* A wake starts no further turn of a handshake after this long, or this many. */
     HANDSHAKES_NS_PER_WAKE = 1000 * 1000,
     HANDSHAKE_TURNS_PER_WAKE = 16,
+    /* One that is only to be told why it is closed gives up its turn after waiting this long. */
+    REFUSAL_PATIENCE_MS = 50,
     /* Pings, empty frames and the like are no requests, so this much of them counts as one. */
     FRAMING_BYTES_PER_REQUEST = 1024,
+    FRAMING_BYTES_PER_IDLE_RECORD = 512, /* Of TLS, that ends no request. */
 };
 
 static struct transport_host host_for(struct shard *shard, struct conn *conn)
@@ -23,8 +26,10 @@ static void do_without(struct conn *conn)
 static void follow_up(struct shard *shard, struct conn *conn, enum transport_status status)
 {
     struct transport *transport = conn->transport;
-    if (transport_awaits_turn(transport) && !list_linked(&conn->in_handshakes))
+    if (transport_awaits_turn(transport) && !list_linked(&conn->in_handshakes)) {
+        conn->turn_asked_ms = shard->now.ms;
         list_append(&shard->handshakes, &conn->in_handshakes);
+    }
     if (conn->closing || transport_owes(transport, false)) conn_flush_at(shard, conn, 0);
     if (transport_is_bare(transport)) do_without(conn);
 
@@ -56,18 +61,30 @@ void conn_unwrap(struct shard *shard, struct conn *conn, const uint8_t *bytes, u
     if (stage == STAGE_PROXY && transport->stage != STAGE_PROXY)
         acceptor_count_source(shard, conn, transport->source);
     int32_t framing = (int32_t)size - (int32_t)(conn->input.size - had);
+    uint32_t records = stage == STAGE_OPEN && transport->tls ? tls_take_records(transport->tls) : 0;
+    uint64_t requests = shard->stats.requests;
+    follow_up(shard, conn, status);
+
+    records -= (uint32_t)MIN(records, shard->stats.requests - requests);
+    framing += (int32_t)records * FRAMING_BYTES_PER_IDLE_RECORD;
     if (stage == STAGE_OPEN && !framing_within_rate(shard, conn, framing))
         conn_close(shard, conn, CLOSE_FLOODING);
-    follow_up(shard, conn, status);
+}
+
+static bool wants_turn(const struct shard *shard, const struct conn *conn)
+{
+    return !conn->input_done && conn->transport &&
+           (!conn->closing || shard->now.ms - conn->turn_asked_ms < REFUSAL_PATIENCE_MS);
 }
 
 bool conn_take_handshakes(struct shard *shard)
 {
     if (list_empty(&shard->handshakes)) return false;
     uint64_t until_ns = shard->io->now_ns(shard->io) + HANDSHAKES_NS_PER_WAKE;
-    for (int i = 0; i < HANDSHAKE_TURNS_PER_WAKE && !list_empty(&shard->handshakes); i++) {
+    for (int turns = 0; turns < HANDSHAKE_TURNS_PER_WAKE && !list_empty(&shard->handshakes);) {
         struct conn *conn = CONTAINER_OF(list_pop(&shard->handshakes), struct conn, in_handshakes);
-        if (conn->input_done || !conn->transport) continue;
+        if (!wants_turn(shard, conn)) continue;
+        turns++;
         struct transport_host host = host_for(shard, conn);
         follow_up(shard, conn, transport_handshake(conn->transport, &host));
         if (shard->io->now_ns(shard->io) >= until_ns) break;

@@ -9,6 +9,9 @@
 /* Room for the longest chain. Only a peer that provokes alerts and reads none can pass it. */
 enum { OWED_BYTES_MAX = 2 * TLS_PEM_BYTES_MAX };
 
+/* The work of reading goes by records and not by bytes, and a key update is worth this many. */
+enum { RECORDS_PER_HANDSHAKE_MESSAGE = 16, RECORDS_UNTAKEN_MAX = 256 };
+
 struct tls_identity {
     BIO_METHOD *method;
     CRYPTO_RWLOCK *lock; /* Held only to replace `context`, or to take a reference to it. */
@@ -22,12 +25,15 @@ struct tls {
     struct reader *source; /* During a handshake or a read. */
     struct buffer *sink;   /* `owed`, except during a write. */
     struct buffer owed;
+    uint32_t records;
 };
 
 static int bio_read(BIO *bio, char *out, size_t capacity, size_t *size)
 {
-    struct reader *source = ((struct tls *)BIO_get_data(bio))->source;
+    const struct tls *tls = BIO_get_data(bio);
+    struct reader *source = tls->source;
     BIO_clear_retry_flags(bio);
+    if (tls->records > RECORDS_UNTAKEN_MAX) return 0;
     *size = source ? MIN(capacity, source->size - source->at) : 0;
     if (*size > 0)
         read_bytes(source, out, *size);
@@ -47,6 +53,16 @@ static long bio_control(BIO *bio, int command, long number, void *pointer)
 {
     (void)bio, (void)number, (void)pointer;
     return command == BIO_CTRL_FLUSH;
+}
+
+static void count_records(int is_sent, int version, int type, const void *bytes, size_t size,
+                          SSL *ssl, void *context)
+{
+    (void)version, (void)bytes, (void)size, (void)ssl;
+    struct tls *tls = context;
+    if (is_sent) return;
+    if (type == SSL3_RT_HEADER) tls->records++;
+    if (type == SSL3_RT_HANDSHAKE) tls->records += RECORDS_PER_HANDSHAKE_MESSAGE;
 }
 
 struct tls_identity *tls_identity_new(void)
@@ -70,12 +86,16 @@ void tls_identity_free(struct tls_identity *identity)
     free(identity);
 }
 
-/* Sessions are not resumed, so nothing is kept of one that has ended. */
+/* Sessions are not resumed, so nothing is kept of one that has ended. A client picks the
+ * group of the key exchange, and OpenSSL's others would let it make a turn many times longer. */
 static SSL_CTX *context_new(void)
 {
     SSL_CTX *context = SSL_CTX_new(TLS_server_method());
     CHECK(context && SSL_CTX_set_min_proto_version(context, TLS1_2_VERSION) &&
           SSL_CTX_set_cipher_list(context, "ECDHE+AESGCM:ECDHE+CHACHA20"));
+    CHECK(SSL_CTX_set1_groups_list(context, "X25519MLKEM768:X25519:P-256") || /* From 3.5 on. */
+          SSL_CTX_set1_groups_list(context, "X25519:P-256"));
+    SSL_CTX_set_msg_callback(context, count_records);
     SSL_CTX_set_options(context, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
     SSL_CTX_set_num_tickets(context, 0);
     SSL_CTX_set_session_cache_mode(context, SSL_SESS_CACHE_OFF);
@@ -152,6 +172,7 @@ struct tls *tls_new(struct tls_identity *identity)
     BIO_set_data(bio, tls);
     BIO_set_init(bio, 1);
     SSL_set_bio(tls->ssl, bio, bio);
+    SSL_set_msg_callback_arg(tls->ssl, tls);
     SSL_set_accept_state(tls->ssl);
     return tls;
 }
@@ -186,6 +207,13 @@ enum tls_status tls_read(struct tls *tls, struct reader *wire, struct writer *cl
     if (wire->at == wire->size && SSL_pending(tls->ssl) == 0) return TLS_MORE;
     tls->source = wire;
     return end_reading(tls, SSL_read_ex(tls->ssl, clear->bytes, clear->capacity, &clear->size));
+}
+
+uint32_t tls_take_records(struct tls *tls)
+{
+    uint32_t records = tls->records;
+    tls->records = 0;
+    return records;
 }
 
 bool tls_owes(const struct tls *tls)

@@ -32,6 +32,10 @@ void tls_free(struct tls *tls);
 enum tls_status tls_handshake(struct tls *tls, struct reader *wire);
 enum tls_status tls_read(struct tls *tls, struct reader *wire, struct writer *clear);
 
+/* How many records it has read since the last call, with a handshake message or a key update
+ * counted as many. A session that reads a few hundred between two calls breaks. */
+uint32_t tls_take_records(struct tls *tls);
+
 /* Whether it has something of its own to send: its part of the handshake, or an alert. */
 bool tls_owes(const struct tls *tls);
 

@@ -120,6 +120,7 @@ static enum transport_status take(struct transport *transport, const struct tran
     if (transport->stage == STAGE_UPGRADE) status = take_upgrade(transport, host);
     if (transport_opening(transport)) return status;
 
+    if (transport->tls) tls_take_records(transport->tls); /* The opening's are not charged for. */
     if (status == TRANSPORT_OK)
         status = carry(transport, host, transport->opening.bytes, transport->opening.size);
     buffer_free(&transport->opening);

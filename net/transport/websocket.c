@@ -1,13 +1,23 @@
 #include "net/transport/websocket.h"
 
 #include "core/base/check.h"
+#include "core/base/text.h"
 #include "net/transport/octets.h"
 
 enum opcode { CONTINUATION = 0, TEXT = 1, BINARY = 2, CLOSE = 8, PING = 9, PONG = 10 };
 enum { FINAL = 0x80, RESERVED_BITS = 0x70, OPCODE_BITS = 0x0f, CONTROL_BIT = 0x08 };
 enum { MASKED = 0x80, LENGTH_BITS = 0x7f, SHORT_BYTES_MAX = 125, LENGTH_16 = 126, LENGTH_64 = 127 };
 enum { MASK_BYTES = 4 };
-enum { CODE_NORMAL = 1000, CODE_PROTOCOL = 1002, CODE_UNSUPPORTED = 1003, CODE_TOO_BIG = 1009 };
+enum {
+    CODE_NORMAL = 1000,
+    CODE_PROTOCOL = 1002,
+    CODE_UNSUPPORTED = 1003,
+    CODE_BAD_TEXT = 1007,
+    CODE_TOO_BIG = 1009,
+    CODE_LAST_REGISTERED = 1014,
+    CODE_FIRST_OWN = 3000, /* Of libraries and applications. */
+    CODE_LAST_OWN = 4999,
+};
 
 void websocket_free(struct websocket *websocket)
 {
@@ -32,7 +42,7 @@ static bool has_header(const struct websocket *websocket)
            2 + extension_size(websocket->header[1] & LENGTH_BITS) + MASK_BYTES;
 }
 
-/* Judges a header's first two bytes. This and the next return a close code, or 0. */
+/* Judges a header's first two bytes. This and the next two return a close code, or 0. */
 static uint16_t check_kind(const struct websocket *websocket)
 {
     uint8_t first = websocket->header[0], second = websocket->header[1];
@@ -58,6 +68,19 @@ static uint16_t take_length(struct websocket *websocket)
     if (size > WEBSOCKET_FRAME_BYTES_MAX) return CODE_TOO_BIG;
     websocket->payload_size = (uint32_t)size;
     return 0;
+}
+
+static uint16_t check_close(const struct buffer *payload)
+{
+    if (payload->size == 0) return 0;
+    struct reader reader = {.bytes = payload->bytes, .size = payload->size};
+    uint64_t code = read_big_endian(&reader, 2);
+    if (reader.failed || !((code >= CODE_NORMAL && code <= CODE_UNSUPPORTED) ||
+                           (code >= CODE_BAD_TEXT && code <= CODE_LAST_REGISTERED) ||
+                           (code >= CODE_FIRST_OWN && code <= CODE_LAST_OWN)))
+        return CODE_PROTOCOL;
+    const char *reason = (const char *)payload->bytes + reader.at;
+    return text_valid(reason, reader.size - reader.at) ? 0 : CODE_BAD_TEXT;
 }
 
 static void read_header(struct websocket *websocket, struct reader *reader)
@@ -95,9 +118,8 @@ static enum websocket_status end_frame(struct websocket *websocket)
 {
     enum opcode opcode = websocket->header[0] & OPCODE_BITS;
     if (opcode == CLOSE) {
-        if (websocket->payload_size != 1) return WEBSOCKET_CLOSED;
-        websocket->complaint = CODE_PROTOCOL; /* Half of a code. */
-        return WEBSOCKET_BROKEN;
+        websocket->complaint = check_close(&websocket->control);
+        return websocket->complaint ? WEBSOCKET_BROKEN : WEBSOCKET_CLOSED;
     }
     if (opcode == PING) owe_pong(websocket);
     if (!(opcode & CONTROL_BIT)) websocket->fragmented = !(websocket->header[0] & FINAL);

@@ -131,7 +131,7 @@ TEST(a_close_frame_is_answered_and_leaves_the_session_to_be_resumed)
 {
     struct rig *rig = scene_start();
     struct bot *bot = join_over(rig, TUNNEL_WS);
-    tunnel_send_frame(bot->tunnel, WS_FINAL | WS_CLOSE, BYTES("\x03\xe9"));
+    tunnel_send_frame(bot->tunnel, WS_FINAL | WS_CLOSE, BYTES("\x0f\xa0 adi\xc3\xb3s"));
     bot_await_close(bot);
     assert_int_equal(bot->tunnel->close_code, 1000);
     assert_int_equal(bot_resume(bot), WR_OK);
@@ -145,16 +145,19 @@ TEST(each_broken_frame_closes_its_sender_with_its_code)
         size_t size;
         uint16_t code;
     } cases[] = {
-        {BYTES("\x82\x01x"), 1002},                /* No mask. */
-        {BYTES("\xc2\x80mask"), 1002},             /* A reserved bit. */
-        {BYTES("\x83\x80mask"), 1002},             /* No such opcode. */
-        {BYTES("\x80\x80mask"), 1002},             /* Nothing to continue. */
-        {BYTES("\x02\x80mask\x82\x80mask"), 1002}, /* A message within another. */
-        {BYTES("\x09\x80mask"), 1002},             /* A fragment of a ping. */
-        {BYTES("\x89\xfe"), 1002},                 /* A long ping. */
-        {BYTES("\x88\x81maskx"), 1002},            /* Half of a close code. */
-        {BYTES("\x82\xfe\0\x01mask"), 1002},       /* Not the shortest length. */
-        {BYTES("\x81\x80mask"), 1003},             /* Text. */
+        {BYTES("\x82\x01x"), 1002},                    /* No mask. */
+        {BYTES("\xc2\x80mask"), 1002},                 /* A reserved bit. */
+        {BYTES("\x83\x80mask"), 1002},                 /* No such opcode. */
+        {BYTES("\x80\x80mask"), 1002},                 /* Nothing to continue. */
+        {BYTES("\x02\x80mask\x82\x80mask"), 1002},     /* A message within another. */
+        {BYTES("\x09\x80mask"), 1002},                 /* A fragment of a ping. */
+        {BYTES("\x89\xfe"), 1002},                     /* A long ping. */
+        {BYTES("\x88\x81maskx"), 1002},                /* Half of a close code. */
+        {BYTES("\x88\x82\0\0\0\0\x03\xe7"), 1002},     /* No such close code. */
+        {BYTES("\x88\x82\0\0\0\0\x03\xed"), 1002},     /* One that may not be sent. */
+        {BYTES("\x88\x83\0\0\0\0\x03\xe8\xff"), 1007}, /* A reason that is not UTF-8. */
+        {BYTES("\x82\xfe\0\x01mask"), 1002},           /* Not the shortest length. */
+        {BYTES("\x81\x80mask"), 1003},                 /* Text. */
         {BYTES("\x82\xff\0\0\0\0\0\x10\0\x01mask"), 1009},
     };
     struct rig *rig = scene_start();
@@ -289,6 +292,101 @@ TEST(tls_1_2_is_the_oldest_and_is_never_renegotiated)
     rig_free(rig);
 }
 
+static struct bot *greet_with_groups(struct rig *rig, const char *groups)
+{
+    struct bot *bot = bot_over(rig, TUNNEL_TLS);
+    bot_connect(bot);
+    assert_true(SSL_set1_groups_list(bot->tunnel->ssl, groups));
+    rig_run(rig, 100);
+    return bot;
+}
+
+TEST(a_client_cannot_choose_a_costly_key_exchange)
+{
+    struct rig *rig = started(rig_with_tls());
+    assert_null(greet_with_groups(rig, "P-384:P-521")->wire);
+    struct bot *bot = greet_with_groups(rig, "P-384:P-256");
+    assert_int_equal(bot->events[WR_EVENT_WELCOME], 1);
+    assert_int_equal(SSL_get_negotiated_group(bot->tunnel->ssl), NID_X9_62_prime256v1);
+    rig_free(rig);
+}
+
+static void update_keys(struct bot *bot, int times)
+{
+    for (int i = 0; i < times; i++) {
+        assert_true(SSL_key_update(bot->tunnel->ssl, SSL_KEY_UPDATE_REQUESTED));
+        tunnel_send_unframed(bot->tunnel, "", 0);
+    }
+}
+
+TEST(keys_may_be_updated_now_and_then_but_not_in_a_flood)
+{
+    struct rig *rig = started(rig_with_tls());
+    struct bot *bot = join_over(rig, TUNNEL_TLS);
+    for (int i = 0; i < 50; i++, rig_run(rig, 200)) update_keys(bot, 1);
+    assert_int_equal(bot_check(bot), 0);
+    for (int i = 0; i < 50; i++, rig_run(rig, SLICE_MS))
+        if (bot->wire) update_keys(bot, 1);
+    assert_int_equal(bot->close_reason, WR_CLOSE_FLOODING);
+    rig_free(rig);
+}
+
+TEST(records_that_end_no_request_are_a_flood_long_before_their_bytes_are)
+{
+    struct rig *rig = started(rig_with_tls());
+    struct bot *bot = join_over(rig, TUNNEL_WSS);
+    for (int i = 0; i < 250; i++) tunnel_send(bot->tunnel, BYTES(PING));
+    RIG_UNTIL(rig, bot->events[WR_EVENT_PONG] == 250 || !bot->wire);
+    assert_int_equal(bot->close_reason, BOT_OPEN);
+    for (int i = 0; i < 250; i++) tunnel_send_frame(bot->tunnel, WS_FINAL | WS_BINARY, "", 0);
+    rig_run(rig, 200);
+    assert_int_equal(bot->close_reason, WR_CLOSE_FLOODING);
+    rig_free(rig);
+}
+
+TEST(an_opening_has_only_so_many_records)
+{
+    struct rig *rig = started(rig_with_tls());
+    struct tunnel *tunnel = tunnel_new(TUNNEL_TLS);
+    struct wire *wire = network_connect(&rig->network, 0, 1);
+    for (int i = 0; i < 300 && !wire->ended; i++, rig_run(rig, SLICE_MS)) {
+        tunnel_receive(tunnel, wire->to_client.bytes, wire->to_client.size);
+        tunnel_send_unframed(tunnel, BYTES("A"));
+        buffer_append(&wire->to_server, tunnel->to_server.bytes, tunnel->to_server.size);
+        wire->to_client.size = tunnel->to_server.size = 0;
+    }
+    assert_int_equal(rig_net_stats(rig).tls_handshakes, 1);
+    assert_true(wire->ended);
+    wire_hang_up(wire);
+    tunnel_free(tunnel);
+    rig_free(rig);
+}
+
+TEST(those_refused_at_the_door_do_not_keep_others_waiting_for_a_handshake)
+{
+    enum { REFUSED = 1000 };
+    struct rig *rig = rig_with_tls();
+    rig->shard_count = 1;
+    rig->net.connections_per_address = 1;
+    bot_join(started(rig), "Ann");
+    struct tunnel *tunnel = tunnel_new(TUNNEL_TLS);
+    tunnel_send_unframed(tunnel, "", 0);
+    struct wire *wires[REFUSED];
+    for (int i = 0; i < REFUSED; i++) {
+        wires[i] = network_connect(&rig->network, 0, 77);
+        buffer_append(&wires[i]->to_server, tunnel->to_server.bytes, tunnel->to_server.size);
+    }
+    rig_run(rig, 20);
+    struct bot *bot = bot_over(rig, TUNNEL_TLS);
+    bot->address = 78;
+    bot_connect(bot);
+    rig_run(rig, 150);
+    assert_int_equal(bot->events[WR_EVENT_WELCOME], 1);
+    for (int i = 0; i < REFUSED; i++) wire_hang_up(wires[i]);
+    tunnel_free(tunnel);
+    rig_free(rig);
+}
+
 TEST(a_rush_of_handshakes_takes_turns)
 {
     struct rig *rig = rig_with_tls();
@@ -401,6 +499,11 @@ int main(void)
         cmocka_unit_test(a_server_without_a_certificate_ends_a_handshake_with_an_alert),
         cmocka_unit_test(a_broken_record_closes_only_its_sender),
         cmocka_unit_test(tls_1_2_is_the_oldest_and_is_never_renegotiated),
+        cmocka_unit_test(a_client_cannot_choose_a_costly_key_exchange),
+        cmocka_unit_test(keys_may_be_updated_now_and_then_but_not_in_a_flood),
+        cmocka_unit_test(records_that_end_no_request_are_a_flood_long_before_their_bytes_are),
+        cmocka_unit_test(an_opening_has_only_so_many_records),
+        cmocka_unit_test(those_refused_at_the_door_do_not_keep_others_waiting_for_a_handshake),
         cmocka_unit_test(a_rush_of_handshakes_takes_turns),
         cmocka_unit_test(a_handshake_that_stalls_ends_with_the_time_to_log_in),
         cmocka_unit_test(
