@@ -81,6 +81,17 @@ if(with_postgres AND with_nats)
   set_tests_properties(pool_failure_test pool_play_test pool_token_test PROPERTIES COST 10)
 endif()
 
+# Each browser/NAME.test.js is the test browser_NAME. A sanitizer would see nothing of the pages.
+if(NOT WORLDRING_SANITIZE)
+  file(GLOB tests CONFIGURE_DEPENDS browser/*.test.js)
+  foreach(source IN LISTS tests)
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME browser_${name} COMMAND node ${source})
+    set_tests_properties(browser_${name} PROPERTIES COST 10
+      ENVIRONMENT SERVER_PROGRAM=$<TARGET_FILE:worldring>)
+  endforeach()
+endif()
+
 # Sanitizers bring symbols and an allocator of their own.
 if(NOT WORLDRING_SANITIZE)
   set(checks ${CMAKE_CURRENT_SOURCE_DIR}/server)
