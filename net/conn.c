@@ -25,6 +25,8 @@ static const char *const close_details[CLOSE_REASON_COUNT] = {
     [CLOSE_ADDRESS_FULL] = "too many connections from this address",
     [CLOSE_BUSY] = "too many connections are waiting to log in",
     [CLOSE_HANDED_OFF] = "handed to another server",
+    [CLOSE_KICKED] = "an operator ended the session",
+    [CLOSE_BANNED] = "the account is banned",
 };
 
 static bool older_than(const struct shard *shard, uint64_t then_ms, uint32_t seconds)

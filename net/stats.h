@@ -18,7 +18,7 @@
 
 #define NET_GAUGES(X) X(connections) X(pending_logins) X(clients_thinned)
 
-enum { CLOSE_REASON_COUNT = CLOSE_HANDED_OFF + 1 };
+enum { CLOSE_REASON_COUNT = CLOSE_BANNED + 1 };
 
 struct net_stats {
 #define X(name) uint64_t name;

@@ -69,7 +69,9 @@ enum {
     X(SHUTDOWN, 11, "shutdown")                                                                    \
     X(ADDRESS_FULL, 12, "address_full")                                                            \
     X(BUSY, 13, "busy")                                                                            \
-    X(HANDED_OFF, 14, "handed_off")
+    X(HANDED_OFF, 14, "handed_off")                                                                \
+    X(KICKED, 15, "kicked")                                                                        \
+    X(BANNED, 16, "banned")
 
 enum result {
 #define X(name, value, text) RESULT_##name = (value),

@@ -65,9 +65,7 @@ const char *api_label(lua_State *lua, int index)
 {
     const char *label = api_text(lua, index, LABEL_BYTES_MAX);
     luaL_argcheck(lua, label[0], index, "an empty name");
-    for (const char *at = label; *at; at++)
-        luaL_argcheck(lua, (uint8_t)*at >= ' ' && *at != '\x7f', index,
-                      "a name with a control character");
+    luaL_argcheck(lua, text_is_line(label), index, "a name with a control character");
     return label;
 }
 

@@ -35,12 +35,12 @@ static void write_chat(struct writer *w, const struct request *request)
 void action_read(struct reader *r, struct request *request)
 {
     switch (request->type) {
-    case REQUEST_RESET_MAP: READ_TEXT(r, request->map); return;
+    case REQUEST_RESET_MAP: READ_LINE(r, request->map); return;
     case REQUEST_DROP:
     case REQUEST_PICK_UP: request->item = read_u64(r); return;
     case REQUEST_CAST:
         request->cast.target = read_u64(r);
-        READ_TEXT(r, request->cast.spell);
+        READ_LINE(r, request->cast.spell);
         return;
     case REQUEST_INTERACT:
     case REQUEST_TRADE_OPEN: request->target = read_u64(r); return;
@@ -54,7 +54,7 @@ void action_read(struct reader *r, struct request *request)
         return;
     case REQUEST_MOVE_ITEM:
         request->move_item.item = read_u64(r);
-        READ_TEXT(r, request->move_item.container);
+        READ_LINE(r, request->move_item.container);
         return;
     case REQUEST_SPLIT:
         request->split.item = read_u64(r);
@@ -66,7 +66,7 @@ void action_read(struct reader *r, struct request *request)
         return;
     case REQUEST_MOVE_GOLD:
         request->move_gold.amount = read_amount(r);
-        READ_TEXT(r, request->move_gold.container);
+        READ_LINE(r, request->move_gold.container);
         return;
     case REQUEST_TRADE_OFFER: read_offer(r, request); return;
     case REQUEST_TRADE_ACCEPT: request->revision = read_u32(r); return;

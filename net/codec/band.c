@@ -14,7 +14,7 @@ void band_request_read(struct reader *r, struct request *request)
     band->kind = read_u8_from_1_to(r, BAND_KINDS);
     switch (request->type) {
     case REQUEST_FOUND:
-    case REQUEST_INVITE: READ_TEXT(r, band->name); return;
+    case REQUEST_INVITE: READ_LINE(r, band->name); return;
     case REQUEST_ACCEPT:
     case REQUEST_DECLINE:
     case REQUEST_KICK: band->id = read_u64(r); return;
@@ -54,7 +54,7 @@ bool band_message_read(struct reader *r, struct message *m)
         band->kind = read_u8(r);
         band->id = read_u64(r);
         band->member_count = read_u16(r);
-        READ_TEXT(r, band->name);
+        READ_LINE(r, band->name);
         read_require(r, band->member_count <= BAND_MEMBERS_MAX);
         return true;
     case MESSAGE_MEMBER:
@@ -62,15 +62,15 @@ bool band_message_read(struct reader *r, struct message *m)
         band->character = read_u64(r);
         band->rank = read_u8(r);
         band->online = read_flag(r);
-        READ_TEXT(r, band->character_name);
+        READ_LINE(r, band->character_name);
         return true;
     case MESSAGE_INVITED:
     case MESSAGE_DECLINED:
         band->kind = read_u8(r);
         band->id = read_u64(r);
         band->character = read_u64(r);
-        READ_TEXT(r, band->character_name);
-        if (m->type == MESSAGE_INVITED) READ_TEXT(r, band->name);
+        READ_LINE(r, band->character_name);
+        if (m->type == MESSAGE_INVITED) READ_LINE(r, band->name);
         return true;
     default: return false;
     }

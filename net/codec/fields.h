@@ -111,7 +111,7 @@ static inline uint16_t read_data(struct reader *r, uint8_t *out, uint16_t capaci
 
 static inline void read_game(struct reader *r, struct game_message *game)
 {
-    READ_TEXT(r, game->kind);
+    READ_LINE(r, game->kind);
     game->size = read_data(r, game->bytes, sizeof game->bytes);
 }
 

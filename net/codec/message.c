@@ -97,7 +97,7 @@ static bool read_fields(struct reader *r, struct message *m)
     case MESSAGE_WELCOME: read_welcome(r, m); return true;
     case MESSAGE_CLOSE:
         m->close.reason = read_u8(r);
-        READ_TEXT(r, m->close.detail);
+        READ_LINE(r, m->close.detail);
         return true;
     case MESSAGE_PONG:
         m->pong.ping = read_u32(r);
@@ -114,7 +114,7 @@ static bool read_fields(struct reader *r, struct message *m)
     case MESSAGE_SELECTED:
         m->character.id = read_u64(r);
         m->character.level = read_u16(r);
-        READ_TEXT(r, m->character.name);
+        READ_LINE(r, m->character.name);
         READ_TEXT(r, m->character.map);
         return true;
     case MESSAGE_TRANSITION: read_transition(r, &m->transition); return true;

@@ -26,24 +26,24 @@ static void read_fields(struct reader *r, struct request *request)
     case REQUEST_PING: request->ping = read_u32(r); return;
     case REQUEST_REGISTER:
     case REQUEST_LOGIN:
-        READ_TEXT(r, request->login.name);
-        READ_TEXT(r, request->login.password);
+        READ_LINE(r, request->login.name);
+        READ_LINE(r, request->login.password);
         return;
-    case REQUEST_LOGIN_TICKET: READ_TEXT(r, request->ticket); return;
+    case REQUEST_LOGIN_TICKET: READ_LINE(r, request->ticket); return;
     case REQUEST_LOGIN_GUEST: read_bytes(r, request->guest.bytes, SECRET_BYTES); return;
     case REQUEST_LOGIN_TOKEN: read_bytes(r, request->token.bytes, SECRET_BYTES); return;
     case REQUEST_RESUME:
         request->resume.account = read_u64(r);
         read_bytes(r, request->resume.secret.bytes, SECRET_BYTES);
         return;
-    case REQUEST_CREATE_CHARACTER: READ_TEXT(r, request->name); return;
+    case REQUEST_CREATE_CHARACTER: READ_LINE(r, request->name); return;
     case REQUEST_SELECT_CHARACTER: request->character = read_u64(r); return;
     case REQUEST_WALK: request->heading = read_u8(r); return;
     case REQUEST_GO_TO:
         request->go_to.x = read_coordinate(r);
         request->go_to.y = read_coordinate(r);
         return;
-    case REQUEST_ENTER_MAP: READ_TEXT(r, request->map); return;
+    case REQUEST_ENTER_MAP: READ_LINE(r, request->map); return;
     case REQUEST_EMOTE: request->emote = read_u16(r); return;
     case REQUEST_LOGOUT:
     case REQUEST_LIST_CHARACTERS:

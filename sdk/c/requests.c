@@ -7,7 +7,7 @@
 static bool set_text(char *out, size_t capacity, const char *text)
 {
     size_t size = strnlen(text, capacity);
-    if (size == capacity || !text_valid(text, size)) return false;
+    if (size == capacity || !text_valid(text, size) || !text_is_line(text)) return false;
     memcpy(out, text, size + 1);
     return true;
 }
@@ -259,8 +259,7 @@ static int speak(struct wr_client *client, enum wr_channel channel, const char *
                  const char *line)
 {
     struct request request = {.type = REQUEST_CHAT, .chat.channel = (uint8_t)channel};
-    if (!SET_TEXT(request.chat.to, to) || !SET_TEXT(request.chat.text, line) || !line[0] ||
-        !text_is_line(to) || !text_is_line(line))
+    if (!SET_TEXT(request.chat.to, to) || !SET_TEXT(request.chat.text, line) || !line[0])
         return WR_ERROR_ARGUMENT;
     return act(client, &request);
 }

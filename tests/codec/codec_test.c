@@ -185,6 +185,37 @@ TEST(text_must_be_utf8_without_nul_and_within_its_bound)
     }
 }
 
+TEST(no_text_of_a_request_may_have_a_control_character)
+{
+    /* Each has a text of three bytes. */
+    static const char *const shapes[][2] = {
+        {"06 10 03", "00"},
+        {"06 10 00 03", ""},
+        {"06 11 03", "00"},
+        {"06 11 00 03", ""},
+        {"05 12 03", ""},
+        {"05 19 03", ""},
+        {"07 23 0100 03", ""},
+        {"09 24 0100 0200 03", ""},
+        {"11 29 0100 0200 0100000000000000 03", ""},
+        {"11 2e 0100 0200 0100000000000000 03", ""},
+        {"11 31 0100 0200 0100000000000000 03", ""},
+        {"0a 36 0100 0200 03", "00"},
+        {"0a 40 0200 01 03", "01 61"},
+        {"09 40 0200 00 00 03", ""},
+        {"08 48 0200 02 03", ""},
+        {"08 49 0200 02 03", ""},
+    };
+    static const char *const texts[] = {"61c3ab", "611b62", "610a62", "61627f",
+                                        "61c29b", "e280a8", "61ff62"};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        for (size_t j = 0; j < COUNT_OF(texts); j++) {
+            char hex[80];
+            snprintf(hex, sizeof hex, "%s %s %s", shapes[i][0], texts[j], shapes[i][1]);
+            assert_request(hex, j == 0 ? DECODE_OK : DECODE_MALFORMED);
+        }
+}
+
 TEST(an_unknown_message_is_skipped_by_its_length)
 {
     struct example example = from_hex("03 f0 0102 01 84");
@@ -354,6 +385,7 @@ int main(void)
         cmocka_unit_test(amounts_flags_and_counts_are_held_to_their_ranges),
         cmocka_unit_test(an_offer_and_the_games_data_may_fill_their_bounds_but_not_pass_them),
         cmocka_unit_test(text_must_be_utf8_without_nul_and_within_its_bound),
+        cmocka_unit_test(no_text_of_a_request_may_have_a_control_character),
         cmocka_unit_test(an_unknown_message_is_skipped_by_its_length),
         cmocka_unit_test(unknown_codes_are_passed_on_and_unknown_flags_ignored),
         cmocka_unit_test(a_cut_record_fails_its_reader),

@@ -59,9 +59,11 @@ test('resuming backs off, and gives up when the seat is gone', async () => {
   assert.equal(connections.at(-1).atMs, 30000);
 });
 
-test('a replaced session, or one sent nonsense, does not resume', async () => {
+test('a session that is replaced, kicked or banned, or one sent nonsense, does not resume', async () => {
   const endings = {
     replaced: { op: 'CLOSE', reason: 'replaced', detail: '' },
+    kicked: { op: 'CLOSE', reason: 'kicked', detail: 'calm down' },
+    banned: { op: 'CLOSE', reason: 'banned', detail: 'banned for good' },
     protocol_error: { op: 'CHOICE', text: 'of no menu' },
   };
   for (const [reason, message] of Object.entries(endings)) {

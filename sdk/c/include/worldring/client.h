@@ -104,6 +104,8 @@ enum wr_close_reason {
     WR_CLOSE_ADDRESS_FULL,
     WR_CLOSE_BUSY,
     WR_CLOSE_HANDED_OFF, /* Never raised: the client has stopped reading at the HANDOFF. */
+    WR_CLOSE_KICKED,     /* The detail of these two is for the player to read. */
+    WR_CLOSE_BANNED,
     /* The library's own, which are never on the wire. */
     WR_CLOSE_LOST = 256, /* The connection ended without a CLOSE. */
     WR_CLOSE_BAD_SERVER, /* The server broke the protocol or a limit. */

@@ -11,7 +11,7 @@ export const RESULTS = [
 export const CLOSE_REASONS = [
   'logged_out', 'malformed', 'oversized', 'out_of_order', 'flooding', 'bad_version',
   'login_timeout', 'idle_timeout', 'slow_reader', 'server_full', 'replaced', 'shutdown',
-  'address_full', 'busy', 'handed_off',
+  'address_full', 'busy', 'handed_off', 'kicked', 'banned',
 ] as const;
 
 /** The bits of WELCOME's `methods`. */

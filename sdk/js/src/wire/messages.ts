@@ -26,7 +26,7 @@ function ifOk<T extends object>(body: Field<T>): Field<Answer<T>> {
 }
 
 const tiles = { left: i32, top: i32, right: i32, bottom: i32 };
-const character = struct({ character: id, level: u16, name: text(64), map: text(63) });
+const character = struct({ character: id, level: u16, name: line(64), map: text(63) });
 const welcome = struct({
   version: u16, tickHz: range(u8, 1, 100), sendHz: u8, methods: u8, idleTimeoutS: u16,
   resumeS: u16, world: text(127),
@@ -39,11 +39,11 @@ const trade = struct({
   state: tradeState, result, partner: id, revision: u32, accepted: flag, theyAccepted: flag,
   gold: amount, theirGold: amount, itemCount: range(u8, 0, 32),
 });
-const inviter = { kind: bandKind, band: id, character: id, name: text(64) };
+const inviter = { kind: bandKind, band: id, character: id, name: line(64) };
 
 const table = {
   WELCOME: [0x81, welcome],
-  CLOSE: [0x82, struct({ reason: closeReason, detail: text(127) })],
+  CLOSE: [0x82, struct({ reason: closeReason, detail: line(127) })],
   PONG: [0x83, struct({ value: u32, tick: u32, intoTickMs: u16 })],
   PROBE: [0x84, struct({})],
   LOGGED_IN: [0x90, ifOk(struct({ account: id, secret: bytes(16), character: id }))],
@@ -79,15 +79,15 @@ const table = {
   MENU: [0xb3, struct({ menu: u16, speaker: id, choiceCount: range(u8, 0, 32), text: text(511) })],
   CHOICE: [0xb4, struct({ text: text(127) })],
   NOTICE: [0xb5, struct({ text: text(511) })],
-  GAME: [0xb6, struct({ kind: text(63), data: data(512) })],
+  GAME: [0xb6, struct({ kind: line(63), data: data(512) })],
   HEARD: [0xc0, struct({ channel: heardChannel, speaker: id, name: line(64), text: line(255) })],
   BAND: [0xc8, struct({
-    kind: bandKind, band: id, memberCount: range(u16, 0, 500), name: text(64),
+    kind: bandKind, band: id, memberCount: range(u16, 0, 500), name: line(64),
   })],
   MEMBER: [0xc9, struct({
-    kind: bandKind, character: id, rank: rankOrNone, online: flag, name: text(64),
+    kind: bandKind, character: id, rank: rankOrNone, online: flag, name: line(64),
   })],
-  INVITED: [0xca, struct({ ...inviter, bandName: text(64) })],
+  INVITED: [0xca, struct({ ...inviter, bandName: line(64) })],
   DECLINED: [0xcb, struct(inviter)],
 } as const;
 
