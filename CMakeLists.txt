@@ -46,7 +46,8 @@ endif()
 # Always compiled, so that they stay in step with what they stand in for.
 add_library(worldring_absent OBJECT net/bus/nats_absent.c storage/postgres_absent.c)
 worldring_library(sdk sdk/c worldring_codec)
-worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih allocator)
+worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfig::inih
+  PkgConfig::microhttpd PkgConfig::event allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)
 worldring_embed_sample(worldring_sample)
 target_link_libraries(worldring_app PUBLIC worldring_sample)

@@ -6,6 +6,7 @@ enum { EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
 int command_new(int argc, char **argv);
 int command_serve(int argc, char **argv);
 int command_login(int argc, char **argv);
+int command_admin(int argc, char **argv);
 int command_client(int argc, char **argv);
 int command_check(int argc, char **argv);
 int command_inspect(int argc, char **argv);

@@ -171,7 +171,7 @@ int config_load(struct config *config, int argc, char **argv)
     config_draft_read_environment(&draft);
     apply_flags(&draft, argv + 1, argv + argc);
     config_draft_read_key_files(&draft);
-    fall_back_on_sample(&draft, config);
+    if (strcmp(argv[0], "admin") != 0) fall_back_on_sample(&draft, config);
     /* A refused value leaves its default, which would only raise false conflicts. */
     if (draft.problems.count == 0) config_draft_finish(&draft);
     return draft.problems.count == 0 ? CONFIG_READY : EXIT_BAD_INPUT;

@@ -34,6 +34,23 @@ struct pool_config {
     uint32_t query_timeout_ms, lease_ms, beat_ms, drain_s;
 };
 
+enum { ADMIN_TOKEN_BYTES_MIN = 32 };
+
+struct optional_address {
+    struct sockaddr_storage address;
+    socklen_t size; /* 0 for off. */
+    bool given;     /* Rather than the default. */
+};
+
+enum play_page { PLAY_AUTO, PLAY_ON, PLAY_OFF };
+
+struct admin_config {
+    struct optional_address listen;
+    char token[SECRET_BYTES_MAX + 1], token_file[PATH_MAX]; /* Empty for the data folder's. */
+    char audit_file[PATH_MAX];                              /* Likewise. */
+    enum play_page play;
+};
+
 struct config {
     struct sockaddr_storage listen; /* Port 0 asks the kernel for a free one. */
     socklen_t listen_size;
@@ -45,6 +62,7 @@ struct config {
     enum log_level log_level;
     enum log_style log_style;
     uint32_t shutdown_s;
+    struct admin_config admin;
 
     uint32_t hash_threads, hash_memory_kib, hash_passes;
     uint32_t reserve_mib, cache_mib;

@@ -25,6 +25,8 @@ static const char *const backend_names[] = {
 static const char *const level_names[] = {
     [LOG_ERROR] = "error", [LOG_WARNING] = "warning", [LOG_INFO] = "info", [LOG_DEBUG] = "debug"};
 static const char *const style_names[] = {[LOG_TEXT] = "text", [LOG_JSON] = "json"};
+static const char *const play_names[] = {
+    [PLAY_AUTO] = "auto", [PLAY_ON] = "on", [PLAY_OFF] = "off"};
 
 const struct setting config_table[] = {
     {"server", "listen", SETTING_ADDRESS, OFFSET(listen, struct sockaddr_storage),
@@ -43,6 +45,14 @@ const struct setting config_table[] = {
     {"server", "log_format", CHOICE(log_style, style_names)},
     {"server", "shutdown_seconds", NUMBER(shutdown_s, 1, HOUR_S)},
     {"server", "view_checks", SWITCH(net.view_checks)},
+
+    {"admin", "listen", SETTING_OPTIONAL_ADDRESS, OFFSET(admin.listen, struct optional_address),
+     FLAG("--admin", "HOST:PORT|off", "Where the dashboard, the metrics and the admin API are")},
+    {"admin", "token", SETTING_KEY, TEXT(admin.token, ADMIN_TOKEN_BYTES_MIN)},
+    {"admin", "token_file", SETTING_KEY_FILE, PATH(admin.token_file),
+     FLAG("--token-file", "FILE", "The admin API's token, if not the data folder's")},
+    {"admin", "audit_file", SETTING_FILE, PATH(admin.audit_file)},
+    {"admin", "play", CHOICE(admin.play, play_names)},
 
     {"transport", "tls_cert_file", SETTING_FILE, PATH(tls_cert_file)},
     {"transport", "tls_key_file", SETTING_FILE, PATH(tls_key_file)},
@@ -180,5 +190,7 @@ void config_defaults(struct config *config)
         .game = settings_default(),
         .net = net_settings_default(),
     };
-    CHECK(config_parse_address(config, CONFIG_LISTEN_DEFAULT));
+    struct optional_address *admin = &config->admin.listen;
+    CHECK(config_parse_address(CONFIG_LISTEN_DEFAULT, &config->listen, &config->listen_size));
+    CHECK(config_parse_address(CONFIG_ADMIN_DEFAULT, &admin->address, &admin->size));
 }

@@ -6,7 +6,7 @@
 
 #include "app/config.h"
 
-enum { SETTING_COUNT = 100, SETTING_TEXT_BYTES_MAX = 127 };
+enum { SETTING_COUNT = 105, SETTING_TEXT_BYTES_MAX = 127 };
 
 enum setting_type {
     SETTING_NUMBER,
@@ -16,8 +16,9 @@ enum setting_type {
     SETTING_SWITCH,
     SETTING_CHOICE, /* One of `choices`. The field is an enum, and takes its index. */
     SETTING_ADDRESS,
-    SETTING_ENDPOINT, /* An address that may have a host's name. It may be empty. */
-    SETTING_WORD,     /* It may be empty if its least length is 0. */
+    SETTING_OPTIONAL_ADDRESS, /* Or "off". */
+    SETTING_ENDPOINT,         /* An address that may have a host's name. It may be empty. */
+    SETTING_WORD,             /* It may be empty if its least length is 0. */
     SETTING_ORIGINS,
     SETTING_NETWORKS,
     SETTING_PATH,
@@ -39,10 +40,12 @@ struct setting {
 extern const struct setting config_table[SETTING_COUNT];
 
 #define CONFIG_LISTEN_DEFAULT "127.0.0.1:7400"
+#define CONFIG_ADMIN_DEFAULT "127.0.0.1:7480"
 
 void config_defaults(struct config *config);
 
-bool config_parse_address(struct config *config, const char *text);
+/* False, having written nothing, if it is no address. */
+bool config_parse_address(const char *text, struct sockaddr_storage *address, socklen_t *size);
 
 /* False, with `config` as it was, if the text is not within the setting's range. */
 bool setting_parse(const struct setting *setting, const char *text, struct config *config);

@@ -88,33 +88,46 @@ static bool parse_moment(const char *text, int64_t *wall_ms)
     return true;
 }
 
-static bool set_listen(struct config *config, const void *address, socklen_t size)
+static bool set_address(struct sockaddr_storage *out, socklen_t *out_size, const void *address,
+                        socklen_t size)
 {
-    config->listen = (struct sockaddr_storage){0};
-    memcpy(&config->listen, address, size);
-    config->listen_size = size;
+    *out = (struct sockaddr_storage){0};
+    memcpy(out, address, size);
+    *out_size = size;
     return true;
 }
 
-bool config_parse_address(struct config *config, const char *text)
+bool config_parse_address(const char *text, struct sockaddr_storage *address, socklen_t *size)
 {
     char host[INET6_ADDRSTRLEN + sizeof "[]"] = "";
     const char *colon = strrchr(text, ':');
-    size_t size = colon ? (size_t)(colon - text) : 0;
+    size_t host_size = colon ? (size_t)(colon - text) : 0;
     uint32_t port;
-    if (size == 0 || size >= sizeof host || !parse_number(colon + 1, 0, UINT16_MAX, &port))
+    if (host_size == 0 || host_size >= sizeof host ||
+        !parse_number(colon + 1, 0, UINT16_MAX, &port))
         return false;
-    memcpy(host, text, size);
+    memcpy(host, text, host_size);
 
-    if (host[0] == '[' && host[size - 1] == ']') {
-        host[size - 1] = '\0';
+    if (host[0] == '[' && host[host_size - 1] == ']') {
+        host[host_size - 1] = '\0';
         struct sockaddr_in6 v6 = {.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
         return inet_pton(AF_INET6, host + 1, &v6.sin6_addr) == 1 &&
-               set_listen(config, &v6, sizeof v6);
+               set_address(address, size, &v6, sizeof v6);
     }
     const char *dotted = strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host;
     struct sockaddr_in v4 = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
-    return inet_pton(AF_INET, dotted, &v4.sin_addr) == 1 && set_listen(config, &v4, sizeof v4);
+    return inet_pton(AF_INET, dotted, &v4.sin_addr) == 1 &&
+           set_address(address, size, &v4, sizeof v4);
+}
+
+static bool parse_optional_address(const char *text, struct optional_address *out)
+{
+    if (strcasecmp(text, "off") == 0)
+        out->size = 0;
+    else if (!config_parse_address(text, &out->address, &out->size))
+        return false;
+    out->given = true;
+    return true;
 }
 
 static bool parse_text(const char *text, size_t min, size_t max, char *out)
@@ -164,7 +177,8 @@ bool setting_parse(const struct setting *setting, const char *text, struct confi
         index = find_name(text, setting->choices, setting->max + 1);
         if (index >= 0) *(unsigned *)field = (unsigned)index;
         return index >= 0;
-    case SETTING_ADDRESS: return config_parse_address(config, text);
+    case SETTING_ADDRESS: return config_parse_address(text, field, &config->listen_size);
+    case SETTING_OPTIONAL_ADDRESS: return parse_optional_address(text, field);
     case SETTING_ENDPOINT: return parse_endpoint(text, field);
     case SETTING_WORD:
         return !text[strspn(text, ALPHANUMERICS ".-_")] &&
@@ -201,6 +215,7 @@ void setting_range(const struct setting *setting, char out[SETTING_TEXT_BYTES_MA
     case SETTING_SWITCH: SAY(out, "on or off"); break;
     case SETTING_CHOICE: say_choices(setting, out); break;
     case SETTING_ADDRESS: SAY(out, "IPv4:PORT, [IPv6]:PORT or localhost:PORT"); break;
+    case SETTING_OPTIONAL_ADDRESS: SAY(out, "IPv4:PORT, [IPv6]:PORT, localhost:PORT or off"); break;
     case SETTING_KEY: SAY(out, "%u to %u bytes", setting->min, setting->max); break;
     case SETTING_ENDPOINT: SAY(out, "HOST or HOST:PORT"); break;
     case SETTING_WORD: SAY(out, "1 to %u letters, digits, . - or _", setting->max); break;
@@ -234,6 +249,7 @@ void setting_default(const struct setting *setting, char out[SETTING_TEXT_BYTES_
     case SETTING_SWITCH: SAY(out, "%s", switch_names[*(const bool *)field]); break;
     case SETTING_CHOICE: SAY(out, "%s", setting->choices[*(const unsigned *)field]); break;
     case SETTING_ADDRESS: SAY(out, CONFIG_LISTEN_DEFAULT); break;
+    case SETTING_OPTIONAL_ADDRESS: SAY(out, CONFIG_ADMIN_DEFAULT); break;
     case SETTING_ORIGINS:
     case SETTING_PATH: text_copy(out, SETTING_TEXT_BYTES_MAX + 1, field); break;
     case SETTING_WORD: SAY(out, "%s", setting->min > 0 ? (const char *)field : "none"); break;

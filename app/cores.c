@@ -14,17 +14,15 @@
 #include "net/uring.h"
 
 enum { RING_ENVELOPES_FEW_SHARDS = 512, RING_ENVELOPES_MANY_SHARDS = 32, FEW_SHARDS = 16 };
-enum { ERROR_BYTES = 256 };
+enum { ERROR_BYTES = 256, RELOAD_TIMEOUT_MS = 30 * 1000 };
 
 /* Bits. */
 enum order {
     ORDER_POOL = 1,
-    ORDER_REPORT = 2,
-    ORDER_REPORT_SECTORS = 4,
-    ORDER_RELOAD = 8,
-    ORDER_DRAIN = 16,
-    ORDER_STOP = 32,
-    ORDER_END = 64,
+    ORDER_VISIT = 2,
+    ORDER_DRAIN = 4,
+    ORDER_STOP = 8,
+    ORDER_END = 16,
 };
 
 struct core {
@@ -33,8 +31,9 @@ struct core {
     int listener;
     pthread_t thread;
     sem_t proceed; /* Posted to run the shard, and again to end the thread. */
-    bool runs, reloaded;
+    bool runs;
     struct shard_options options;
+    struct stopwatch stopwatch;
     atomic_uint orders;
     atomic_bool serving;
     _Atomic uint32_t population;
@@ -47,11 +46,10 @@ struct cores {
     enum backend_kind backend; /* Never BACKEND_AUTO. */
     char refusal[ERROR_BYTES];
     struct backend_address *addresses;
-    struct report *reports;
-    const struct sources *sources; /* During a reload. */
+    struct visits *visits;
     struct post *post;
     struct timespec origin;
-    sem_t done; /* Posted by each thread when it has opened its back end, obeyed, or ended. */
+    sem_t done; /* Posted by each thread when it has opened its back end, or ended. */
     pthread_mutex_t pool_lock;
     struct server_pool pool;
 };
@@ -97,10 +95,7 @@ static bool obey(struct core *core, struct shard *shard)
     if (orders & ORDER_POOL) take_pool(cores, shard);
     if (orders & ORDER_DRAIN) shard_drain(shard);
     if (orders & ORDER_STOP) shard_stop(shard);
-    if (orders & ORDER_RELOAD) core->reloaded = shard_reload(shard, cores->sources);
-    if (orders & (ORDER_REPORT | ORDER_REPORT_SECTORS))
-        report_take(&cores->reports[core->index], shard, orders & ORDER_REPORT_SECTORS);
-    if (orders & (ORDER_RELOAD | ORDER_REPORT | ORDER_REPORT_SECTORS)) sem_post(&cores->done);
+    if (orders & ORDER_VISIT) visits_receive(cores->visits, shard, core->index);
     return !(orders & ORDER_END);
 }
 
@@ -166,6 +161,13 @@ static int start_thread(struct cores *cores, int listener)
     return error;
 }
 
+static void announce_visit(void *context, uint32_t shard)
+{
+    struct cores *cores = context;
+    atomic_fetch_or(&cores->each[shard].orders, ORDER_VISIT);
+    cores_wake(cores, shard);
+}
+
 static struct cores *open_with(uint32_t count, enum backend_kind backend, const int *listeners,
                                char *error, size_t error_size)
 {
@@ -174,7 +176,7 @@ static struct cores *open_with(uint32_t count, enum backend_kind backend, const 
     cores->backend = backend;
     cores->each = memory_new(count, sizeof *cores->each);
     cores->addresses = memory_new(count, sizeof *cores->addresses);
-    cores->reports = memory_new(count, sizeof *cores->reports);
+    cores->visits = visits_new(count, announce_visit, cores);
     cores->post = post_new(count, count <= FEW_SHARDS ? RING_ENVELOPES_FEW_SHARDS
                                                       : RING_ENVELOPES_MANY_SHARDS);
     clock_gettime(CLOCK_MONOTONIC, &cores->origin);
@@ -220,7 +222,8 @@ void cores_start(struct cores *cores, const struct shard_options *common, struct
         *options = *common;
         options->realm.shard = core->index;
         options->realm.shards = cores->count;
-        options->store = store->port(store, core->index);
+        stopwatch_init(&core->stopwatch, store->port(store, core->index));
+        options->store = &core->stopwatch.port;
         options->hasher = hasher_port(hasher, core->index);
         options->post = cores->post;
         randombytes_buf(&options->realm.seed, sizeof options->realm.seed);
@@ -266,21 +269,52 @@ uint32_t cores_population(const struct cores *cores)
     return population;
 }
 
-struct report *cores_report(struct cores *cores, bool with_sectors)
+struct visits *cores_visits(struct cores *cores)
 {
-    give_order(cores, with_sectors ? ORDER_REPORT_SECTORS : ORDER_REPORT);
-    await(&cores->done, cores->count);
-    return cores->reports;
+    return cores->visits;
+}
+
+struct reporting {
+    const struct cores *cores;
+    bool with_sectors;
+    struct report *reports;
+};
+
+static void report(void *context, struct shard *shard, uint32_t index)
+{
+    const struct reporting *reporting = context;
+    report_take(&reporting->reports[index], shard, &reporting->cores->each[index].stopwatch,
+                reporting->with_sectors);
+}
+
+struct report *cores_report(struct cores *cores, bool with_sectors, uint32_t timeout_ms)
+{
+    struct report *reports = memory_new(cores->count, sizeof *reports);
+    struct reporting reporting = {cores, with_sectors, reports};
+    if (visits_pay(cores->visits, VISIT_EVERY_SHARD, report, &reporting, timeout_ms))
+        return reports;
+    for (uint32_t i = 0; i < cores->count; i++) free(reports[i].sectors.items);
+    free(reports);
+    return NULL;
+}
+
+struct reloading {
+    const struct sources *sources;
+    _Atomic uint32_t done;
+};
+
+static void reload(void *context, struct shard *shard, uint32_t index)
+{
+    (void)index;
+    struct reloading *reloading = context;
+    reloading->done += shard_reload(shard, reloading->sources);
 }
 
 uint32_t cores_reload(struct cores *cores, const struct sources *sources)
 {
-    cores->sources = sources;
-    give_order(cores, ORDER_RELOAD);
-    await(&cores->done, cores->count);
-    uint32_t reloaded = 0;
-    for (uint32_t i = 0; i < cores->count; i++) reloaded += cores->each[i].reloaded;
-    return reloaded;
+    struct reloading reloading = {.sources = sources};
+    visits_pay(cores->visits, VISIT_EVERY_SHARD, reload, &reloading, RELOAD_TIMEOUT_MS);
+    return reloading.done;
 }
 
 void cores_drain(struct cores *cores)
@@ -302,6 +336,7 @@ void cores_end(struct cores *cores)
 {
     give_order(cores, ORDER_END);
     await(&cores->done, cores->count);
+    visits_end(cores->visits);
 }
 
 void cores_close(struct cores *cores)
@@ -316,7 +351,7 @@ void cores_close(struct cores *cores)
     post_free(cores->post, shard_discard);
     sem_destroy(&cores->done);
     pthread_mutex_destroy(&cores->pool_lock);
-    free(cores->reports);
+    visits_free(cores->visits);
     free(cores->addresses);
     free(cores->each);
     free(cores);

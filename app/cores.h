@@ -6,6 +6,7 @@
 
 #include "app/hasher.h"
 #include "app/report.h"
+#include "app/visits.h"
 #include "net/backend.h"
 #include "storage/store.h"
 
@@ -36,8 +37,11 @@ void cores_set_pool(struct cores *cores, const struct server_pool *pool);
 bool cores_have_pool(const struct cores *cores);
 uint32_t cores_population(const struct cores *cores);
 
-/* One for each shard, good until the next call. */
-struct report *cores_report(struct cores *cores, bool with_sectors);
+/* This and the next two are for any thread but a shard's. It lasts until cores_close(). */
+struct visits *cores_visits(struct cores *cores);
+
+/* One for each shard, which the caller frees. NULL if some shard did not answer. */
+struct report *cores_report(struct cores *cores, bool with_sectors, uint32_t timeout_ms);
 
 /* Has every shard load these scripts, and returns how many could. */
 uint32_t cores_reload(struct cores *cores, const struct sources *sources);

@@ -12,6 +12,7 @@ static const struct command {
     {"new", "Start a world from a copy of the sample", command_new},
     {"serve", "Serve a world", command_serve},
     {"login", "Log players in to a pool of game servers", command_login},
+    {"admin", "Watch and steer a running server", command_admin},
     {"client", "Play from the command line", command_client},
     {"check", "List every problem in a world folder", command_check},
     {"inspect", "Show what the server reads from a Tiled map", command_inspect},

@@ -14,11 +14,13 @@ static void add_sector(void *context, const struct sector_stats *sector)
     *ARRAY_PUSH(&report->sectors) = *sector;
 }
 
-void report_take(struct report *report, const struct shard *shard, bool with_sectors)
+void report_take(struct report *report, const struct shard *shard,
+                 const struct stopwatch *stopwatch, bool with_sectors)
 {
     *report = (struct report){.game = realm_stats(shard_realm(shard)),
                               .net = shard_stats(shard),
-                              .phases = *shard_phases(shard)};
+                              .phases = *shard_phases(shard),
+                              .store = stopwatch->latency};
     if (with_sectors) realm_each_sector(shard_realm(shard), add_sector, report);
 }
 
@@ -29,7 +31,7 @@ static void print_line(FILE *out, json_t *line)
     json_decref(line);
 }
 
-static json_t *sector_json(const struct sector_stats *sector, uint32_t shard)
+json_t *report_sector(const struct sector_stats *sector, uint32_t shard)
 {
     static const char *const states[] = {
         [SECTOR_UNLOADED] = "unloaded", [SECTOR_LOADING] = "loading", [SECTOR_READY] = "ready"};
@@ -81,19 +83,35 @@ static json_t *figures_of(const struct report *reports, uint32_t count)
     return figures;
 }
 
+static json_t *histogram_json(const struct phase_histogram *all, const char *counted)
+{
+    json_t *buckets = json_array();
+    for (uint32_t i = 0; i < PHASE_BUCKETS; i++)
+        if (all->counts[i] > 0)
+            json_array_append_new(buckets, json_pack("[II]", (json_int_t)phase_bucket_us(i),
+                                                     (json_int_t)all->counts[i]));
+    return json_pack("{sI sI sI sI sI so}", counted, (json_int_t)all->ticks, "sum_us",
+                     (json_int_t)all->sum_us, "p50_us", (json_int_t)phase_percentile_us(all, 50),
+                     "p99_us", (json_int_t)phase_percentile_us(all, 99), "max_us",
+                     (json_int_t)all->max_us, "buckets", buckets);
+}
+
 static json_t *phase_json(const struct report *reports, uint32_t count, enum phase phase)
 {
     struct phase_histogram all = {0};
     for (uint32_t i = 0; i < count; i++) phase_merge(&all, &reports[i].phases.histograms[phase]);
-    json_t *buckets = json_array();
-    for (uint32_t i = 0; i < PHASE_BUCKETS; i++)
-        if (all.counts[i] > 0)
-            json_array_append_new(buckets, json_pack("[II]", (json_int_t)phase_bucket_us(i),
-                                                     (json_int_t)all.counts[i]));
-    return json_pack("{sI sI sI sI sI so}", "ticks", (json_int_t)all.ticks, "sum_us",
-                     (json_int_t)all.sum_us, "p50_us", (json_int_t)phase_percentile_us(&all, 50),
-                     "p99_us", (json_int_t)phase_percentile_us(&all, 99), "max_us",
-                     (json_int_t)all.max_us, "buckets", buckets);
+    return histogram_json(&all, "ticks");
+}
+
+static json_t *latency_json(const struct report *reports, uint32_t count)
+{
+    struct store_latency all = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        phase_merge(&all.reads, &reports[i].store.reads);
+        phase_merge(&all.commits, &reports[i].store.commits);
+    }
+    return json_pack("{so so}", "reads", histogram_json(&all.reads, "count"), "commits",
+                     histogram_json(&all.commits, "count"));
 }
 
 static json_t *phases_of(const struct report *reports, uint32_t count)
@@ -110,20 +128,23 @@ static void set_count(json_t *object, const char *name, uint64_t value)
     json_object_set_new(object, name, json_integer((json_int_t)value));
 }
 
-static void add_rocks(json_t *line, struct store *store)
+const char *report_health(struct report_sources sources)
 {
     static const char *const healths[] = {
         [DISK_OK] = "ok", [DISK_LOW] = "disk_low", [DISK_FULL] = "disk_full"};
-    struct disk_health health = rocks_health(store);
-    json_object_set_new(line, "health", json_string(healths[health.state]));
-    set_count(line, "disk_free_bytes", health.free_bytes);
+    if (!sources.membership) return healths[rocks_health(sources.store).state];
+    return postgres_stats(sources.store).connected ? "ok" : "database_down";
+}
+
+static void add_rocks(json_t *line, struct store *store)
+{
+    set_count(line, "disk_free_bytes", rocks_health(store).free_bytes);
     set_count(line, "store_bytes", rocks_memory_bytes(store));
 }
 
 static void add_postgres(json_t *line, struct store *store)
 {
     struct postgres_stats stats = postgres_stats(store);
-    json_object_set_new(line, "health", json_string(stats.connected ? "ok" : "database_down"));
     json_t *figures = json_object();
     set_count(figures, "commits", stats.commits);
     set_count(figures, "groups", stats.groups);
@@ -167,19 +188,15 @@ static json_t *pool_json(struct membership *membership)
     return pool;
 }
 
-void report_print(FILE *out, struct report *reports, uint32_t shards, struct report_sources sources)
+json_t *report_json(const struct report *reports, uint32_t shards, struct report_sources sources)
 {
     json_t *each = json_array();
-    for (uint32_t shard = 0; shard < shards; shard++) {
-        struct report *report = &reports[shard];
-        for (uint32_t i = 0; i < report->sectors.count; i++)
-            print_line(out, sector_json(&report->sectors.items[i], shard));
-        free(report->sectors.items);
+    for (const struct report *report = reports; report < reports + shards; report++) {
         json_t *figures = figures_of(report, 1);
         json_object_set_new(figures, "phases", phases_of(report, 1));
         json_array_append_new(each, figures);
     }
-    json_t *line = json_pack("{ss}", "event", "stats");
+    json_t *line = json_pack("{ss ss}", "event", "stats", "health", report_health(sources));
     if (sources.membership) {
         add_postgres(line, sources.store);
         json_object_set_new(line, "pool", pool_json(sources.membership));
@@ -191,7 +208,19 @@ void report_print(FILE *out, struct report *reports, uint32_t shards, struct rep
     json_object_set_new(line, "bus", bus_json(sources.hub));
     json_object_set_new(line, "total", figures_of(reports, shards));
     json_object_set_new(line, "phases", phases_of(reports, shards));
+    json_object_set_new(line, "store_latency", latency_json(reports, shards));
     json_object_set_new(line, "shards", each);
-    print_line(out, line);
+    return line;
+}
+
+void report_print(FILE *out, struct report *reports, uint32_t shards, struct report_sources sources)
+{
+    for (uint32_t shard = 0; shard < shards; shard++) {
+        struct report *report = &reports[shard];
+        for (uint32_t i = 0; i < report->sectors.count; i++)
+            print_line(out, report_sector(&report->sectors.items[i], shard));
+        free(report->sectors.items);
+    }
+    print_line(out, report_json(reports, shards, sources));
     fflush(out);
 }

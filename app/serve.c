@@ -3,16 +3,15 @@
 #include <signal.h>
 #include <sodium.h>
 
-#include "app/certificates.h"
 #include "app/clock.h"
 #include "app/commands.h"
+#include "app/reload.h"
 #include "app/server.h"
 #include "core/base/id.h"
 #include "core/script/scripts.h"
-#include "storage/sources_reader.h"
 #include "storage/world_reader.h"
 
-enum { QUIET_LOOK_NS = 5 * 1000 * 1000 };
+enum { QUIET_LOOK_NS = 5 * 1000 * 1000, REPORT_TIMEOUT_MS = 30 * 1000 };
 
 static void print_problem(void *context, const char *problem)
 {
@@ -20,47 +19,21 @@ static void print_problem(void *context, const char *problem)
     fprintf(stderr, "%s\n", problem);
 }
 
-static void log_problem(void *context, const char *problem)
+static void print_report(struct server *server, bool with_sectors)
 {
-    log_format(context, LOG_ERROR, "%s", problem);
-}
-
-/* Tried here first, so that a mistake costs the shards nothing. */
-static void reload(struct server *server)
-{
-    const struct config *config = &server->config;
-    struct sources sources = {0};
-    if (sources_read(config->world, &sources, log_problem, &server->log) &&
-        scripts_check(server->world, &config->game, &sources, log_problem, &server->log)) {
-        uint32_t cores = cores_reload(server->cores, &sources);
-        log_format(&server->log, cores == config->cores ? LOG_INFO : LOG_ERROR,
-                   "scripts reloaded on %u of %u cores", cores, config->cores);
-    } else {
-        log_format(&server->log, LOG_ERROR,
-                   "scripts not reloaded: the old ones go on. "
-                   "Changes to world.json and maps need a restart");
-    }
-    sources_free(&sources);
-}
-
-static void reload_certificate(struct server *server)
-{
-    if (certificates_load(server->identity, &server->config, server->error, sizeof server->error))
-        log_format(&server->log, LOG_INFO, "certificate reloaded");
+    struct report *reports = cores_report(server->cores, with_sectors, REPORT_TIMEOUT_MS);
+    if (reports)
+        report_print(stdout, reports, server->config.cores, server_sources(server));
     else
-        log_format(&server->log, LOG_ERROR, "certificate not reloaded, so the old one stays: %s",
-                   server->error);
+        log_format(&server->log, LOG_ERROR, "no statistics, since a core is not responding");
+    free(reports);
 }
 
 /* Returns whether the signal asks the server to stop. */
 static bool take_signal(struct server *server, int signal)
 {
-    if (signal == SIGHUP && server->identity) reload_certificate(server);
-    if (signal == SIGHUP && server->role != ROLE_LOGIN) reload(server);
-    if (signal == SIGUSR1 || signal == SIGUSR2)
-        report_print(
-            stdout, cores_report(server->cores, signal == SIGUSR2), server->config.cores,
-            (struct report_sources){server->store, server->hub, server->membership, &server->log});
+    if (signal == SIGHUP) reload_server(server, NULL, NULL);
+    if (signal == SIGUSR1 || signal == SIGUSR2) print_report(server, signal == SIGUSR2);
     return signal == SIGTERM || signal == SIGINT;
 }
 
@@ -80,6 +53,7 @@ static enum outcome run_until(struct server *server, const sigset_t *signals, ui
 static void drain(struct server *server, const sigset_t *signals)
 {
     uint64_t began_ms = clock_ms(), allowed_ms = server->config.pool.drain_s * UINT64_C(1000);
+    server->stage = STAGE_DRAINING;
     uint32_t notice_ms = membership_drain(server->membership);
     if (allowed_ms == 0) return;
     log_format(&server->log, LOG_INFO, "draining (players: %u)", cores_population(server->cores));
@@ -92,6 +66,7 @@ static void drain(struct server *server, const sigset_t *signals)
 
 static void stop(struct server *server, const sigset_t *signals)
 {
+    server->stage = STAGE_STOPPING;
     log_format(&server->log, LOG_INFO, "stopping");
     cores_stop(server->cores);
     uint64_t deadline_ms = clock_ms() + server->config.shutdown_s * UINT64_C(1000);

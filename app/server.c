@@ -6,7 +6,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "app/admin/admin.h"
 #include "app/certificates.h"
+#include "app/clock.h"
 #include "app/cuts.h"
 #include "app/database.h"
 #include "storage/rocks.h"
@@ -30,6 +32,8 @@ static bool budget_descriptors(struct server *server)
     uint32_t cores = server->config.cores;
     uint32_t have = (uint32_t)MIN(limit.rlim_cur, DESCRIPTORS_MAX);
     uint32_t reserved = DESCRIPTORS_SPARE + ROCKS_OPEN_FILES_MAX + cores * DESCRIPTORS_PER_SHARD;
+    /* A backup that it makes opens the copy, to verify it. */
+    if (server->config.admin.listen.size > 0) reserved += ADMIN_DESCRIPTORS + ROCKS_OPEN_FILES_MAX;
     if (have <= reserved + DESCRIPTORS_TO_REFUSE) {
         snprintf(server->error, sizeof server->error,
                  "the limit on open files is %u, and %u cores need more than %u: raise it with "
@@ -202,13 +206,25 @@ static bool open_rocks(struct server *server)
            boot_store(server->store, &server->boot, server->error, sizeof server->error);
 }
 
+static bool open_admin(struct server *server)
+{
+    if (server->config.admin.listen.size == 0) return true;
+    server->admin = admin_open(server, refusal_of(server));
+    return server->admin != NULL;
+}
+
+static bool open_store(struct server *server)
+{
+    if (server->role == ROLE_WHOLE) return open_rocks(server);
+    return join_pool(server) && open_postgres(server);
+}
+
 bool server_open(struct server *server)
 {
-    if (!budget_descriptors(server) || !open_identity(server) || !open_listeners(server) ||
-        !open_threads(server))
-        return false;
-    if (server->role == ROLE_WHOLE) return open_bus(server) && open_rocks(server);
-    return find_identity(server) && open_bus(server) && join_pool(server) && open_postgres(server);
+    return budget_descriptors(server) && open_identity(server) && open_listeners(server) &&
+           open_threads(server) && (server->role == ROLE_WHOLE || find_identity(server)) &&
+           open_admin(server) && open_bus(server) && open_store(server) &&
+           (!server->admin || admin_prepare(server->admin, refusal_of(server)));
 }
 
 static void log_info(void *context, const char *line)
@@ -267,6 +283,7 @@ static void announce(struct server *server)
     char address[ADDRESS_TEXT_BYTES];
     listener_name(&server->listening, address);
     log_flush(&server->log); /* Whoever reads the next line finds those above in the log. */
+    if (server->admin) admin_announce(server->admin);
     printf("listening on %s\n", address);
     fflush(stdout);
 }
@@ -293,12 +310,20 @@ void server_start(struct server *server)
     if (!server->membership) server->lender = lender_open(server->store, config->data);
     cores_start(server->cores, &common, server->store, server->hasher);
     if (server->membership) membership_open(server->membership, server->hub);
+    server->started_ms = clock_ms();
+    server->stage = STAGE_SERVING;
     announce(server);
+}
+
+struct report_sources server_sources(const struct server *server)
+{
+    return (struct report_sources){server->store, server->hub, server->membership, &server->log};
 }
 
 void server_close(struct server *server)
 {
-    if (server->lender) lender_close(server->lender);
+    if (server->lender) lender_close(server->lender); /* This ends a backup under way. */
+    if (server->admin) admin_close(server->admin);
     if (server->store) server->store->close(server->store);
     if (server->membership) membership_leave(server->membership);
     if (server->hasher) hasher_close(server->hasher);

@@ -7,6 +7,9 @@
 #include "net/listener.h"
 #include "storage/boot.h"
 
+enum server_stage { STAGE_STARTING, STAGE_SERVING, STAGE_DRAINING, STAGE_STOPPING };
+
+/* The admin threads read it too. Past STAGE_STARTING only `stage` and `error` change. */
 struct server {
     /* The caller's. */
     struct config config;
@@ -14,6 +17,9 @@ struct server {
     struct log log;
     struct world *world;
 
+    _Atomic(enum server_stage) stage;
+    uint64_t started_ms;
+    struct admin *admin; /* NULL if it is off. */
     struct admission admission;
     struct listener_options listening;
     int *listeners;
@@ -34,6 +40,8 @@ struct server {
 bool server_open(struct server *server);
 
 void server_start(struct server *server);
+
+struct report_sources server_sources(const struct server *server);
 
 /* After cores_end(), or without server_start(). */
 void server_close(struct server *server);

@@ -1,7 +1,6 @@
 #include "app/tool.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <unistd.h>
 
 #include "app/commands.h"
@@ -114,7 +113,7 @@ static void print_finding(void *context, const char *text)
         print_json(json_pack("{ss}", "problem", text), run->results);
 }
 
-static void print_result_json(const struct job *job, FILE *out)
+json_t *tool_result_json(const struct job *job)
 {
     const struct census *census = &job->census;
     json_t *kinds = json_object();
@@ -122,13 +121,11 @@ static void print_result_json(const struct job *job, FILE *out)
         if (record_type(kind))
             json_object_set_new(kinds, record_type(kind)->name,
                                 json_integer((json_int_t)census->of_kind[kind]));
-    print_json(json_pack("{sI so sI sI sI sI sI sI}", "records", (json_int_t)census->records,
-                         "kinds", kinds, "damaged", (json_int_t)census->damaged, "unreadable",
-                         (json_int_t)census->unreadable, "problems",
-                         (json_int_t)job->problems->count, "warnings",
-                         (json_int_t)job->problems->warnings, "format", (json_int_t)census->format,
-                         "incarnation", (json_int_t)census->incarnation),
-               out);
+    return json_pack("{sI so sI sI sI sI sI sI}", "records", (json_int_t)census->records, "kinds",
+                     kinds, "damaged", (json_int_t)census->damaged, "unreadable",
+                     (json_int_t)census->unreadable, "problems", (json_int_t)job->problems->count,
+                     "warnings", (json_int_t)job->problems->warnings, "format",
+                     (json_int_t)census->format, "incarnation", (json_int_t)census->incarnation);
 }
 
 static void print_result(const struct run *run, const struct job *job)
@@ -184,7 +181,7 @@ static int perform(struct run *run, const struct config *config)
         return EXIT_BAD_INPUT;
     }
     if (run->arguments.json)
-        print_result_json(&job, run->results);
+        print_json(tool_result_json(&job), run->results);
     else
         print_result(run, &job);
     return problems.count == 0 ? 0 : EXIT_BAD_INPUT;

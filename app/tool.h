@@ -1,6 +1,8 @@
 /* What the commands that work on a whole store share: their arguments and their reports. */
 #pragma once
 
+#include <jansson.h>
+
 #include "app/config.h"
 #include "storage/jobs.h"
 
@@ -25,6 +27,9 @@ struct tool {
     const char *verb; /* For the last line, as in "exported 5 records". */
     bool (*run)(struct job *job, const struct tool_arguments *arguments);
 };
+
+/* What a finished job read or made, as --json prints it. */
+json_t *tool_result_json(const struct job *job);
 
 /* Returns the exit status. */
 int tool_main(const struct tool *tool, int argc, char **argv);

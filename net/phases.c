@@ -17,7 +17,7 @@ uint64_t phase_bucket_us(uint32_t bucket)
     return ((uint64_t)(SPLIT + bucket % SPLIT + 1) << (bucket / SPLIT - 1)) - 1;
 }
 
-static void record(struct phase_histogram *histogram, uint64_t ns)
+void phase_record(struct phase_histogram *histogram, uint64_t ns)
 {
     uint64_t us = ns / 1000;
     histogram->counts[bucket_of(us)]++;
@@ -34,7 +34,7 @@ void phases_wake(struct phases *phases, uint64_t tick, uint64_t now_ns)
 
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         if (phase == PHASE_TOTAL) phases->busy_ns += phases->spent_ns[phase];
-        if (phases->stepped) record(&phases->histograms[phase], phases->spent_ns[phase]);
+        if (phases->stepped) phase_record(&phases->histograms[phase], phases->spent_ns[phase]);
         phases->spent_ns[PHASE_TOTAL] += phases->spent_ns[phase];
         phases->spent_ns[phase] = 0;
     }

@@ -51,6 +51,8 @@ static inline void phases_enter(struct phases *phases, enum phase phase, uint64_
     phases->since_ns = now_ns;
 }
 
+void phase_record(struct phase_histogram *histogram, uint64_t ns);
+
 /* The most that a sample in this bucket can be. */
 uint64_t phase_bucket_us(uint32_t bucket);
 

@@ -27,6 +27,9 @@ declare -A needs=(
         librocksdb-dev      has_header rocksdb/c.h
         libpq-dev           pkg-config libpq
         libnats-dev         pkg-config libnats
+        libmicrohttpd-dev   pkg-config libmicrohttpd
+        libevent-dev        pkg-config libevent_extra
+        esbuild             command -v esbuild
         libjemalloc-dev     pkg-config jemalloc'
     [test]='
         libcmocka-dev       pkg-config cmocka
@@ -44,6 +47,8 @@ declare -A needs=(
         nodejs              has_node 18
         npm                 command -v npm
         openssl             command -v openssl'
+    [browser]='
+        chromium            command -v chromium'
     [sanitize]='
         clang               command -v clang
         libclang-rt-dev     has_sanitizers

@@ -56,6 +56,7 @@ struct store_request {
     /* The store never touches these. */
     void (*done)(struct realm *realm, struct store_request *request);
     void *owner;
+    uint64_t submitted_ns; /* For whoever times the store. */
 };
 
 /* One shard's end of a store. Only that shard's thread calls it, and no call blocks. */

@@ -84,7 +84,8 @@ static bool check_writable(const struct folder *folder, const char *path, uint64
 static int is_content(const struct dirent *entry)
 {
     const char *name = entry->d_name;
-    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0;
+    return strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && strcmp(name, "lost+found") != 0 &&
+           strncmp(name, ADMIN_FILES_PREFIX, strlen(ADMIN_FILES_PREFIX)) != 0;
 }
 
 bool folder_each(int fd, bool (*visit)(void *context, const char *name), void *context)

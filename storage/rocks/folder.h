@@ -12,6 +12,9 @@
 #define MARKER_PARTIAL "WORLDRING.partial"   /* A command is filling it, or was interrupted. */
 #define MARKER_MIGRATED "WORLDRING.migrated" /* Its world is in PostgreSQL now. */
 
+/* Files that are the admin server's. They are no part of a store, nor of its copies. */
+#define ADMIN_FILES_PREFIX "admin."
+
 struct folder {
     int fd;          /* Holds the lock. */
     bool is_new;     /* No server has yet opened a database in it. */
@@ -23,8 +26,8 @@ int folder_descriptor(const char *path);
 
 bool folder_contains(int fd, const char *name);
 
-/* Calls `visit` with each name but lost+found, until that returns false. False if it did, or, with
- * errno set, if the folder cannot be listed. */
+/* Calls `visit` with each name but lost+found and the admin server's, until that returns false.
+ * False if it did, or, with errno set, if the folder cannot be listed. */
 bool folder_each(int fd, bool (*visit)(void *context, const char *name), void *context);
 bool folder_is_empty(int fd);
 

@@ -98,13 +98,22 @@ int server_tear_down(void **state)
     return clean ? 0 : -1;
 }
 
+/* What follows the words on standard output, once their line is whole. */
+static const char *printed_after(const char *words)
+{
+    const char *found = strstr(stream_text(&server.process.out), words);
+    return found && strchr(found, '\n') ? found + strlen(words) : NULL;
+}
+
 static void read_address(void)
 {
     struct process *process = &server.process;
-    AWAIT(strchr(stream_text(&process->out), '\n') || process_ended(process));
-    if (sscanf(stream_text(&process->out), "listening on %15s", server.address) != 1)
+    AWAIT(printed_after("listening on ") || process_ended(process));
+    const char *address = printed_after("listening on "), *admin = printed_after("at http://");
+    if (!address || sscanf(address, "%15s", server.address) != 1)
         fail_msg("the server did not start: %s", stream_text(&process->err));
     server.port = (uint16_t)strtoul(server.address + strlen("127.0.0.1:"), NULL, 10);
+    server.admin_port = admin ? (uint16_t)strtoul(strchrnul(admin, ':') + 1, NULL, 10) : 0;
 }
 
 void server_start(unsigned cores, const char *const *settings)

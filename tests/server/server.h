@@ -20,7 +20,7 @@ extern struct server {
     struct surroundings surroundings;
     char folder[PATH_BYTES], world[PATH_BYTES], data[PATH_BYTES];
     char address[sizeof "127.0.0.1:65535"];
-    uint16_t port;
+    uint16_t port, admin_port;
 } server;
 
 int server_set_up(void **state);

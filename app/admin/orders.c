@@ -1,0 +1,3 @@
+#include "app/admin/orders.h"
+
+const struct verb *const orders_verbs[] = {NULL};
