@@ -4,7 +4,7 @@ import type { Address, Transport } from './transport.js';
 export interface WebSocketLike {
   binaryType: string;
   readonly bufferedAmount: number;
-  send(bytes: Uint8Array): void;
+  send(bytes: Uint8Array<ArrayBuffer>): void;
   close(): void;
   addEventListener(type: 'open' | 'message' | 'close' | 'error', call: (e: object) => void): void;
 }
@@ -42,7 +42,7 @@ export function webSocket(options: WebSocketOptions = {}): Transport {
       get unsentBytes() {
         return socket.bufferedAmount;
       },
-      send: (bytes) => socket.send(bytes),
+      send: (bytes) => socket.send(bytes as Uint8Array<ArrayBuffer>),
       close: () => socket.close(),
     };
   };
