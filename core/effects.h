@@ -38,6 +38,7 @@ enum effect_type {
     EFFECT_CLOSE,      /* `conn`, for `reason`. Its session is gone. */
     EFFECT_MAIL,       /* `mail` to `shard`. With a `conn`, the connection goes along. */
     EFFECT_PUBLISH,    /* `bulletin`. It must come back through realm_bulletin(). */
+    EFFECT_ANSWER,     /* `decree` has its answer, and is the caller's again. */
     EFFECT_STORE,
     EFFECT_HASH,
     EFFECT_LOG,
@@ -54,7 +55,11 @@ struct effect {
             struct cell scene;
         };
         struct instance *instance;
-        enum close_reason reason;
+        struct {
+            enum close_reason reason;
+            char detail[TITLE_BYTES_MAX + 1]; /* Empty for the reason's usual one. */
+        };
+        struct decree *decree;
         struct {
             uint32_t shard;
             struct mail mail;

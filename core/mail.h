@@ -4,7 +4,7 @@
  * What is in flight is bounded by the sessions and copies that exist: a session has at most one
  * question out, apart from its actions, and every notice undoes something that a question did. A
  * place in the queue only falls, and an overload ends only after a second of rest. A
- * zone has only a few parcels out to each other zone. */
+ * zone has only a few parcels out to each other zone, and a decree one question. */
 #pragma once
 
 #include "core/band/petition.h"
@@ -30,7 +30,8 @@ struct seat {
 /* What a session leaves to the one that resumes it. */
 struct bequest {
     struct seat seat;
-    uint64_t character;
+    uint64_t character, character_version;
+    uint64_t clearance;
     const struct map *map;
     struct position at;
     uint8_t heading;
@@ -47,6 +48,7 @@ enum mail_type {
     MAIL_LENT,
     MAIL_PLACE,
     MAIL_WITHDRAW, /* Its claim need not wait for a seat any longer. */
+    MAIL_SEEK,     /* A decree, from the shard of `session`. MAIL_REPORT answers it. */
     /* To the login queue, from homes. MAIL_LENT answers the first, once. */
     MAIL_JOIN,
     MAIL_LEAVE,
@@ -81,6 +83,10 @@ enum mail_type {
     MAIL_RESERVED,
     MAIL_RESET_DONE,
     MAIL_RULING, /* Answers MAIL_PETITION. */
+    MAIL_REVIEW, /* Its account has a new sanction. */
+    MAIL_VISIT,  /* MAIL_SEEK, passed on. */
+    /* To a decree's shard. */
+    MAIL_REPORT,
     /* To every shard. */
     MAIL_LOAD,
     MAIL_OVERLOAD, /* One has begun, with a pace of 0, or ended. */
@@ -125,6 +131,7 @@ struct mail {
         } presence;
         struct session *traveller; /* Owned by the mail, like the next. */
         struct parcel *parcel;
+        struct proceeding *proceeding; /* Only lent. */
         struct {
             uint32_t shard, weight;
         } load;

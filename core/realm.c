@@ -1,5 +1,6 @@
 #include "core/realm.h"
 
+#include "core/admin/proceeding.h"
 #include "core/band/band.h"
 #include "core/instance/instance.h"
 #include "core/script/scripts.h"
@@ -24,6 +25,7 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
     realm->ids = id_source_make(options->incarnation, options->shard, options->shards);
     realm->random = (struct random){options->seed};
     wheel_init(&realm->wheel, now.ms);
+    list_init(&realm->decrees);
     bus_init(realm);
     mutes_init(realm);
     sites_init(realm);
@@ -42,7 +44,8 @@ struct realm *realm_new(const struct realm_options *options, struct moment now,
 
 void realm_free(struct realm *realm)
 {
-    /* Bands and instances first: their lists and their timers' run through the sessions. */
+    /* These three first: their lists and their timers' run through the sessions. */
+    decrees_free(realm);
     bands_free(realm);
     struct session *session;
     TABLE_EACH (session, &realm->sessions) routes_drop(realm, &session->player.unit);
@@ -112,6 +115,12 @@ static void evict(struct realm *realm, const struct mail *mail)
     if (session) session_end(realm, session, CLOSE_REPLACED);
 }
 
+static void review(struct realm *realm, const struct mail *mail)
+{
+    struct session *session = table_get(&realm->sessions, mail->session.id);
+    if (session) sanction_review(realm, session);
+}
+
 void realm_mail(struct realm *realm, const struct mail *mail)
 {
     switch (mail->type) {
@@ -122,6 +131,7 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_LENT: accounts_lent(realm, mail); break;
     case MAIL_PLACE: accounts_place(realm, mail); break;
     case MAIL_WITHDRAW: accounts_withdraw(realm, mail); break;
+    case MAIL_SEEK: accounts_seek(realm, mail); break;
     case MAIL_JOIN: queue_join(realm, mail); break;
     case MAIL_LEAVE: queue_leave(realm, mail); break;
     case MAIL_SEATS: queue_seats(realm, mail); break;
@@ -150,6 +160,9 @@ void realm_mail(struct realm *realm, const struct mail *mail)
     case MAIL_RESERVED: journey_reserved(realm, asker(realm, mail), mail); break;
     case MAIL_RESET_DONE: action_reset_done(realm, asker(realm, mail), mail); break;
     case MAIL_RULING: asking_ruled(realm, asker(realm, mail), mail); break;
+    case MAIL_REVIEW: review(realm, mail); break;
+    case MAIL_VISIT: visit_session(realm, mail); break;
+    case MAIL_REPORT: decree_reported(realm, mail); break;
     case MAIL_LOAD: balance_heard(realm, mail); break;
     case MAIL_OVERLOAD: overload_heard(realm, mail); break;
     case MAIL_SHUT: accounts_shut(realm); break;
@@ -204,7 +217,7 @@ void realm_stop(struct realm *realm)
 bool realm_drained(const struct realm *realm)
 {
     return realm->stopping && realm->sessions.count == 0 && realm->stats.store_requests == 0 &&
-           sites_are_still(realm);
+           realm->decree_count == 0 && sites_are_still(realm);
 }
 
 void realm_each_sector(const struct realm *realm,

@@ -43,6 +43,8 @@ struct realm {
     struct bus bus;
     struct hearing hearing;
     struct mutes mutes;
+    struct list decrees; /* Their proceedings. */
+    uint32_t decree_count;
     struct wheel wheel; /* Its timers are called with the realm. */
 };
 

@@ -26,7 +26,8 @@
     X(roster_reads) X(party_evictions) X(lines_withheld) X(bands_full)                            \
     X(band_requests_outrun) X(crossings) X(creature_crossings) X(crossings_for_actions)            \
     X(crossing_waits) X(border_parcels) X(border_refreshes) X(border_errands)                      \
-    X(border_errands_dropped) X(border_bookings) X(script_states_cut)
+    X(border_errands_dropped) X(border_bookings) X(script_states_cut)                              \
+    X(decrees) X(decrees_refused)
 /* clang-format on */
 
 /* As of now. */

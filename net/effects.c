@@ -1,4 +1,5 @@
 /* Carries out what the core asked for. */
+#include "core/admin/decree.h"
 #include "net/codec/codec.h"
 #include "net/conn.h"
 
@@ -71,10 +72,14 @@ static void apply(struct shard *shard, const struct effect *effect)
     case EFFECT_IDENTIFIED: conn_end_pending(shard, effect->conn); break;
     case EFFECT_CLOSE:
         effect->conn->session = NULL;
-        conn_close(shard, effect->conn, effect->reason);
+        if (effect->detail[0])
+            conn_close_saying(shard, effect->conn, effect->reason, effect->detail);
+        else
+            conn_close(shard, effect->conn, effect->reason);
         break;
     case EFFECT_MAIL: post(shard, effect); break;
     case EFFECT_PUBLISH: hub_publish(shard->hub, shard->index, &effect->bulletin); break;
+    case EFFECT_ANSWER: effect->decree->answered(effect->decree); break;
     case EFFECT_STORE: shard->store->submit(shard->store, effect->store); break;
     case EFFECT_HASH: shard->hasher->submit(shard->hasher, effect->hash); break;
     case EFFECT_LOG: shard->log->write(shard->log, effect->level, effect->line); break;

@@ -220,6 +220,13 @@ void shard_set_pool(struct shard *shard, const struct server_pool *pool)
     effects_apply(shard);
 }
 
+void shard_decree(struct shard *shard, struct decree *decree)
+{
+    read_clock(shard);
+    realm_decree(shard->realm, decree);
+    effects_apply(shard);
+}
+
 static void close_doors(struct shard *shard)
 {
     effects_apply(shard);

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "core/admin/decree.h"
 #include "core/realm.h"
 #include "net/addresses.h"
 #include "net/bus/hub.h"
@@ -69,6 +70,9 @@ void shard_set_pool(struct shard *shard, const struct server_pool *pool);
 
 /* As realm_reload(). */
 bool shard_reload(struct shard *shard, const struct sources *sources);
+
+/* As realm_decree(). Its `answered` is called on this shard. Run the shard soon after. */
+void shard_decree(struct shard *shard, struct decree *decree);
 
 struct realm *shard_realm(const struct shard *shard);
 struct net_stats shard_stats(const struct shard *shard);

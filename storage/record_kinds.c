@@ -241,6 +241,24 @@ static struct links mute_links(const struct record *record)
     return (struct links){{needs(ROLE_ACCOUNT, record->mute.account)}};
 }
 
+static const struct field sanction_fields[] = {
+    VERSION,
+    ID("account", sanction.account, REQUIRED),
+    WALL_MS("until_ms", sanction.until_wall_ms),
+    NUMBER("account_version", sanction.account_version, 0, RECORD_VERSION_MAX),
+    TEXT("reason", sanction.reason, OPTIONAL),
+};
+
+static const char *sanction_rule(const struct record *record)
+{
+    return text_is_line(record->sanction.reason) ? NULL : "a reason has no control character";
+}
+
+static struct links sanction_links(const struct record *record)
+{
+    return (struct links){{needs(ROLE_ACCOUNT, record->sanction.account)}};
+}
+
 static const char *const band_kinds[] = {[BAND_PARTY] = "party", [BAND_GUILD] = "guild"};
 static const char *const ranks[] = {[RANK_MEMBER] = "member", [RANK_OFFICER] = "officer"};
 
@@ -351,6 +369,7 @@ static const struct field token_fields[] = {
     ID("account", token.account, REQUIRED),
     ID("character", token.character, REQUIRED),
     WALL_MS("expires_ms", token.expires_wall_ms),
+    NUMBER("clearance", token.clearance, 0, RECORD_VERSION_MAX),
     NUMBER("character_version", token.character_version, 1, RECORD_VERSION_MAX),
     LOCATION("to", token.to),
     ID("company", token.company, OPTIONAL),
@@ -364,11 +383,10 @@ static const char *token_rule(const struct record *record)
     return record->token.digest_size == TOKEN_DIGEST_BYTES ? NULL : "a digest has 16 bytes";
 }
 
+/* It does not need its character, which may be deleted before the token is swept. */
 static struct links token_links(const struct record *record)
 {
-    const struct token_record *token = &record->token;
-    return (struct links){
-        {needs(ROLE_ACCOUNT, token->account), needs(ROLE_CHARACTER, token->character)}};
+    return (struct links){{needs(ROLE_ACCOUNT, record->token.account)}};
 }
 
 static const struct field claim_fields[] = {
@@ -397,6 +415,7 @@ static const struct record_type types[RECORD_KIND_LAST + 1] = {
     [RECORD_HOLD] = {"hold", FIELDS(hold_fields), NULL, hold_links},
     [RECORD_TOKEN] = {"token", FIELDS(token_fields), token_rule, token_links},
     [RECORD_CLAIM] = {"claim", FIELDS(claim_fields), NULL, NULL},
+    [RECORD_SANCTION] = {"sanction", FIELDS(sanction_fields), sanction_rule, sanction_links},
 };
 
 const struct record_type *record_type(enum record_kind kind)

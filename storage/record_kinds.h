@@ -63,7 +63,7 @@ struct record_type {
     struct links (*links)(const struct record *record);
 };
 
-enum { RECORD_KIND_LAST = RECORD_MEMBER };
+enum { RECORD_KIND_LAST = RECORD_SANCTION };
 
 /* NULL if there is no such kind. */
 const struct record_type *record_type(enum record_kind kind);

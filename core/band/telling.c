@@ -1,5 +1,7 @@
 /* Each message is encoded once for all who get it, so a change costs its size and not that times
  * the members. */
+#include <string.h>
+
 #include "core/band/band.h"
 #include "core/session/flow.h"
 
@@ -48,6 +50,7 @@ static bool looks_changed(const struct roster_walk *walk)
     if (!walk->before || !walk->after) return true;
     uint64_t character = walk->after->row.character;
     return walk->before->online != walk->after->online ||
+           strcmp(walk->before->row.name, walk->after->row.name) != 0 ||
            roster_rank(walk->from, character) != roster_rank(walk->to, character);
 }
 

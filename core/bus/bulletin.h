@@ -26,8 +26,9 @@ enum bulletin_kind {
     BULLETIN_ROSTER = 5, /* A band, its audience, has a new revision. */
     BULLETIN_INVITED = 6,
     BULLETIN_DECLINED = 7,
-    BULLETIN_WANTED = 8,   /* The hold of an account, its audience, by incarnation and version. */
-    BULLETIN_RELEASED = 9, /* The claim to the group `text`, for its audience, is free. */
+    BULLETIN_WANTED = 8,    /* The hold of an account, its audience, by incarnation and version. */
+    BULLETIN_RELEASED = 9,  /* The claim to the group `text`, for its audience, is free. */
+    BULLETIN_SANCTION = 10, /* An account has a new one. The rest is as in BULLETIN_WANTED. */
 };
 
 /* The nth bulletin of an incarnation. An origin of 0 is none, or the server's own hub. */

@@ -14,6 +14,7 @@ void bulletin_deliver(struct realm *realm, const struct bulletin *bulletin)
     case BULLETIN_OUTAGE: realm->bus.cut_off = bulletin->values[0] != 0; break;
     case BULLETIN_LINE: hearing_deliver(realm, bulletin); break;
     case BULLETIN_WANTED: accounts_wanted(realm, bulletin); break;
+    case BULLETIN_SANCTION: accounts_sanctioned(realm, bulletin); break;
     case BULLETIN_MUTE: mutes_changed(realm); break;
     case BULLETIN_ROSTER: news_deliver(realm, bulletin); break;
     case BULLETIN_INVITED:

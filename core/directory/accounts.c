@@ -232,6 +232,39 @@ void accounts_wanted(struct realm *realm, const struct bulletin *bulletin)
         hold_release_stale(realm, id, hold_version);
 }
 
+static void ask_to_review(struct realm *realm, struct session_ref session)
+{
+    if (session.id)
+        realm_post(realm, session.shard, (struct mail){.type = MAIL_REVIEW, .session = session});
+}
+
+void accounts_sanctioned(struct realm *realm, const struct bulletin *bulletin)
+{
+    uint64_t id = bulletin->audience;
+    if (!id || id_shard(id, realm->shards) != realm->shard) return;
+    const struct account *account = table_get(&realm->directory.accounts, id);
+    if (account) {
+        ask_to_review(realm, account->holder);
+        ask_to_review(realm, account->claim.session);
+    } else if (bulletin->values[0] == realm->incarnation) {
+        hold_release_stale(realm, id, bulletin->values[1]);
+    }
+}
+
+void accounts_seek(struct realm *realm, const struct mail *mail)
+{
+    const struct account *account = table_get(&realm->directory.accounts, mail->account);
+    struct mail onward = {.type = MAIL_VISIT, .proceeding = mail->proceeding};
+    if (account && account->holder.id) {
+        onward.session = account->holder;
+        realm_post(realm, account->holder.shard, onward);
+        return;
+    }
+    onward.type = MAIL_REPORT;
+    onward.result = RESULT_OFFLINE;
+    realm_post(realm, mail->session.shard, onward);
+}
+
 void accounts_release(struct realm *realm, const struct mail *mail)
 {
     struct account *account = table_get(&realm->directory.accounts, mail->account);

@@ -78,6 +78,8 @@ void accounts_claim(struct realm *realm, const struct mail *mail);
 void accounts_moved(struct realm *realm, const struct mail *mail);
 void accounts_release(struct realm *realm, const struct mail *mail);
 void accounts_wanted(struct realm *realm, const struct bulletin *bulletin);
+void accounts_sanctioned(struct realm *realm, const struct bulletin *bulletin);
+void accounts_seek(struct realm *realm, const struct mail *mail);
 void accounts_borrow(struct realm *realm, const struct mail *mail);
 void accounts_lent(struct realm *realm, const struct mail *mail);
 void accounts_place(struct realm *realm, const struct mail *mail);

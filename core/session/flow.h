@@ -27,6 +27,11 @@ struct hold {
     uint32_t incarnation;
 };
 
+/* The version of an account's sanction that a login found, or 0. */
+struct clearance {
+    uint64_t account, version;
+};
+
 /* Reserve a seat, store the move, and only then make it. */
 struct journey {
     enum { JOURNEY_NONE, JOURNEY_PLANNED, JOURNEY_SEATED, JOURNEY_STORED, JOURNEY_ELSEWHERE } stage;
@@ -64,6 +69,7 @@ struct session {
 
     uint32_t awaited; /* Answers from the store, the hashing threads and other shards. */
     enum close_reason end_reason;
+    char *farewell; /* What an operator says of that, or NULL. */
     struct timer
         timer; /* Autosave while connected, and after that the end of the time to resume. */
     uint64_t disconnected_ms, next_emote_ms;
@@ -72,6 +78,7 @@ struct session {
     struct secret secret;
     struct login *login; /* In STAGE_LOGGING_IN. */
     bool resuming;
+    struct clearance clearance;
     uint64_t account, party; /* `account` is set while the directory has it as the holder. */
 
     struct token token;        /* What its client is given if it is handed off. */
@@ -89,6 +96,7 @@ struct session {
     struct seat seat;
     struct whereabouts last; /* With a seat, while the player is in no instance. */
     struct journey journey;
+    struct proceeding *escort; /* The decree that waits for that journey, or NULL. */
     struct crossing crossing;
 
     struct hearer hearer;
@@ -134,7 +142,7 @@ void session_end(struct realm *realm, struct session *session, enum close_reason
 /* login.c */
 struct login *login_begin(struct session *session);
 void login_refuse(struct realm *realm, struct session *session, enum result result);
-void login_claim_as(struct realm *realm, struct session *session, uint64_t account);
+void login_claim_as(struct realm *realm, struct session *session, struct clearance clearance);
 void login_by_password(struct realm *realm, struct session *session, const struct request *request);
 void login_vouched(struct realm *realm, struct session *session, enum result verdict,
                    enum account_kind kind, const char *name);
@@ -192,6 +200,12 @@ void crossing_end_detours(struct realm *realm, struct session *session);
 void crossing_consider(struct realm *realm, struct session *session);
 void crossing_land(struct realm *realm, struct session *session);
 void crossing_free(struct crossing *crossing);
+
+/* sanction.c */
+
+/* Marks the session's end if the row, which was just read, calls for that. */
+void sanction_enforce(struct realm *realm, struct session *session, const struct record *row);
+void sanction_review(struct realm *realm, struct session *session);
 
 /* hold.c. The first two lead to lobby_read_character() or lobby_refuse_entry(). */
 void hold_read(struct realm *realm, struct session *session);

@@ -3,6 +3,7 @@
  * token. Only after that does the client learn the token. */
 #include <string.h>
 
+#include "core/admin/proceeding.h"
 #include "core/session/flow.h"
 
 bool handoff_may_go_to(const struct pool_member *member)
@@ -39,6 +40,7 @@ static struct record token_for(struct realm *realm, struct session *session)
         .account = session->account,
         .character = session->character.id,
         .expires_wall_ms = realm->now.wall_ms + TOKEN_LIFE_MS,
+        .clearance = session->clearance.version,
         .character_version = session->character_version + session->owns_character,
         .company = journey->company,
         .revives = journey->revives,
@@ -107,6 +109,7 @@ static void issued(struct realm *realm, struct store_request *request)
     } else {
         realm->stats.saves += session->owns_character;
         session->owns_character = false;
+        visit_journey_ended(realm, session, RESULT_OK);
         seat_vacate(realm, &session->seat);
         if (token->token.expires_wall_ms - realm->now.wall_ms < TOKEN_LIFE_MS / 2)
             renew(realm, session, *token);

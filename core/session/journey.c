@@ -1,6 +1,7 @@
 /* Every way into an instance: a login, a resumption, a portal, a revival, a script. Until the move
  * is stored the player stays where it is, so a refusal at any step changes nothing. Only a handoff
  * commits to a journey before its seat is known. */
+#include "core/admin/proceeding.h"
 #include "core/combat/health.h"
 #include "core/instance/movement.h"
 #include "core/instance/surroundings.h"
@@ -43,6 +44,7 @@ static enum result find_portal(const struct player *player, const struct map *to
 
 void journey_refuse(struct realm *realm, struct session *session, enum result result)
 {
+    visit_journey_ended(realm, session, result);
     seat_vacate(realm, &session->journey.seat);
     session->journey.stage = JOURNEY_NONE;
     session->paused_ms = 0;
@@ -150,6 +152,7 @@ void journey_stored(struct realm *realm, struct session *session, enum result re
     }
     session->journey.stage = JOURNEY_STORED;
     session->owns_character = true;
+    visit_journey_ended(realm, session, RESULT_OK);
 }
 
 /* The old seat goes only now, with no commit under way, so its copy's items have one owner. */
@@ -169,6 +172,7 @@ static void depart(struct realm *realm, struct session *session)
 
 void journey_abandon(struct realm *realm, struct session *session)
 {
+    visit_journey_ended(realm, session, RESULT_BUSY);
     if (session->journey.stage == JOURNEY_STORED) depart(realm, session);
     seat_vacate(realm, &session->journey.seat);
     session->journey.stage = JOURNEY_NONE;

@@ -222,6 +222,9 @@ static void character_read(struct realm *realm, struct store_request *request)
     if (request->status != STORE_OK) {
         lobby_refuse_entry(realm, session, result_of(request->status));
     } else {
+        /* A session is resumed in its place only if nobody has written the character since. */
+        if (request->rows.items[0].version != session->character_version)
+            seat_vacate(realm, &session->seat);
         session->character = request->rows.items[0].character;
         session->character_version = request->rows.items[0].version;
         if (realm->role == ROLE_LOGIN)

@@ -1,8 +1,8 @@
 /* From credentials to holding an account. The steps, each awaiting one answer:
  *
- *   LOGIN     address throttle, name throttle, get, compare the password, claim
+ *   LOGIN     address throttle, name throttle, get, compare the password, sanction, claim
  *   REGISTER  address throttle, get, hash the password, put, claim
- *   vouched   get, put if absent, claim
+ *   vouched   get, put if absent or else sanction, claim
  *   RESUME    claim
  *   a token   token.c, claim
  *
@@ -19,6 +19,7 @@
 struct login {
     struct session *session;
     struct account_record account;
+    uint64_t account_version;
     bool by_password, registers;
     bool name_charged, queued;
     struct secret secret; /* What the session has if its claim is granted. */
@@ -74,6 +75,7 @@ void login_refuse(struct realm *realm, struct session *session, enum result resu
     realm_log(realm, LOG_DEBUG, "a login was refused: %s", result_name(result));
     if (!session->ending) session_reply(realm, session, MESSAGE_LOGGED_IN, result);
     token_forget(session);
+    session->clearance = (struct clearance){0};
     conclude(realm, session, STAGE_GREETED);
 }
 
@@ -151,6 +153,8 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
     if (session->pass) character = session->pass->character;
     session->account = session->login->account.id;
     session->secret = session->login->secret;
+    if (session->resuming)
+        session->clearance = (struct clearance){session->account, bequest->clearance};
     realm->stats.logins++;
     conclude(realm, session, STAGE_LOBBY);
     identify(realm, session);
@@ -160,6 +164,7 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
     if (bequest->seat.group) {
         realm->stats.resumes++;
         session->seat = bequest->seat;
+        session->character_version = bequest->character_version;
         session->hearer.position = bequest->unheard;
         session->hearer.bookmark = bequest->bookmark;
         session->last = (struct whereabouts){bequest->map, bequest->at, bequest->heading};
@@ -168,11 +173,35 @@ void login_claimed(struct realm *realm, struct session *session, const struct ma
     session_answered(realm, session);
 }
 
+static void sanction_read(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    const struct login *login = session->login;
+    const struct record *row = request->status == STORE_OK ? request->rows.items : NULL;
+    if (!row && request->status != STORE_NOT_FOUND) {
+        give_up(realm, session, result_of(request->status));
+    } else if (row && login->account_version < row->sanction.account_version) {
+        login_refuse(realm, session, RESULT_BAD_CREDENTIALS);
+    } else {
+        session->clearance = (struct clearance){login->account.id, row ? row->version : 0};
+        if (row) sanction_enforce(realm, session, row);
+        claim(realm, session, session->secret);
+    }
+    session_answered(realm, session);
+}
+
+/* Only good credentials learn of a ban, and whoever is banned takes no place in the queue. */
+static void read_sanction(struct realm *realm, struct session *session)
+{
+    session_store(realm, session, store_get(key_sanction(session->login->account.id)),
+                  sanction_read);
+}
+
 static void account_put(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
     if (request->status == STORE_OK)
-        claim(realm, session, session->secret);
+        login_claim_as(realm, session, (struct clearance){.account = session->login->account.id});
     else if (request->status == STORE_CONFLICT) /* Another session made it first. */
         get_account(realm, session);
     else
@@ -203,7 +232,7 @@ void login_hashed(struct realm *realm, struct hash_job *job)
         TEXT_COPY(login->account.password_hash, job->hash);
         put_account(realm, session);
     } else {
-        claim(realm, session, session->secret);
+        read_sanction(realm, session);
     }
     session_answered(realm, session);
 }
@@ -222,7 +251,10 @@ static void account_got(struct realm *realm, struct store_request *request)
     struct session *session = request->owner;
     struct login *login = session->login;
     bool exists = request->status == STORE_OK;
-    if (exists) login->account = request->rows.items[0].account;
+    if (exists) {
+        login->account = request->rows.items[0].account;
+        login->account_version = request->rows.items[0].version;
+    }
 
     if (session->ending || (!exists && request->status != STORE_NOT_FOUND))
         give_up(realm, session, result_of(request->status));
@@ -231,7 +263,7 @@ static void account_got(struct realm *realm, struct store_request *request)
     else if (login->by_password)
         hash_password(realm, session);
     else if (exists)
-        claim(realm, session, session->secret);
+        read_sanction(realm, session);
     else
         put_account(realm, session);
     session_answered(realm, session);
@@ -314,8 +346,9 @@ void login_resume(struct realm *realm, struct session *session, const struct req
     claim(realm, session, request->resume.secret);
 }
 
-void login_claim_as(struct realm *realm, struct session *session, uint64_t account)
+void login_claim_as(struct realm *realm, struct session *session, struct clearance clearance)
 {
-    session->login->account.id = account;
+    session->clearance = clearance;
+    session->login->account.id = clearance.account;
     claim(realm, session, session->secret);
 }

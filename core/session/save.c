@@ -74,7 +74,8 @@ static void saved(struct realm *realm, struct store_request *request)
         realm->stats.saves++;
     } else if (request->status == STORE_CONFLICT && session->stage == STAGE_ENTERING &&
                session->journey.stage == JOURNEY_SEATED) {
-        /* Another server has had the account since its rows were read. */
+        /* Another server or an operator has been at the account since its rows were read. */
+        sanction_review(realm, session);
         journey_abandon(realm, session);
         inventory_free(&session->player.inventory);
         hold_await(realm, session);
@@ -124,6 +125,8 @@ void save_character(struct realm *realm, struct session *session, enum save_kind
     store_put(batch, &record, session->character_version);
     if (kind == SAVE_LAST || !session->owns_character)
         hold_put(batch, session->account, session->hold, record.character.owner_incarnation);
+    if (!session->owns_character)
+        store_expect(batch, key_sanction(session->account), session->clearance.version);
 
     /* The last save is tried once. If it fails, the hold is released when it is next wanted. */
     if (kind == SAVE_LAST) session->owns_character = false;

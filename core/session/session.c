@@ -38,6 +38,7 @@ void session_free(struct session *session)
     free(session->hearer.bookmark);
     speech_free(&session->speaker);
     free(session->player.menu);
+    free(session->farewell);
     crossing_free(&session->crossing);
     free(session);
 }
@@ -121,6 +122,7 @@ static void autosave(void *context, struct timer *timer)
     struct session *session = CONTAINER_OF(timer, struct session, timer);
     arm_autosave(realm, session, (uint64_t)realm->settings->autosave_s * 1000);
     if (!session->saving && !session->journey.stage) save_character(realm, session, SAVE_PROGRESS);
+    if (realm->pooled) sanction_review(realm, session);
 }
 
 void session_arm_timer(struct realm *realm, struct session *session)
@@ -141,19 +143,26 @@ static void finish(struct realm *realm, struct session *session)
 {
     bool resumable = session->end_reason == CLOSE_REPLACED;
     if (session->account)
-        accounts_tell(realm, (struct mail){.type = MAIL_RELEASE,
-                                           .result = resumable ? RESULT_OK : RESULT_EXPIRED,
-                                           .account = session->account,
-                                           .session = session_ref(realm, session),
-                                           .bequest = {.seat = session->seat,
-                                                       .character = session->character.id,
-                                                       .unheard = session->hearer.position,
-                                                       .bookmark = session->hearer.bookmark,
-                                                       .map = session->last.map,
-                                                       .at = session->last.at,
-                                                       .heading = session->last.heading}});
+        accounts_tell(realm,
+                      (struct mail){.type = MAIL_RELEASE,
+                                    .result = resumable ? RESULT_OK : RESULT_EXPIRED,
+                                    .account = session->account,
+                                    .session = session_ref(realm, session),
+                                    .bequest = {.seat = session->seat,
+                                                .character = session->character.id,
+                                                .character_version = session->character_version,
+                                                .clearance = session->clearance.version,
+                                                .unheard = session->hearer.position,
+                                                .bookmark = session->hearer.bookmark,
+                                                .map = session->last.map,
+                                                .at = session->last.at,
+                                                .heading = session->last.heading}});
     if (session->account) session->hearer.bookmark = NULL;
-    if (session->conn) realm_emit(realm, EFFECT_CLOSE, session->conn)->reason = session->end_reason;
+    if (session->conn) {
+        struct effect *close = realm_emit(realm, EFFECT_CLOSE, session->conn);
+        close->reason = session->end_reason;
+        TEXT_COPY(close->detail, session->farewell ? session->farewell : "");
+    }
     timer_cancel(&session->timer);
     table_remove(&realm->sessions, session->id);
     session_free(session);

@@ -21,7 +21,8 @@ static void deleted(struct realm *realm, struct store_request *request)
     struct session *session = request->owner;
     if (request->status == STORE_OK) {
         realm->stats.tokens_redeemed++;
-        login_claim_as(realm, session, session->pass->account);
+        login_claim_as(realm, session,
+                       (struct clearance){session->pass->account, session->pass->clearance});
     } else {
         refuse(realm, session, request->status);
     }

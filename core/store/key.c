@@ -25,9 +25,14 @@ struct key key_server(void)
     return start('S');
 }
 
+struct key key_accounts(void)
+{
+    return start('A');
+}
+
 struct key key_account(enum account_kind kind, const char *name)
 {
-    struct key key = start('A');
+    struct key key = key_accounts();
     add_number(&key, kind, 1);
     add_text(&key, name);
     return key;
@@ -52,9 +57,14 @@ struct key key_runs(void)
     return start('R');
 }
 
+struct key key_places(void)
+{
+    return start('P');
+}
+
 struct key key_places_of(enum place_kind kind, uint64_t owner)
 {
-    struct key key = start('P');
+    struct key key = key_places();
     add_number(&key, kind, 1);
     add_number(&key, owner, 8);
     return key;
@@ -152,6 +162,13 @@ struct key key_mute(uint64_t account)
     return key;
 }
 
+struct key key_sanction(uint64_t account)
+{
+    struct key key = start('X');
+    add_number(&key, account, 8);
+    return key;
+}
+
 struct key key_band(uint64_t band)
 {
     struct key key = start('B');
@@ -219,6 +236,7 @@ struct key key_of(const struct record *record)
     case RECORD_VARIABLE: return key_variable(&record->variable);
     case RECORD_NPC: return key_npc(&record->npc);
     case RECORD_MUTE: return key_mute(record->mute.account);
+    case RECORD_SANCTION: return key_sanction(record->sanction.account);
     case RECORD_BAND: return key_band(record->band.id);
     case RECORD_MEMBER: return key_member(record->member.band, record->member.character);
     case RECORD_MEMBERSHIP:

@@ -17,6 +17,7 @@ struct key key_account(enum account_kind kind, const char *name);
 struct key key_name(const char *folded);
 struct key key_character(uint64_t account, uint64_t character);
 struct key key_mute(uint64_t account);
+struct key key_sanction(uint64_t account);
 struct key key_band(uint64_t band); /* Also the prefix of its roster. */
 struct key key_member(uint64_t band, uint64_t character);
 struct key key_membership(uint64_t character, enum band_kind kind);
@@ -26,6 +27,8 @@ struct key key_token(uint32_t incarnation, const uint8_t digest[TOKEN_DIGEST_BYT
 struct key key_claim(const char *group, uint64_t owner);
 
 /* Prefixes, for scans. */
+struct key key_accounts(void);
+struct key key_places(void);
 struct key key_tokens(void);
 struct key key_characters_of(uint64_t account);
 struct key key_memberships_of(uint64_t character);

@@ -26,6 +26,7 @@ enum record_kind {
     RECORD_TOKEN = 14,
     RECORD_CLAIM = 15,
     RECORD_MEMBER = 16,
+    RECORD_SANCTION = 17,
 };
 
 /* Each kind has its own names, so nobody can register the name that a ticket will carry. */
@@ -145,6 +146,23 @@ struct mute_record {
     int64_t until_wall_ms; /* 0 once it has been lifted. */
 };
 
+enum { SANCTION_REASON_BYTES_MAX = 95, BAN_SECONDS_MAX = 50 * 365 * 24 * 3600 };
+#define BAN_FOR_GOOD (((int64_t)1 << 53) - 1)
+
+/* What operators last did to an account. It is never deleted, and each version ends the sessions
+ * that began before it. */
+struct sanction_record {
+    uint64_t account;
+    int64_t until_wall_ms;    /* The end of its ban, or 0. */
+    uint64_t account_version; /* A password that was read from an earlier one has been reset. */
+    char reason[SANCTION_REASON_BYTES_MAX + 1]; /* A line, for the player. */
+};
+
+static inline bool sanction_bans(const struct sanction_record *sanction, int64_t now_wall_ms)
+{
+    return now_wall_ms < sanction->until_wall_ms;
+}
+
 /* A party or a guild. Every batch that touches its members raises its version, the *revision*. */
 struct band_record {
     uint64_t id;
@@ -192,6 +210,7 @@ struct token_record {
     uint8_t digest[TOKEN_DIGEST_BYTES]; /* The token's hash. */
     uint64_t account, character;
     int64_t expires_wall_ms;
+    uint64_t clearance;         /* The version of the account's sanction at its login, or 0. */
     uint64_t character_version; /* At any other, the next three no longer count. */
     struct location to;         /* Nowhere is where the character comes back. */
     uint64_t company; /* In a drain: the town's run that it was in, or its private map's owner. */
@@ -229,5 +248,6 @@ struct record {
         struct hold_record hold;
         struct token_record token;
         struct claim_record claim;
+        struct sanction_record sanction;
     };
 };

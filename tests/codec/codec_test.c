@@ -1,4 +1,5 @@
 /* Bad bytes, bytes that arrive in pieces, bytes of a later server, and the largest values. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "net/codec/codec.h"

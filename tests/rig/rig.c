@@ -177,6 +177,14 @@ void rig_turn_to(struct rig *rig)
     if (rig->cluster) rig->cluster->running = rig;
 }
 
+void rig_decree(struct rig *rig, uint32_t shard, struct decree *decree)
+{
+    rig_turn_to(rig);
+    rig->running = shard;
+    shard_decree(rig->shards[shard].shard, decree);
+    wake_shard(rig, shard);
+}
+
 void rig_start(struct rig *rig)
 {
     CHECK(!rig->shards);

@@ -76,6 +76,9 @@ void rig_turn_to(struct rig *rig);
 
 void rig_start(struct rig *rig);
 
+/* Gives a shard a decree, as an operator's visit does. */
+void rig_decree(struct rig *rig, uint32_t shard, struct decree *decree);
+
 /* Each begins a clean shutdown. It has ended when post_quiet(). */
 void rig_begin_stop(struct rig *rig);
 void rig_begin_drain(struct rig *rig);

@@ -26,10 +26,10 @@ target_link_libraries(worldring-sim PRIVATE rig worldring_sample worldring_sim_w
 
 # Each has a TAP(): see sim.h.
 foreach(tapped action_request api_define asking_request borders_send broadcast_tiles bus_publish
-    crossing_land deal_free deal_submit effects_apply frames_truth handling_use instance_add
-    instance_put instance_remove loot_draw loot_pay luggage_hand_over luggage_pack mailbox_send
-    player_resume realm_stored ring_new ring_pop ring_push session_reply session_send
-    speech_request view_publish)
+    crossing_land deal_free deal_submit effects_apply frames_truth grant_plan handling_use
+    instance_add instance_put instance_remove loot_draw loot_pay luggage_hand_over luggage_pack
+    mailbox_send player_resume realm_stored ring_new ring_pop ring_push session_reply
+    session_send speech_request view_publish)
   target_link_options(worldring-sim PRIVATE LINKER:--wrap=${tapped})
 endforeach()
 

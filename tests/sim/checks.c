@@ -11,7 +11,7 @@ static const struct check *const checks[] = {
     &leases_check, &tokens_check,  &bands_check,     &chat_check,        &owners_check,
     &items_check,  &goods_check,   &promises_check,  &views_check,       &creatures_check,
     &caps_check,   &pools_check,   &crossings_check, &reflections_check, &sectors_check,
-    &seams_check,  &earshot_check,
+    &seams_check,  &earshot_check, &decrees_check,
 };
 
 #define TELL_ALL(member, ...)                                                                      \

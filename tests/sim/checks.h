@@ -62,7 +62,7 @@ struct check {
 
 extern const struct check owners_check, items_check, goods_check, promises_check, views_check,
     creatures_check, caps_check, pools_check, leases_check, tokens_check, bands_check, chat_check,
-    crossings_check, reflections_check, sectors_check, seams_check, earshot_check;
+    crossings_check, reflections_check, sectors_check, seams_check, earshot_check, decrees_check;
 
 /* In its present stay. */
 bool chat_has_heard(uint64_t character, uint32_t line);

@@ -132,6 +132,7 @@ void entry_hear(struct client *client, const struct wr_event *event)
     client->asking = false;
     if (event->type == WR_EVENT_LOGGED_IN) hear_login(client, event);
     if (event->type == WR_EVENT_LISTED) client->listed = ok;
+    if (event->type == WR_EVENT_SELECTED && event->result == WR_NOT_FOUND) client->listed = false;
     if (event->type == WR_EVENT_CREATED && ok) client->character = event->character->id;
     if (event->type == WR_EVENT_SELECTED && ok)
         TRACE("client %u: is character %" PRIu64, client->number, event->character->id);

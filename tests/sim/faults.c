@@ -5,8 +5,8 @@
 #include "tests/sim/checks.h"
 #include "tests/sim/client.h"
 #include "tests/sim/cuts.h"
-#include "tests/sim/lines.h"
 #include "tests/sim/mail.h"
+#include "tests/sim/operator.h"
 #include "tests/sim/outages.h"
 #include "tests/sim/servers.h"
 #include "tests/sim/store.h"
@@ -34,18 +34,6 @@ static void reload(void)
         server->network.endpoints[i].woken = true;
     }
     TALLY(reloads);
-}
-
-/* As a script would. The hub runs too, since a crash in this slice must not lose the line. */
-static void announce(void)
-{
-    struct rig *server = servers_draw();
-    if (!server || server->leaving) return;
-    rig_turn_to(server);
-    struct shard *shard = server->shards[draw(server->shard_count)].shard;
-    if (speech_announce(shard->realm, lines_write(CHANNEL_SYSTEM, 0))) TALLY(announcements);
-    effects_apply(shard);
-    hub_run(server->hub, server->network.now);
 }
 
 static struct shard_spells *draw_shard(void)
@@ -208,7 +196,8 @@ static struct fault faults[] = {
     {"a client floods", flood, 2000, 0},
     {"a client logs in as another", log_in_twice, 700, 0},
     {"the scripts are reloaded", reload, 8000, 0},
-    {"the system speaks", announce, 1000, 0},
+    {"the system speaks", operator_announce, 1000, 0},
+    {"an operator acts", operator_strike, 150, 0},
     {"a crash", outage_crash, 20000, 0},
     {"a crash waits for a commit", outage_ambush, 20000, 0},
     {"a clean stop", outage_stop, 25000, 0},

@@ -72,7 +72,7 @@ const char *record_describe(const struct record *record)
     static const char *const kinds[] = {
         "nothing",    "server",   "account",  "name",  "character", "item",
         "run",        "variable", "creature", "mute",  "band",      "membership",
-        "guild name", "hold",     "token",    "claim", "member"};
+        "guild name", "hold",     "token",    "claim", "member",    "sanction"};
     static const char *const owners[] = {"", "character", "account", "map", "house", "run"};
     static char line[400];
     char what[128] = "", where[128] = "";

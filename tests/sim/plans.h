@@ -26,6 +26,7 @@ struct plan {
     uint64_t looted;      /* The creature whose loot it is, or 0. */
     struct bounty bounty; /* The gold of that loot which another zone is to pay. */
     bool scripted, upkeep;
+    const struct decree *decree; /* That grants it, or NULL. */
     uint64_t made_ms;
     struct promise *promise; /* Of the action that it answers, or NULL. */
 };

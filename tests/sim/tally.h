@@ -23,6 +23,8 @@
     X(neighbours_slowed) X(neighbours_stalled) X(crashes_in_crossings) X(crashes_in_migrations)    \
     X(crashes_in_bookings) X(stops_in_crossings) X(stops_in_migrations) X(stops_in_bookings)       \
     X(hang_ups_in_crossings) X(hang_ups_in_bookings) X(logins_in_crossings) X(logins_in_bookings)  \
+    X(players_kicked) X(bans) X(unbans) X(password_resets) X(teleports) X(grants) X(renames)       \
+    X(deletions) X(edits_checked)                                                                  \
     X(commits_checked) X(confirmations_checked) X(trades_checked) X(reflections_checked)           \
     X(strides_checked) X(despawns_checked) X(lines_over_borders) X(catch_ups_checked)                                   \
     X(views_checked) X(mirrors_checked) X(lines_checked) X(lines_owed) X(bands_checked)            \
@@ -50,7 +52,8 @@
     X(closed_login_timeout, CLOSE_LOGIN_TIMEOUT) X(closed_idle_timeout, CLOSE_IDLE_TIMEOUT)        \
     X(closed_server_full, CLOSE_SERVER_FULL) X(closed_address_full, CLOSE_ADDRESS_FULL)            \
     X(closed_busy, CLOSE_BUSY) X(closed_replaced, CLOSE_REPLACED)                                  \
-    X(closed_shutdown, CLOSE_SHUTDOWN) X(closed_handed_off, CLOSE_HANDED_OFF)
+    X(closed_shutdown, CLOSE_SHUTDOWN) X(closed_handed_off, CLOSE_HANDED_OFF)                      \
+    X(closed_kicked, CLOSE_KICKED) X(closed_banned, CLOSE_BANNED)
 
 #define TALLIES(X) SIM_TALLIES(X) REALM_TALLIES(X) NET_TALLIES(X) HUB_TALLIES(X) CLOSE_TALLIES(X)
 

@@ -76,6 +76,7 @@ TEST(a_hold_and_a_token_have_their_format_1_bytes)
                                  .account = 0x11,
                                  .character = 0x22,
                                  .expires_wall_ms = 0x0102030405,
+                                 .clearance = 6,
                                  .character_version = 7,
                                  .to = {"field", {-1, 2, 3}, 0x40},
                                  .company = 0x33,
@@ -86,9 +87,19 @@ TEST(a_hold_and_a_token_have_their_format_1_bytes)
     assert_golden((struct record){RECORD_TOKEN, 1, .token = token},
                   "54 00000003 30313233343536373839616263646500",
                   "01 0e 0100000000000000 03000000 02000000 1030313233343536373839616263646500 "
-                  "1100000000000000 2200000000000000 0504030201000000 0700000000000000 "
-                  "056669656c64 ffffffff0200000003000000 40 3300000000000000 01 02 01ff "
-                  "1c1bab90244633c1");
+                  "1100000000000000 2200000000000000 0504030201000000 0600000000000000 "
+                  "0700000000000000 056669656c64 ffffffff0200000003000000 40 3300000000000000 "
+                  "01 02 01ff ee76f967c2cd1509");
+}
+
+TEST(a_sanction_has_its_format_1_bytes_and_a_reason_that_is_a_line)
+{
+    struct record record = {RECORD_SANCTION, 3, .sanction = {0x11, 0x0102030405, 2, "spam"}};
+    assert_golden(record, "58 0000000000000011",
+                  "01 11 0300000000000000 1100000000000000 0504030201000000 0200000000000000 "
+                  "047370616d 84cbcb9beca62ba1");
+    TEXT_COPY(record.sanction.reason, "\x1b[2J");
+    assert_int_equal(round_trip(record), RECORD_DAMAGED);
 }
 
 TEST(a_name_has_its_format_1_bytes)
@@ -357,6 +368,7 @@ int main(void)
         cmocka_unit_test(a_server_record_has_its_format_1_bytes),
         cmocka_unit_test(an_account_has_its_format_1_bytes),
         cmocka_unit_test(a_hold_and_a_token_have_their_format_1_bytes),
+        cmocka_unit_test(a_sanction_has_its_format_1_bytes_and_a_reason_that_is_a_line),
         cmocka_unit_test(a_name_has_its_format_1_bytes),
         cmocka_unit_test(a_character_has_its_format_1_bytes),
         cmocka_unit_test(an_item_in_a_container_has_its_format_1_bytes),

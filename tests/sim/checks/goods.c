@@ -1,8 +1,9 @@
 /* Items and gold are conserved: each commit changes their totals by exactly what it is entitled to.
  * That is a script's gifts and takings, loot, the use of an item, a new character's outfit, decay,
- * or the end of a run. For any other commit it is nothing. */
+ * the end of a run, or an operator's grant or deletion. For any other commit it is nothing. */
 #include "core/directory/copy.h"
 #include "tests/sim/checks.h"
+#include "tests/sim/operator.h"
 #include "tests/sim/sim.h"
 
 static struct table looted; /* Creatures, by id. */
@@ -122,9 +123,26 @@ static void check_worth(const struct commit *commit)
             commit->request->batch_id, gain);
 }
 
+static void check_deletion(const struct commit *commit, uint64_t character)
+{
+    for (uint32_t i = 0; i < commit->count; i++) {
+        const struct record *record = rewrite_either(&commit->rewrites[i]);
+        const struct place *place = record_place(record);
+        REQUIRE(!place || (place->kind == PLACE_CHARACTER && place->owner == character &&
+                           !commit->rewrites[i].after.kind),
+                "the deletion of character %" PRIu64 " touches %s", character,
+                record_describe(record));
+    }
+}
+
 static void check_totals(const struct commit *commit)
 {
     const struct plan *plan = commit->plan;
+    const struct decree *decree = decree_of(commit);
+    if (decree && decree->type == DECREE_DELETE) {
+        check_deletion(commit, decree->character);
+        return;
+    }
     if (only_deletes(commit) && !plan) {
         check_sweep(commit);
         return;
@@ -140,6 +158,8 @@ static void check_totals(const struct commit *commit)
         count_row(&surplus, &rewrite->after, 1);
         if (rewrite->after.kind == RECORD_CHARACTER && !rewrite->before.kind) take_outfit(&surplus);
     }
+    if (decree && decree->type == DECREE_GRANT)
+        goods_add(&surplus, world_item_type(sim.world, decree->text), -(int64_t)decree->amount);
     if (plan) take_plan(&surplus, plan);
     if (plan) plan_grant_bounty(commit->server, plan);
     for (uint32_t i = 0; i < surplus.amounts.count; i++) {
