@@ -25,6 +25,10 @@ struct rocks_options {
  * a folder is left as it was. */
 struct store *rocks_open(const struct rocks_options *options, char *error, size_t error_size);
 
+/* The store as it is now, whatever is committed later. It is read on the caller's thread, has no
+ * ports, and its commits fail. Close it before `store`. For any thread. */
+struct store *rocks_still(struct store *store);
+
 /* What RocksDB holds in its write buffers, block cache and table indexes. For any thread. */
 uint64_t rocks_memory_bytes(struct store *store);
 

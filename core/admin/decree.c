@@ -61,10 +61,14 @@ void decree_fail(struct realm *realm, struct proceeding *proceeding, enum store_
         decree_answer(realm, proceeding, result_of(status), "%s", store_status_name(status));
 }
 
-const char *server_called(const struct realm *realm, uint32_t incarnation)
+void decree_note_server(const struct realm *realm, struct decree *decree, uint32_t incarnation)
 {
     const struct pool_member *member = pool_find(&realm->pool, incarnation);
-    return member ? member->name : "(one that has just started)";
+    decree->online = incarnation != 0;
+    TEXT_COPY(decree->server, member ? member->name : "");
+    /* One that has only just started is not among the members yet. */
+    if (!member && incarnation && realm->pooled)
+        snprintf(decree->server, sizeof decree->server, "of incarnation %u", incarnation);
 }
 
 static void visit(struct realm *realm, struct proceeding *proceeding)
@@ -80,7 +84,7 @@ void decree_reported(struct realm *realm, const struct mail *mail)
     struct proceeding *proceeding = mail->proceeding;
     struct decree *decree = proceeding->decree;
     enum result result = mail->result;
-    decree->server = result == RESULT_OFFLINE ? 0 : realm->incarnation;
+    if (result == RESULT_OFFLINE) decree_note_server(realm, decree, 0);
     if (result == RESULT_OK || (result == RESULT_OFFLINE && decree->type == DECREE_LOCATE))
         decree_done(realm, proceeding);
     else if (result == RESULT_OFFLINE)
@@ -101,7 +105,7 @@ static void deal_with_character(struct realm *realm, struct proceeding *proceedi
     if (server != proceeding->hold.incarnation || !hold_is_live(realm, proceeding->hold))
         server = 0;
     bool ousts = decree->type == DECREE_RENAME || decree->type == DECREE_DELETE;
-    if (server || !ousts) decree->server = server;
+    if (server || !ousts) decree_note_server(realm, decree, server);
 
     if (decree->type == DECREE_LOCATE && server != realm->incarnation)
         decree_done(realm, proceeding);
@@ -114,7 +118,7 @@ static void deal_with_character(struct realm *realm, struct proceeding *proceedi
     else
         decree_answer(realm, proceeding, RESULT_IN_PLAY,
                       "%s is in play on the server %s: ask that one, or kick the player first",
-                      proceeding->row.character.name, server_called(realm, server));
+                      proceeding->row.character.name, decree->server);
 }
 
 /* The commit would find a taken name too, but only after the player has been ousted. */

@@ -3,7 +3,7 @@
  * does. */
 #pragma once
 
-#include "core/protocol/codes.h"
+#include "core/pool.h"
 #include "core/store/request.h"
 
 struct realm;
@@ -76,10 +76,11 @@ struct decree {
     char
         remark[REMARK_BYTES_MAX + 1]; /* The cause of a refusal, or a success's caveat, or empty. */
     uint64_t account, character;
-    uint32_t server;             /* The incarnation that had it in play, or 0. */
-    struct player_report player; /* LOCATE, if that is this one. */
-    struct location to;          /* TELEPORT. */
-    int64_t until_wall_ms;       /* BAN. */
+    bool online;
+    char server[SERVER_NAME_BYTES_MAX + 1]; /* That had it in play, in a pool. */
+    struct player_report player;            /* LOCATE, if it is in play here. */
+    struct location to;                     /* TELEPORT. */
+    int64_t until_wall_ms;                  /* BAN. */
     /* The stacks that GRANT made or topped up, or that DELETE destroyed. */
     uint32_t stack_count;
     struct stack stacks[STORE_BATCH_OPS_MAX];

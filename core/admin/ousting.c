@@ -32,7 +32,7 @@ static void give_up(struct realm *realm, struct proceeding *proceeding)
         decree_answer(realm, proceeding, result,
                       "%s, but the server %s still has the player. It will let go by its next "
                       "autosave, or when its lease ends",
-                      outcome, server_called(realm, server));
+                      outcome, proceeding->decree->server);
 }
 
 static void spread_word(struct realm *realm, struct proceeding *proceeding);
@@ -118,7 +118,8 @@ static void commit(struct realm *realm, struct proceeding *proceeding, struct re
     store_put(batch, &record, record.version - 1);
 
     store_expect(batch, key_hold(decree->account), proceeding->hold.version);
-    decree->server = hold_is_live(realm, proceeding->hold) ? proceeding->hold.incarnation : 0;
+    decree_note_server(realm, decree,
+                       hold_is_live(realm, proceeding->hold) ? proceeding->hold.incarnation : 0);
     realm_store(realm, batch, committed, proceeding);
 }
 

@@ -52,8 +52,8 @@ void decree_reported(struct realm *realm, const struct mail *mail);
 
 void decrees_free(struct realm *realm);
 
-/* For a remark. Good until the pool is next set. */
-const char *server_called(const struct realm *realm, uint32_t incarnation);
+/* Says in the answer who has the player in play. 0 is nobody. */
+void decree_note_server(const struct realm *realm, struct decree *decree, uint32_t incarnation);
 
 static inline bool hold_is_live(const struct realm *realm, struct hold hold)
 {

@@ -38,9 +38,14 @@ struct key key_account(enum account_kind kind, const char *name)
     return key;
 }
 
+struct key key_characters(void)
+{
+    return start('C');
+}
+
 struct key key_characters_of(uint64_t account)
 {
-    struct key key = start('C');
+    struct key key = key_characters();
     add_number(&key, account, 8);
     return key;
 }

@@ -28,6 +28,7 @@ struct key key_claim(const char *group, uint64_t owner);
 
 /* Prefixes, for scans. */
 struct key key_accounts(void);
+struct key key_characters(void);
 struct key key_places(void);
 struct key key_tokens(void);
 struct key key_characters_of(uint64_t account);

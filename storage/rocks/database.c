@@ -150,7 +150,13 @@ static enum store_status walk_rows(struct rows *rows, const struct key *start,
     if (end.size > 0)
         rocksdb_readoptions_set_iterate_upper_bound(bounded, chars(end.bytes), end.size);
 
-    rocksdb_iterator_t *at = rocksdb_create_iterator(draft_of(rows)->db, bounded);
+    const struct draft *draft = draft_of(rows);
+    if (draft->moment) {
+        rocksdb_readoptions_set_snapshot(bounded, draft->moment);
+        rocksdb_readoptions_set_fill_cache(bounded, false);
+    }
+
+    rocksdb_iterator_t *at = rocksdb_create_iterator(draft->db, bounded);
     rocksdb_iter_seek(at, chars(start->bytes), start->size);
     while (rocksdb_iter_valid(at) && visit_row(rows, scan, at)) rocksdb_iter_next(at);
     char *error = NULL;
@@ -189,8 +195,15 @@ void draft_init(struct draft *draft, rocksdb_t *db, struct log_port *log)
     rocksdb_writeoptions_set_sync(draft->writing, true);
 }
 
+void draft_freeze(struct draft *draft)
+{
+    draft->moment = rocksdb_create_snapshot(draft->db);
+    rocksdb_readoptions_set_snapshot(draft->reading, draft->moment);
+}
+
 void draft_free(struct draft *draft)
 {
+    if (draft->moment) rocksdb_release_snapshot(draft->db, draft->moment);
     rocksdb_free(draft->value);
     rocksdb_writeoptions_destroy(draft->writing);
     rocksdb_readoptions_destroy(draft->reading);

@@ -19,11 +19,15 @@ struct draft {
     rocksdb_writebatch_wi_t *staged;
     rocksdb_readoptions_t *reading;
     rocksdb_writeoptions_t *writing;
-    char *value; /* The last one read. */
+    const rocksdb_snapshot_t *moment; /* NULL until it is frozen. */
+    char *value;                      /* The last one read. */
 };
 
 void draft_init(struct draft *draft, rocksdb_t *db, struct log_port *log);
 void draft_free(struct draft *draft);
+
+/* From now on it sees no later write, and its scans leave the cache to the players. */
+void draft_freeze(struct draft *draft);
 
 /* Writes what is staged, atomically, and syncs it. Returns NULL, or what went wrong. */
 char *draft_write(struct draft *draft);

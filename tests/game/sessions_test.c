@@ -206,7 +206,7 @@ TEST(character_names_are_unique_whatever_their_case_and_an_account_has_only_so_m
     uint64_t asa = bot_enter_lobby(ann);
     bot_enter_lobby(bob);
     assert_int_equal(try_create(bob, "åSA"), WR_NAME_TAKEN);
-    assert_int_equal(try_create(bob, "no\nline"), WR_BAD_NAME);
+    assert_int_equal(try_create(bob, "no!mark"), WR_BAD_NAME);
     assert_int_equal(try_create(bob, "Asa"), WR_OK);
     assert_int_equal(try_create(bob, "Third"), WR_FULL);
     assert_int_equal(fake_count(rig->store, rig_items()), 3 * 3);

@@ -89,7 +89,7 @@ static void answered(struct decree *decree)
           decree->remark);
     bool stores = decree->type != DECREE_ANNOUNCE && decree->type != DECREE_LOCATE;
     /* A journey is one save among the player's own. */
-    bool travels = decree->type == DECREE_TELEPORT && ok && decree->server;
+    bool travels = decree->type == DECREE_TELEPORT && ok && decree->online;
     REQUIRE(travels ? warrant->commits > 0 : warrant->commits == (ok && stores),
             "decree %d of %s is answered \"%s\", and was stored %u times", decree->type,
             decree->name, result_name(decree->result), warrant->commits);
