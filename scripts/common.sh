@@ -35,6 +35,7 @@ declare -A needs=(
         libcmocka-dev       pkg-config cmocka
         binutils            command -v nm
         patch               command -v patch
+        prometheus          has_promtool
         dpkg-dev            can_package dpkg-shlibdeps
         file                can_package file'
     [services]='
@@ -131,6 +132,20 @@ nats_program() {
     PATH=$PATH:/usr/sbin command -v nats-server
 }
 
+has_promtool() {
+    PATH=$PATH:$root/build-tools command -v promtool
+}
+
+# Takes the one program out of its package, since installing that would start a monitoring server.
+unpack_promtool() (
+    local package=prometheus
+    ! apt-cache show promtool 2>/dev/null | grep -q '^Package:' || package=promtool
+    mkdir -p "$root/build-tools" && cd "$root/build-tools" &&
+        apt-get -q -o APT::Sandbox::User=root download $package &&
+        dpkg-deb --fsys-tarfile ./*.deb | tar -x --strip-components=3 ./usr/bin/promtool &&
+        rm ./*.deb
+)
+
 # missing_packages NEED...
 missing_packages() {
     local need words
@@ -154,6 +169,12 @@ apt_install() {
     fi
     # One unreachable source fails the update, though the packages may well come from another.
     "${apt[@]}" update >&2 </dev/null || say "apt-get update failed; trying to install anyway"
+    if [[ " $* " == *" prometheus "* ]]; then
+        unpack_promtool >&2 </dev/null || fail "could not fetch promtool. Put one on the PATH."
+        local others
+        mapfile -t others < <(printf '%s\n' "$@" | grep -vx prometheus)
+        set -- "${others[@]}"
+    fi
     # Only the programs of these two are wanted, not the system services that Debian sets up.
     local no_cluster=/etc/postgresql-common/createcluster.d/worldring.conf installed=true
     [[ " $* " != *" postgresql "* ]] ||

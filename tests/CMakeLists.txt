@@ -43,6 +43,7 @@ worldring_tests(game rig)
 worldring_tests(server worldring_sdk worldring_net worldring_storage)
 add_dependencies(server_helpers worldring)
 target_link_libraries(server_disk_test PRIVATE crash_disk)
+target_link_libraries(server_admin_port_test PRIVATE crash_disk services)
 target_link_libraries(server_transport_test PRIVATE tunnel)
 target_link_libraries(server_handing_test PRIVATE crash_disk)
 

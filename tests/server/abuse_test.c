@@ -95,7 +95,7 @@ TEST(connections_that_never_log_in_time_out)
     assert_noticed_nothing(bystander);
 }
 
-enum { DESCRIPTORS = 256, CROWD = 400 };
+enum { DESCRIPTORS = 424, CROWD = 400 };
 
 struct crowd {
     struct wire *wires[CROWD];

@@ -69,13 +69,16 @@ bool node_launch(struct node *node, const char *const *arguments)
 {
     CHECK(node->child.pid == 0);
     const struct fleet *fleet = node->fleet;
-    char program[PATH_MAX];
+    char program[PATH_MAX], data[sizeof "--data=/admin" + SERVICE_TEXT_BYTES];
+    snprintf(data, sizeof data, "--data=%s/admin", fleet->nats.folder);
     const char *const own[] = {service_find(program, WORLDRING_PROGRAM),
                                node->role == ROLE_LOGIN ? "login" : "serve",
                                "--name",
                                node->name,
                                "--listen",
                                node->address,
+                               "--admin=127.0.0.1:0",
+                               data,
                                "--nats",
                                fleet->nats.url,
                                NULL};
@@ -106,6 +109,8 @@ bool node_poll(struct node *node)
     if (!node->child.pid) return false;
     for (const char *line; (line = child_line(&node->child));) {
         node->listening |= strstr(line, "listening on ") == line;
+        if (strstr(line, "dashboard at ") == line)
+            node->admin_port = (uint16_t)strtoul(strrchr(line, ':') + 1, NULL, 10);
         if (strstr(line, "{\"event\":\"stats\"") != line) continue;
         json_decref(node->report);
         node->report = json_loads(line, 0, NULL);

@@ -24,6 +24,7 @@ struct node {
 
     /* From what this start has printed. */
     bool listening;
+    uint16_t admin_port;
     uint32_t reports; /* How many lines of statistics. */
     json_t *report;   /* The last of them. */
 };
