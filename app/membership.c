@@ -63,7 +63,8 @@ static void renew(struct membership *membership)
     enum registry_result result =
         registry_renew(membership->registry, view->status, cores_population(cores));
     heed(membership, result);
-    ++*(result == REGISTRY_OK ? &view->renewals : &view->renewals_failed);
+    view->cut_off = result != REGISTRY_OK;
+    ++*(view->cut_off ? &view->renewals_failed : &view->renewals);
 }
 
 static enum registry_result poll_leases(struct membership *membership)

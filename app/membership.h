@@ -18,6 +18,7 @@ struct membership_view {
     uint32_t incarnation;
     bool is_login;
     enum member_status status;
+    bool cut_off;            /* The last renewal did not reach the database. */
     struct server_pool pool; /* As last given to the shards. */
 #define X(name) uint64_t name;
     MEMBERSHIP_COUNTERS(X)

@@ -133,7 +133,10 @@ const char *report_health(struct report_sources sources)
     static const char *const healths[] = {
         [DISK_OK] = "ok", [DISK_LOW] = "disk_low", [DISK_FULL] = "disk_full"};
     if (!sources.membership) return healths[rocks_health(sources.store).state];
-    return postgres_stats(sources.store).connected ? "ok" : "database_down";
+    /* The store would know only when it is used, and a server that is not ready is not used. */
+    struct membership_view view;
+    membership_view(sources.membership, &view);
+    return view.cut_off ? "database_down" : "ok";
 }
 
 static void add_rocks(json_t *line, struct store *store)
@@ -145,7 +148,7 @@ static void add_rocks(json_t *line, struct store *store)
 static void add_postgres(json_t *line, struct store *store)
 {
     struct postgres_stats stats = postgres_stats(store);
-    json_t *figures = json_object();
+    json_t *figures = json_pack("{sb}", "connected", stats.connected);
     set_count(figures, "commits", stats.commits);
     set_count(figures, "groups", stats.groups);
     set_count(figures, "regroups", stats.regroups);

@@ -191,7 +191,8 @@ static void write_services(FILE *out, const json_t *status)
 #undef X
     if (pool) write_members(out, json_object_get(pool, "members"));
     for (void *at = json_object_iter(postgres); at; at = json_object_iter_next(postgres, at))
-        single(out, COUNTER, "postgres_", postgres, json_object_iter_key(at));
+        single(out, json_typeof(json_object_iter_value(at)) == JSON_INTEGER ? COUNTER : GAUGE,
+               "postgres_", postgres, json_object_iter_key(at));
 }
 
 char *metrics_text(const json_t *status)

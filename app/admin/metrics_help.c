@@ -211,6 +211,7 @@ static const struct {
     {"joined", "Game servers seen to come"},
     {"left", "Game servers seen to go"},
     {"timeouts", "Game servers seen to stop being healthy"},
+    {"connected", "Whether the last read and the last commit found the database"},
     {"commits", "Commits that PostgreSQL answered"},
     {"groups", "Transactions applied"},
     {"regroups", "Times that a transaction was judged again"},

@@ -157,8 +157,9 @@ TEST(bad_arguments_are_refused_with_their_cause)
 TEST(reload_says_why_it_failed_and_the_audit_log_has_both_outcomes)
 {
     server_start(2, NULL);
+    scratch_text(scratch_path("world/scripts/good.lua").text, "");
     api_post(200, "/api/reload", "{}");
-    assert_int_equal(server_figure("script_loads"), 4);
+    assert_int_equal(server_figure("script_loads"), 2);
     scratch_text(scratch_path("world/scripts/bad.lua").text, "\nif then");
     assert_includes(text_at(api_post(409, "/api/reload", NULL), "message"), "scripts/bad.lua:2: ");
     api_get(200, "/api/status");
@@ -194,12 +195,13 @@ TEST(nothing_changes_while_the_audit_log_cannot_be_written)
     struct path audit = scratch_path("data/admin.audit.jsonl");
     assert_int_equal(mkdir(audit.text, S_IRWXU), 0);
     assert_string_equal(text_at(api_post(503, "/api/reload", NULL), "error"), "audit_failed");
-    assert_int_equal(server_figure("script_loads"), 1);
+    assert_int_equal(server_figure("script_loads"), 0);
     server_await_log("error: cannot write the audit log");
 
     assert_int_equal(rmdir(audit.text), 0);
     file_write(audit.text, "{\"its line\": \"was never ended\"}");
     api_post(200, "/api/reload", NULL);
+    assert_int_equal(server_figure("script_loads"), 1);
     assert_int_equal(json_array_size(audit_lines()), 3);
 }
 
