@@ -99,6 +99,8 @@ static const struct {
     {"characters_full", "Characters refused to an account that has its most"},
     {"transitions", "Arrivals in an instance, logins included"},
     {"transitions_refused", "Arrivals refused"},
+    {"decrees", "Operators' orders about players and characters"},
+    {"decrees_refused", "Those of such orders that were refused or failed"},
     {"saves", "Saves of characters"},
     {"handoffs", "Players sent to another server"},
     {"handoffs_failed", "Players who could not be sent to another server"},
