@@ -22,7 +22,10 @@ const SETTINGS = [
 
 const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-const scratch = mkdtempSync(join(tmpdir(), 'worldring-browser-'));
+export const program = process.env.SERVER_PROGRAM ?? inRepository('build/worldring');
+
+/** A folder that lasts until the tests end. */
+export const scratch = mkdtempSync(join(tmpdir(), 'worldring-browser-'));
 const servers = [];
 let browser;
 
@@ -32,15 +35,18 @@ after(async () => {
   rmSync(scratch, { recursive: true });
 });
 
-/** The TypeScript SDK for Node. It is bundled here, since another test may be writing its dist/. */
-export const sdk = await (() => {
-  const file = join(scratch, 'sdk.mjs');
+/** Imports a TypeScript module into Node, by its path in the repository. */
+export function importSource(path) {
+  const file = join(scratch, `${path}.mjs`);
   execFileSync('esbuild', [
-    inRepository('sdk/js/src/node.ts'), '--bundle', '--format=esm', '--platform=node',
-    '--log-level=error', `--outfile=${file}`,
+    inRepository(path), '--bundle', '--format=esm', '--platform=node', '--log-level=error',
+    `--outfile=${file}`,
   ]);
   return import(pathToFileURL(file));
-})();
+}
+
+/** The TypeScript SDK. Not from its dist/, which another test may be writing. */
+export const sdk = await importSource('sdk/js/src/node.ts');
 
 /** Has `dashboard` and `play`, the addresses that it printed, the game's `port`, and `token`. */
 class Server {
@@ -57,7 +63,7 @@ class Server {
   /** After `stop`, it comes back on the same ports and data. */
   async start() {
     const data = join(this.folder, 'data');
-    this.#child = spawn(process.env.SERVER_PROGRAM ?? inRepository('build/worldring'), [
+    this.#child = spawn(program, [
       'serve', '--world', this.world, '--data', data, '--cores', '2',
       '--listen', `127.0.0.1:${this.port ?? 0}`,
       '--admin', this.dashboard ? new URL(this.dashboard).host : '127.0.0.1:0',

@@ -71,6 +71,7 @@ export interface Sectors {
 }
 
 const SECTOR_TILES = 32;
+const INSTANCES_MAX = 1000;
 const TIMEOUT_MS = 5000;
 
 /** The server answered, with an error. */
@@ -96,7 +97,7 @@ export class Api {
   }
 
   instances(): Promise<Instances> {
-    return this.#get('api/instances');
+    return this.#get(`api/instances?limit=${INSTANCES_MAX}`);
   }
 
   /** Undefined if the instance has ended. */

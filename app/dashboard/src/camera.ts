@@ -2,8 +2,8 @@ import type { Rect } from './api.js';
 
 export type Point = [x: number, y: number];
 
-const MARGIN_PX = 2;
-const SCALE_MIN = 0.05, SCALE_MAX = 240;
+const MARGIN_PX = 4;
+const SCALE_MIN = 0.05, SCALE_MAX = 160;
 
 const clamp = (value: number, low: number, high: number) => Math.min(Math.max(value, low), high);
 

@@ -16,6 +16,14 @@ export interface Series {
 
 type Point = [x: number, y: number];
 
+/** Gives a value's share of the height. */
+type Scale = (value: number) => number;
+
+interface Axis {
+  marks: number[];
+  scale: Scale;
+}
+
 function svgElement(tag: string, attributes: Record<string, string>): SVGElement {
   const made = document.createElementNS('http://www.w3.org/2000/svg', tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
@@ -29,7 +37,7 @@ function spanMs({ samples, nowMs }: History): number {
 }
 
 /** The unbroken stretches of a series. */
-function runs(history: History, { value }: Series, top: number): Point[][] {
+function runs(history: History, { value }: Series, scale: Scale): Point[][] {
   const found: Point[][] = [];
   const span = spanMs(history);
   let lastMs = -Infinity;
@@ -40,7 +48,7 @@ function runs(history: History, { value }: Series, top: number): Point[][] {
     lastMs = sample.toMs;
     found.at(-1)?.push([
       Math.round(SIDE * (1 - (history.nowMs - sample.toMs) / span)),
-      Math.round(SIDE * (1 - Math.min(height / top, 1))),
+      Math.round(SIDE * (1 - Math.min(Math.max(scale(height), 0), 1))),
     ]);
   }
   return found;
@@ -52,8 +60,8 @@ function outline(run: Point[], shape: Series['shape']): string {
   return shape === 'area' || shape === 'wash' ? `${line}V${SIDE}H${run[0]?.[0]}Z` : line;
 }
 
-function peak(history: History, series: Series[]): number {
-  return Math.max(0, ...series.flatMap(({ value }) => history.samples.map((s) => value(s) ?? 0)));
+function valuesOf({ samples }: History, series: Series[]): number[] {
+  return series.flatMap(({ value }) => samples.flatMap((sample) => value(sample) ?? []));
 }
 
 /** Bare series, with no axes. */
@@ -62,25 +70,40 @@ export class Plot {
     viewBox: `0 0 ${SIDE} ${SIDE}`, preserveAspectRatio: 'none', 'aria-hidden': 'true',
   });
 
-  draw(history: History, series: Series[], top: number): void {
+  draw(history: History, series: Series[], scale: Scale): void {
     this.element.replaceChildren(...series.map((one) => svgElement('path', {
       class: `${one.shape} ${one.tone ?? ''}`,
-      d: runs(history, one, top).map((run) => outline(run, one.shape)).join(''),
+      d: runs(history, one, scale).map((run) => outline(run, one.shape)).join(''),
     })));
   }
 
   /** One series, filled. It is scaled to its peak unless `top` is given. */
   spark(history: History, value: Series['value'], top?: number): void {
     const series: Series[] = [{ shape: 'wash', value }, { shape: 'line', value }];
-    this.draw(history, series, top ?? (peak(history, series) * 1.15 || 1));
+    const highest = top ?? (Math.max(0, ...valuesOf(history, series)) * 1.3 || 1);
+    this.draw(history, series, (height) => height / highest);
   }
 }
 
 /** Round values from 0 to at least `highest`, in at most five steps. */
-function levels(highest: number): number[] {
+function linearAxis(highest: number): Axis {
   const power = 10 ** Math.floor(Math.log10(highest / 5));
   const step = power * ([1, 2, 5].find((times) => times * power * 5 >= highest) ?? 10);
-  return Array.from({ length: Math.ceil(highest / step) + 1 }, (_, index) => index * step);
+  const steps = Math.ceil(highest / step);
+  return {
+    marks: Array.from({ length: steps + 1 }, (_, index) => index * step),
+    scale: (value) => value / (steps * step),
+  };
+}
+
+/** Powers of ten, which take in 1 and 10 ms at least. */
+function logarithmicAxis(values: number[]): Axis {
+  const powers = values.map((us) => Math.log10(Math.max(us, 10)));
+  const low = Math.floor(Math.min(3, ...powers)), high = Math.ceil(Math.max(4, ...powers));
+  return {
+    marks: Array.from({ length: high - low + 1 }, (_, index) => 10 ** (low + index)),
+    scale: (value) => (Math.log10(value) - low) / (high - low),
+  };
 }
 
 function level(className: string, share: number, label: string): HTMLElement {
@@ -105,18 +128,28 @@ export class Chart {
   }
 
   /** The limit is drawn once the series come near it. */
-  draw(history: History, series: Series[], limit?: { us: number; label: string }): void {
-    let highest = Math.max(peak(history, series), 100);
-    if (limit && highest > limit.us / 2) highest = Math.max(highest, limit.us);
-    const marks = levels(highest), top = Math.max(...marks);
+  linear(history: History, series: Series[], limitUs: number, limitLabel: string): void {
+    const highest = Math.max(100, ...valuesOf(history, series));
+    const near = highest > limitUs / 2;
+    const axis = linearAxis(near ? Math.max(highest, limitUs) : highest);
+    this.#draw(history, series, axis);
+    if (near) this.element.append(level('level limit', axis.scale(limitUs), limitLabel));
+  }
+
+  /** For series that one spike would flatten. */
+  logarithmic(history: History, series: Series[]): void {
+    this.#draw(history, series, logarithmicAxis(valuesOf(history, series)));
+  }
+
+  #draw(history: History, series: Series[], { marks, scale }: Axis): void {
     const seconds = spanMs(history) / 1000;
-    this.#plot.draw(history, series, top);
+    this.#plot.draw(history, series, scale);
     this.element.replaceChildren(
-      ...marks.map((us) => level('level', us / top, us > 0 ? micros(us) : '0')),
+      ...marks.map((us) => level('level', scale(us), us > 0 ? micros(us) : '0')),
       this.#plot.element,
       moment(0, `${seconds} s ago`), moment(0.5, `${seconds / 2} s`), moment(1, 'now'));
-    if (limit && limit.us <= top) {
-      this.element.append(level('level limit', limit.us / top, limit.label));
+    if (valuesOf(history, series).length === 0) {
+      this.element.append(make('span', 'blank', 'Nothing to measure'));
     }
   }
 }

@@ -29,7 +29,7 @@ class Core {
     const ticks = Timings.merged(history.recent.map(({ cores }) => cores[this.index]?.ticks));
     const detail = dotted(shard.overloaded > 0 && 'Overloaded', counted(shard.players, 'player'),
       ticks.count > 0 && `tick p99 ${micros(ticks.percentileUs(99))}`);
-    setText(this.#load, percent(load));
+    setText(this.#load, `${Math.round(load * 100)}%`);
     setText(this.#detail, detail);
     this.button.title = dotted(`Core ${this.index}`, `load ${percent(load)}`, detail);
     this.button.ariaLabel = this.button.title;

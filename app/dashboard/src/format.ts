@@ -7,14 +7,15 @@ const short = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 function scaled(value: number | undefined, step: number, units: string[]): string {
   if (value === undefined) return NONE;
   let unit = 0;
+  value = Math.round(value);
   for (; value >= 999.5 && unit < units.length - 1; unit++) value /= step;
   return `${short.format(value)} ${units[unit]}`;
 }
 
 export const count = (value?: number) => (value === undefined ? NONE : whole.format(value));
-export const counted = (value: number, one: string, many = `${one}s`) =>
-  `${count(value)} ${value === 1 ? one : many}`;
-export const micros = (us?: number) => scaled(us && Math.round(us), 1000, ['µs', 'ms', 's']);
+export const counted = (value: number | undefined, noun: string) =>
+  `${count(value)} ${noun}${count(value) === '1' ? '' : 's'}`;
+export const micros = (us?: number) => scaled(us, 1000, ['µs', 'ms', 's']);
 export const bytes = (size?: number) => scaled(size, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB']);
 export const clock = (date: Date) => date.toLocaleTimeString();
 export const dotted = (...parts: (string | false | undefined)[]) =>

@@ -5,7 +5,7 @@ import type { Camera } from './camera.js';
 const HEAT_STOPS = 5;
 /** However far the view, a sector is a speck that can be seen. */
 export const SPECK_PX = 3;
-const GAPS_FROM_PX = 9, LABELS_FROM_PX = 20;
+const GAPS_FROM_PX = 9, LABELS_FROM_PX = 17;
 
 export interface Scene {
   bounds: Rect;
@@ -39,13 +39,24 @@ export class Painter {
     pen.fillStyle = this.#colour('absent');
     pen.fillRect(...this.#box(scene.bounds));
     this.#outline(this.#box(scene.bounds), 'rule', 1);
-    // Where specks overlap, the hottest shows.
-    const { metric, cursor } = scene;
+    // A speck shows over a border, and where specks overlap, the hottest does.
+    const { metric, cursor } = scene, specks = this.camera.scale < SPECK_PX;
+    if (specks) this.#borders(scene);
     for (const sector of [...scene.sectors].sort((a, b) => a[metric] - b[metric])) {
       this.#sector(sector, sector[metric], scene.most);
     }
-    for (const zone of scene.zones) this.#outline(this.#box(zone), 'zone', 1);
+    if (!specks) this.#borders(scene);
     if (cursor) this.#outline(this.#cell(cursor), 'good', 3);
+  }
+
+  /** Each zone draws its left and top, unless that is the map's edge. */
+  #borders({ zones, bounds }: Scene): void {
+    this.#pen.fillStyle = this.#colour('zone');
+    for (const zone of zones) {
+      const [x, y, width, height] = this.#box(zone);
+      if (zone[0] > bounds[0]) this.#pen.fillRect(x - 1, y, 1, height);
+      if (zone[1] > bounds[1]) this.#pen.fillRect(x, y - 1, width, 1);
+    }
   }
 
   #sector(sector: Sector, value: number, most: number): void {
@@ -56,7 +67,7 @@ export class Painter {
     if (value === 0 || this.camera.scale < LABELS_FROM_PX) return;
     const bright = ready ? value / most > 0.6 : sector.state === 'loading';
     pen.fillStyle = this.#colour(bright ? 'page' : 'text');
-    pen.font = `${Math.min(Math.round(this.camera.scale * 0.45), 22)}px system-ui, sans-serif`;
+    pen.font = `${Math.min(Math.round(this.camera.scale * 0.55), 22)}px system-ui, sans-serif`;
     pen.textAlign = 'center';
     pen.textBaseline = 'middle';
     pen.fillText(String(value), x + width / 2, y + height / 2 + 1, width - 2);

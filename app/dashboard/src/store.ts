@@ -18,7 +18,7 @@ export class StoreLatency {
   readonly #chart = new Chart(byId('store-chart'));
 
   show({ total }: Status, history: History): void {
-    this.#chart.draw(history, SERIES);
+    this.#chart.logarithmic(history, SERIES);
     setText(byId('store-summary'), dotted(`${count(total.store_requests)} under way`,
       total.commits_refused > 0 && `${count(total.commits_refused)} refused`));
     byId('store-rows').replaceChildren(...KINDS.map(([kind, name]) => {

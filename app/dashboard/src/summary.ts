@@ -39,14 +39,14 @@ const TILES: Tile[] = [{
   trend: (sample) => perSecond([sample], 'bytes_out'),
   read: (_, { recent }) => ({
     figure: bytes(perSecond(recent, 'bytes_out')),
-    note: `${count(perSecond(recent, 'frames'))} frames`,
+    note: counted(perSecond(recent, 'frames'), 'frame'),
   }),
 }, {
   title: 'Received a second',
   trend: (sample) => perSecond([sample], 'bytes_in'),
   read: (_, { recent }) => ({
     figure: bytes(perSecond(recent, 'bytes_in')),
-    note: `${count(perSecond(recent, 'requests'))} requests`,
+    note: counted(perSecond(recent, 'requests'), 'request'),
   }),
 }, {
   title: 'Sectors in memory',

@@ -30,9 +30,9 @@ export class TickTime {
       shape: 'area', tone: phase,
       value: (sample) => meanUs(pick([sample]), PHASES.slice(0, index + 1)),
     })).reverse();
-    this.#chart.draw(history, [...stack, {
+    this.#chart.linear(history, [...stack, {
       shape: 'line', tone: 'p99', value: (sample) => pick([sample])[0]?.ticks.percentileUs(99),
-    }], { us: tickUs, label: 'A whole tick' });
+    }], tickUs, 'A whole tick');
 
     const recent = pick(history.recent);
     const ticks = Timings.merged(recent.map((sample) => sample.ticks));
