@@ -4,6 +4,7 @@ import { micros } from './format.js';
 import { WINDOW_MS, type History, type Sample } from './history.js';
 
 const SIDE = 1000;
+const SPAN_STEP_MS = 10_000;
 /** No line crosses a longer silence than this. */
 const GAP_MS = 4000;
 
@@ -33,7 +34,7 @@ function svgElement(tag: string, attributes: Record<string, string>): SVGElement
 /** A young page spreads what it has over a shorter axis. */
 function spanMs({ samples, nowMs }: History): number {
   const knownMs = nowMs - (samples[0]?.toMs ?? nowMs);
-  return [30_000, 60_000, 120_000].find((span) => span >= knownMs) ?? WINDOW_MS;
+  return Math.min(Math.ceil((knownMs + 1) / SPAN_STEP_MS) * SPAN_STEP_MS, WINDOW_MS);
 }
 
 /** The unbroken stretches of a series. */
