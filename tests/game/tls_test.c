@@ -249,13 +249,13 @@ TEST(turns_that_are_slow_get_a_wake_each)
 
 TEST(those_who_hang_up_while_they_wait_for_a_turn_are_forgotten)
 {
+    enum { STAYING = 10 };
     struct rig *rig = rig_before_rush();
     rig->network.endpoints[0].io.now_ns = a_millisecond_later;
     RIG_UNTIL(rig, rig_net_stats(rig).tls_handshake_waits > 0);
-    for (int i = 1; i < RUSH; i++) bot_hang_up(rig->bots.items[i]);
-    bot_await(rig->bots.items[0], WR_EVENT_WELCOME);
-    RIG_UNTIL(rig, rig->network.sockets_open == 1);
-    assert_int_equal(rig_net_stats(rig).tls_handshakes, 1);
+    for (int i = STAYING; i < RUSH; i++) bot_hang_up(rig->bots.items[i]);
+    RIG_UNTIL(rig, rig_net_stats(rig).tls_handshakes == STAYING);
+    assert_int_equal(rig->network.sockets_open, STAYING);
     rig_free(rig);
 }
 
