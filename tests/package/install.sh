@@ -1,11 +1,17 @@
 #!/usr/bin/env bash
 # Usage: install.sh BUILD_FOLDER
 #
-# The package's files work outside the checkout: the server finds its sample world, the client and
+# The package's files work without the checkout: the server finds its sample world, the client and
 # the manual's C example play against it, and the man page has every command.
 
 set -euo pipefail
 build=$1 root=$(realpath "$(dirname "$0")/../..") server=''
+
+# In a mount namespace of its own it can cover the checkout. Some containers allow none.
+if [[ ! ${CAN_COVER:-} ]] && unshare -rm mount -t tmpfs none "$root" 2>/dev/null; then
+    CAN_COVER=1 exec unshare -rm "$0" "$@"
+fi
+
 work=$(mktemp -d)
 trap '[[ ! $server ]] || kill $server; wait; rm -rf "$work"' EXIT
 
@@ -21,6 +27,12 @@ dpkg-deb --field "$work"/worldring_*.deb Depends | grep -q librocksdb || fail "i
 usr=$work/root/usr
 mkdir "$work/elsewhere"
 cd "$work/elsewhere"
+if [[ ${CAN_COVER:-} ]]; then
+    mount -t tmpfs none "$build"
+    mount -t tmpfs none "$root"
+else
+    echo "no mount namespace here, so the checkout stays in sight" >&2
+fi
 
 ! grep -qF "$root/" "$usr/bin/worldring" || fail "the server names the checkout"
 ! nm -D --defined-only "$usr/lib/libworldring-client.so" | grep -v ' wr_' ||
@@ -33,7 +45,9 @@ mkfifo out
 "$usr/bin/worldring" serve --listen 127.0.0.1:0 --cores 1 --set accounts.guests=on >out 2>"$work/log" &
 server=$!
 exec 3<out
-read -r -t 60 _ _ address <&3 || fail "the server did not start"
+while [[ ${first:-} != listening ]]; do
+    read -r -t 60 first _ address <&3 || fail "the server did not start"
+done
 
 printf '%s\n' 'register ann correct-horse' 'play Ann' 'drop potion' 'pickup potion' |
     "$usr/bin/worldring" client --quiet "$address" >>"$work/log" || fail "the client could not play"
