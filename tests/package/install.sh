@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: install.sh BUILD_FOLDER
 #
-# The package's files work without the checkout: the server finds its sample world, the client and
-# the manual's C example play against it, and the man page has every command.
+# The package's files work without the checkout: the server finds its sample world and serves its
+# pages, the client and the manual's C example play against it, and the man page has every command.
 
 set -euo pipefail
 build=$1 root=$(realpath "$(dirname "$0")/../..") server=''
@@ -19,6 +19,15 @@ fail() {
     cat "$work/log" >&2
     echo "$*" >&2
     exit 1
+}
+
+# expect_page PATH TEXT
+expect_page() {
+    local answer
+    exec 4<>"/dev/tcp/${admin/://}"
+    printf 'GET %s HTTP/1.1\r\nHost: %s\r\nConnection: close\r\n\r\n' "$1" "$admin" >&4
+    answer=$(timeout 60 cat <&4)
+    [[ $answer == 'HTTP/1.1 200 '*"$2"* ]] || fail "$1 lacks '$2': ${answer:0:300}"
 }
 
 cpack --config "$build/CPackConfig.cmake" -B "$work" &>"$work/log" || fail "cpack failed"
@@ -42,12 +51,22 @@ for command in $("$usr/bin/worldring" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')
 done
 
 mkfifo out
-"$usr/bin/worldring" serve --listen 127.0.0.1:0 --cores 1 --set accounts.guests=on >out 2>"$work/log" &
+"$usr/bin/worldring" serve --listen 127.0.0.1:0 --admin 127.0.0.1:0 --cores 1 \
+    --set accounts.guests=on >out 2>"$work/log" &
 server=$!
 exec 3<out
 while [[ ${first:-} != listening ]]; do
     read -r -t 60 first _ address <&3 || fail "the server did not start"
+    [[ $first != dashboard ]] || admin=$(cut -d / -f 3 <<<"$address")
 done
+
+expect_page /healthz ok
+expect_page / Worldring
+expect_page /play/ main.js
+expect_page /play/main.js WebSocket
+expect_page /play/world.json "${address##*:}"
+"$usr/bin/worldring" admin status 2>>"$work/log" | grep Emberfall >/dev/null ||
+    fail "worldring admin gave no status"
 
 printf '%s\n' 'register ann correct-horse' 'play Ann' 'drop potion' 'pickup potion' |
     "$usr/bin/worldring" client --quiet "$address" >>"$work/log" || fail "the client could not play"
