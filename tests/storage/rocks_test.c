@@ -271,11 +271,38 @@ RIG_TEST(shards_on_their_own_threads_lose_no_update_and_see_no_half)
     assert_int_equal(updates, 2 * RIG_SHARDS * TRANSFERS);
 }
 
+RIG_TEST(a_still_finds_an_item_that_moves_behind_its_scan)
+{
+    struct record lying = sample_ground_item(0x33, (struct cell){1, 1});
+    struct record carried = at_version(sample_bag_item(0x33), 2);
+    rig_add(rig, sample_bag_item(0x34));
+    rig_add(rig, lying);
+    struct store *still = rocks_still(rig->store);
+    struct store_request *first = store_scan(key_places(), 1), *rest = store_scan(key_places(), 9);
+    still->call(still, first);
+
+    struct store_request *move = store_commit(1), *get = store_get(key_of(&carried));
+    store_delete(move, key_of(&lying), 1);
+    store_put(move, &carried, VERSION_ABSENT);
+    assert_int_equal(rig_run(rig, move), STORE_OK);
+    rest->after = first->last;
+    still->call(still, rest);
+    assert_int_equal(rest->rows.count, 1);
+    assert_int_equal(rest->rows.items[0].item.id, 0x33);
+    still->call(still, get);
+    assert_int_equal(get->status, STORE_NOT_FOUND);
+    store_request_free(first);
+    store_request_free(rest);
+    store_request_free(get);
+    still->close(still);
+}
+
 int main(void)
 {
     sem_init(&gate.reached, 0, 0);
     sem_init(&gate.opened, 0, 0);
     const struct CMUnitTest tests[] = {
+        ON_ROCKS(a_still_finds_an_item_that_moves_behind_its_scan),
         ON_ROCKS(a_commit_is_neither_reported_nor_seen_before_its_sync),
         ON_ROCKS(a_read_does_not_wait_for_another_shards_sync),
         ON_ROCKS(commits_that_arrive_during_a_sync_share_one_sync_and_one_wake),
