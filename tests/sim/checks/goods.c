@@ -3,7 +3,7 @@
  * the end of a run, or an operator's grant or deletion. For any other commit it is nothing. */
 #include "core/directory/copy.h"
 #include "tests/sim/checks.h"
-#include "tests/sim/operator.h"
+#include "tests/sim/checks/decrees.h"
 #include "tests/sim/sim.h"
 
 static struct table looted; /* Creatures, by id. */

@@ -2,7 +2,7 @@
  * that its claim names. Neither is taken from a server that has its lease, and a server that has
  * lost its lease commits nothing. */
 #include "tests/sim/checks.h"
-#include "tests/sim/operator.h"
+#include "tests/sim/checks/decrees.h"
 #include "tests/sim/sim.h"
 
 static uint32_t claimant(const char *group, uint64_t owner)
@@ -97,7 +97,7 @@ static void check_commit(const struct commit *commit)
 {
     uint32_t writer = commit->server->incarnation;
     REQUIRE(sim_leased(writer), "incarnation %u commits after it has lost its lease", writer);
-    if (commit_is_edit(commit)) return; /* operator.c judges that. */
+    if (commit_is_edit(commit)) return; /* decrees.c judges that. */
     for (uint32_t i = 0; i < commit->count; i++) {
         check_title(&commit->rewrites[i], writer);
         const struct record *record = rewrite_either(&commit->rewrites[i]);

@@ -3,7 +3,7 @@
 #include "core/zone/zone.h"
 #include "net/conn.h"
 #include "tests/sim/checks.h"
-#include "tests/sim/operator.h"
+#include "tests/sim/checks/decrees.h"
 #include "tests/sim/sim.h"
 
 static bool same_ground(const struct place *a, const struct place *b)
@@ -86,7 +86,7 @@ static bool may_write(const struct commit *commit, const struct record *record)
 
 static void check_writer(const struct commit *commit)
 {
-    if (commit_is_edit(commit)) return; /* operator.c judges that. */
+    if (commit_is_edit(commit)) return; /* decrees.c judges that. */
     for (uint32_t i = 0; i < commit->count; i++) {
         const struct record *record = rewrite_either(&commit->rewrites[i]);
         REQUIRE(may_write(commit, record), "shard %u wrote what it does not own: %s", commit->shard,
@@ -102,7 +102,7 @@ static void check_conflict(const struct commit *commit)
     const struct store_request *request = commit->request;
     const struct session *entrant = commit_entrant(commit);
     if (decree_of(commit) ||
-        (entrant && (sim.cluster || operator_has_edited(entrant->character.id))))
+        (entrant && (sim.cluster || decrees_have_edited(entrant->character.id))))
         return;
     for (uint32_t i = 0; request->status == STORE_CONFLICT && i < request->ops.count; i++) {
         const struct store_op *op = &request->ops.items[i];
