@@ -197,7 +197,7 @@ static struct fault faults[] = {
     {"a client logs in as another", log_in_twice, 700, 0},
     {"the scripts are reloaded", reload, 8000, 0},
     {"the system speaks", operator_announce, 1000, 0},
-    {"an operator acts", operator_strike, 150, 0},
+    {"an operator acts", operator_strike, 300, 0},
     {"a crash", outage_crash, 20000, 0},
     {"a crash waits for a commit", outage_ambush, 20000, 0},
     {"a clean stop", outage_stop, 25000, 0},
