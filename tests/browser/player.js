@@ -1,63 +1,76 @@
-// Plays the game page with real keys and clicks. The page's `game` is only ever read.
+// Plays the game page with real keys and clicks. Its `game` and `stage` are only ever read.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { openTab } from './harness.js';
 
-const POLLING = { polling: 50 };
+const PATIENCE_MS = 60_000;
+const POLL_MS = 30;
+/** Software drawing costs by the pixel. */
+const viewport = { width: 1100, height: 640 };
 
 /** Waits until `holds`, run in the page with its game, gives something true, and returns that. */
 export async function until(page, holds, argument) {
   const source = `window.game?.client.me && (${holds})(game, ${JSON.stringify(argument)})`;
-  // A string would be evaluated in the page, which its Content-Security-Policy forbids.
-  const deadline = Date.now() + 60_000;
-  for (;;) {
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const found = await page.evaluate(source);
     if (found) return found;
-    if (Date.now() > deadline) throw new Error(`it never came true: ${source}`);
-    await page.waitForTimeout(POLLING.polling);
   }
+  throw new Error(`this never came true: ${source}`);
 }
 
-/** Waits until the map is drawn, so that clicks land where they should. */
+/** Waits for that text within an element. */
+export function shows(page, selector, text) {
+  return page.locator(selector, { hasText: text }).first().waitFor();
+}
+
 export function arrived(page, map) {
-  return until(page, (game, map) => {
-    const drawn = stage.camera.toScreen(game.seenAt(game.client.me));
-    return game.chart?.name === map && Math.hypot(drawn.x - innerWidth / 2, drawn.y - innerHeight / 2) < 2;
-  }, map);
+  return until(page, (game, map) => game.chart?.name === map, map);
+}
+
+export function open(t, server, options) {
+  return openTab(t, server.play, { viewport, ...options });
 }
 
 /** A new tab's guest, under that name or else the suggested one. */
 export async function play(t, server, name, options) {
-  const page = await openTab(t, server.play, options);
+  const page = await open(t, server, options);
   if (name) await page.fill('#name', name);
   await page.click('#guest');
-  await page.waitForSelector('#hud', { state: 'attached' });
-  await arrived(page, await until(page, (game) => game.client.state.place.map));
+  await page.waitForSelector('#hud');
+  await until(page, (game) => !!game.chart);
   return page;
 }
 
-/** Where a page draws the entity of that name or type, in tiles. */
+export function nameIn(page) {
+  return until(page, (game) => game.client.me.name);
+}
+
+/** Where a page draws the nearest other entity of that name or type, in tiles. */
 export function whereIs(page, name) {
   return until(page, (game, name) => {
-    const entity = game.nearest(Infinity, (e) => e.name === name || e.type === name);
-    const found = entity ?? (game.client.me.name === name && game.client.me);
-    return found && game.seenAt(found);
+    const entity = game.nearest(Infinity, (other) => other.name === name || other.type === name);
+    return entity && game.seenAt(entity);
   }, name);
 }
 
-/** The camera follows the player, so this first waits for it to come to rest. */
-export async function clickAt(page, point) {
-  const { x, y } = await until(page, (game, point) => {
+/** Waits until the player and the camera have come to rest, and says where, in tiles. */
+export function atRest(page) {
+  return until(page, (game) => {
     const { me } = game.client;
-    const [seen, truly] = [game.seenAt(me), game.trulyAt(me)];
-    const drawn = stage.camera.toScreen(truly);
-    const still = me.motion.speed === 0 && Math.hypot(seen.x - truly.x, seen.y - truly.y) < 0.05;
-    const centred = Math.hypot(drawn.x - innerWidth / 2, drawn.y - innerHeight / 2) < 3;
-    return still && centred && stage.camera.toScreen(point);
-  }, point);
+    const here = game.trulyAt(me);
+    const { x, y } = stage.camera.toScreen(here);
+    return me.motion.speed === 0 && Math.hypot(x - innerWidth / 2, y - innerHeight / 2) < 3 && here;
+  });
+}
+
+export async function clickAt(page, point) {
+  await atRest(page);
+  const { x, y } = await page.evaluate((point) => stage.camera.toScreen(point), point);
   await page.mouse.click(x, y);
 }
 
 export async function clickOn(page, name) {
   const { x, y } = await whereIs(page, name);
+  await until(page, (_, point) => !!stage.entityAt(point), { x, y: y - 0.4 });
   await clickAt(page, { x, y: y - 0.4 });
 }
 
@@ -71,13 +84,15 @@ export async function walkTo(page, x, y) {
   }, point);
 }
 
-export async function type(page, line) {
+export async function say(page, line) {
   await page.keyboard.press('Enter');
   await page.keyboard.insertText(line);
   await page.keyboard.press('Enter');
 }
 
-/** Waits for that text within an element. */
-export function shows(page, selector, text) {
-  return page.locator(selector, { hasText: text }).first().waitFor();
+/** Opens the bag if it is shut, chooses an item, and presses one of its buttons. */
+export async function doWith(page, item, action) {
+  if (await page.isHidden('#bag')) await page.keyboard.press('b');
+  await page.click(`#bag [title="${item}"]`);
+  await page.click(`#bag-details >> text=${action}`);
 }

@@ -68,7 +68,9 @@ export function refusalText(outcome: Outcome, phrases: Phrases = {}): string {
 
 export function errorText(error: unknown): string {
   if (error instanceof Refused) return refusalText(error.result);
-  if (error instanceof RangeError) return 'That is too long, or has characters that cannot be sent.';
+  if (error instanceof RangeError) {
+    return 'That is too long, or has characters that cannot be sent.';
+  }
   if (!(error instanceof Closed)) return error instanceof Error ? error.message : String(error);
   const text = ENDINGS[error.reason] ?? `The connection was closed (${error.message}).`;
   return EXPLAINED.includes(error.reason) && error.detail ? `${text} (${error.detail})` : text;

@@ -36,7 +36,9 @@ function beast({ fur, belly, eye, tail, snout }: Coat, size: number): Figure {
     });
     pen.oval(fur, 0, -0.42, 0.43, 0.2);
     pen.at(0.38 + swing * 0.14, -0.58 + swing * 0.1, () => {
-      for (const x of [-0.14, 0.02]) pen.shape(fur, x - 0.03, -0.08, x + 0.03, -0.33, x + 0.14, -0.1);
+      for (const x of [-0.14, 0.02]) {
+        pen.shape(fur, x - 0.03, -0.08, x + 0.03, -0.33, x + 0.14, -0.1);
+      }
       pen.shape(belly, 0.06, -0.06, 0.16 + snout, 0.03, 0.14 + snout, 0.11, 0.02, 0.16);
       pen.oval(fur, 0, 0, 0.18, 0.17);
       pen.inked = false;
@@ -70,20 +72,63 @@ const item: Figure = {
 
 const BONE = '#e6e0cf';
 
-const CREATURES = new Map<string, Figure>(Object.entries({
-  warden: person({ ...outfitOf('warden'), tunic: '#8b97a8', hat: 'helmet', cloak: '#a8353a', weapon: 'sword' }),
-  merchant: person({ ...outfitOf('merchant'), tunic: '#3f8a5a', hat: 'cap', longHair: false }),
-  banker: person({ ...outfitOf('banker'), tunic: '#5b4390', hair: '#d8d4cc', longHair: true }),
-  skeleton: person({ skin: BONE, tunic: BONE, legs: BONE, ribs: true, weapon: 'sword' }),
-  cinder_king: person({
-    skin: '#4a3c40', tunic: '#5e2a2a', legs: '#332a30', eyes: '#ffb13e', hat: 'crown',
-    cloak: '#d9522b', weapon: 'emberblade',
-  }, 1.6),
-  wolf: beast({ fur: '#757987', belly: '#cfd0d4', eye: '#ffd447', tail: ['#757987', 0.16, -0.12], snout: 0.2 }, 1.1),
-  rat: beast({ fur: '#8a7260', belly: '#b9a48e', eye: '#ff5a4a', tail: ['#e0a3a0', 0.05, -0.25], snout: 0.18 }, 0.7),
-  cat: beast({ fur: '#3d3944', belly: '#e8e4dc', eye: '#9be86a', tail: ['#3d3944', 0.09, 0.36], snout: 0.03 }, 0.7),
-  lever,
-}));
+const CREATURES = new Map<string, Figure>(
+  Object.entries({
+    warden: person({
+      ...outfitOf('warden'),
+      tunic: '#8b97a8',
+      hat: 'helmet',
+      cloak: '#a8353a',
+      weapon: 'sword',
+    }),
+    merchant: person({ ...outfitOf('merchant'), tunic: '#3f8a5a', hat: 'cap', longHair: false }),
+    banker: person({ ...outfitOf('banker'), tunic: '#5b4390', hair: '#d8d4cc', longHair: true }),
+    skeleton: person({ skin: BONE, tunic: BONE, legs: BONE, ribs: true, weapon: 'sword' }),
+    cinder_king: person(
+      {
+        skin: '#4a3c40',
+        tunic: '#5e2a2a',
+        legs: '#332a30',
+        eyes: '#ffb13e',
+        hat: 'crown',
+        cloak: '#d9522b',
+        weapon: 'emberblade',
+      },
+      1.6,
+    ),
+    wolf: beast(
+      {
+        fur: '#757987',
+        belly: '#cfd0d4',
+        eye: '#ffd447',
+        tail: ['#757987', 0.16, -0.12],
+        snout: 0.2,
+      },
+      1.1,
+    ),
+    rat: beast(
+      {
+        fur: '#8a7260',
+        belly: '#b9a48e',
+        eye: '#ff5a4a',
+        tail: ['#e0a3a0', 0.05, -0.25],
+        snout: 0.18,
+      },
+      0.7,
+    ),
+    cat: beast(
+      {
+        fur: '#3d3944',
+        belly: '#e8e4dc',
+        eye: '#9be86a',
+        tail: ['#3d3944', 0.09, 0.36],
+        snout: 0.03,
+      },
+      0.7,
+    ),
+    lever,
+  }),
+);
 
 /** `worn` has the types of a player's equipment. Only its own client is told those. */
 export function figureOf(entity: Entity, worn: string[] = []): Figure {
@@ -100,5 +145,8 @@ export function figureOf(entity: Entity, worn: string[] = []): Figure {
   const known = CREATURES.get(entity.type);
   if (known || !entity.vitals) return known ?? person(outfitOf(entity.type));
   const fur = colorOf(entity.type, 45);
-  return beast({ fur, belly: colorOf(entity.type, 78), eye: '#ffffff', tail: [fur, 0.1, 0.15], snout: 0.12 }, 0.9);
+  return beast(
+    { fur, belly: colorOf(entity.type, 78), eye: '#ffffff', tail: [fur, 0.1, 0.15], snout: 0.12 },
+    0.9,
+  );
 }

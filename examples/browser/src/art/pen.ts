@@ -37,7 +37,14 @@ export class Pen {
     this.#fill(color);
   }
 
-  ring(color: string, width: number, x: number, y: number, radiusX: number, radiusY = radiusX): void {
+  ring(
+    color: string,
+    width: number,
+    x: number,
+    y: number,
+    radiusX: number,
+    radiusY = radiusX,
+  ): void {
     this.context.beginPath();
     this.context.ellipse(x, y, radiusX, radiusY, 0, 0, TURN);
     this.#stroke(color, width);

@@ -38,9 +38,14 @@ export function outfitOf(name: string): Outfit {
 }
 
 function hat(pen: Pen, { hat, tunic }: Outfit): void {
-  if (hat === 'helmet') pen.shape('#b6bfcc', -0.27, -0.02, -0.23, -0.2, 0, -0.33, 0.23, -0.2, 0.27, -0.02);
+  if (hat === 'helmet') {
+    pen.shape('#b6bfcc', -0.27, -0.02, -0.23, -0.2, 0, -0.33, 0.23, -0.2, 0.27, -0.02);
+  }
   if (hat === 'crown') {
-    pen.shape('#ffc73e', -0.22, -0.14, -0.27, -0.44, -0.12, -0.3, 0, -0.5, 0.12, -0.3, 0.27, -0.44, 0.22, -0.14);
+    pen.shape(
+      '#ffc73e', -0.22, -0.14, -0.27, -0.44, -0.12, -0.3, 0, -0.5, 0.12, -0.3, 0.27, -0.44, 0.22,
+      -0.14,
+    );
   }
   if (hat === 'cap') {
     pen.box(tunic, -0.19, -0.38, 0.38, 0.26, 0.08);
@@ -57,6 +62,9 @@ function head(pen: Pen, outfit: Outfit, { facing }: Stance): void {
     const turn = facing === 'side' ? 0.07 : 0;
     pen.oval(skin, turn * 0.7, 0.065, 0.2, 0.165);
     for (const x of [-0.08, 0.08]) pen.oval(eyes, x + turn * 1.2, 0.06, hair ? 0.028 : 0.05, 0.045);
+  } else if (hair) {
+    for (const x of [-0.24, 0.24]) pen.oval(skin, x, 0.06, 0.045, 0.06);
+    for (const x of [-0.1, 0, 0.1]) pen.line('#00000038', 0.03, x * 0.5, -0.08, x, 0.04, x, 0.17);
   }
   pen.inked = true;
   hat(pen, outfit);
@@ -66,7 +74,8 @@ export function drawPerson(pen: Pen, outfit: Outfit, stance: Stance): void {
   const { skin, tunic, legs, cloak, weapon, ribs } = outfit;
   const { facing, stride, swing } = stance;
   const [along, lift] = facing === 'side' ? [stride * 0.16, 0] : [0, stride * 0.06];
-  const cape = () => cloak && pen.shape(cloak, -0.2, -0.74, 0.2, -0.74, 0.3, -0.14, -0.34 - Math.abs(along), -0.14);
+  const cape = () =>
+    cloak && pen.shape(cloak, -0.2, -0.74, 0.2, -0.74, 0.3, -0.14, -0.34 - Math.abs(along), -0.14);
   const hand = { x: 0.27 + swing * 0.1 - along * 0.5, y: -0.38 - swing * 0.26 };
 
   pen.outlined(() => {
@@ -78,12 +87,20 @@ export function drawPerson(pen: Pen, outfit: Outfit, stance: Stance): void {
       pen.line(tunic, 0.1, 0.18, -0.62, hand.x, hand.y - 0.03);
       pen.box(tunic, -0.2, -0.72, 0.4, 0.48, 0.1);
       pen.inked = false;
-      for (const y of ribs ? [-0.6, -0.5, -0.4] : [-0.42]) pen.box('#231c2690', -0.2, y, 0.4, 0.055);
+      for (const y of ribs ? [-0.6, -0.5, -0.4] : [-0.42]) {
+        pen.box('#231c2690', -0.2, y, 0.4, 0.055);
+      }
       pen.oval(skin, -0.26 + along * 0.5, -0.38, 0.06);
       pen.inked = true;
       if (facing === 'back') cape();
       pen.at(0, -0.92, () => head(pen, outfit, stance));
-      if (weapon) pen.at(hand.x, hand.y, () => pen.at(0.26, -0.26, () => drawIcon(pen, weapon)), swing * 1.5 - 0.45, 0.75);
+      if (weapon) {
+        pen.at(
+          hand.x, hand.y,
+          () => pen.at(0.26, -0.26, () => drawIcon(pen, weapon)),
+          swing * 1.5 - 0.45, 0.75,
+        );
+      }
       pen.inked = false;
       pen.oval(skin, hand.x, hand.y, 0.06);
     });

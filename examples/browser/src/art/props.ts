@@ -28,7 +28,9 @@ function wall(top: string, rim: string, face: string, joint: string) {
     for (let row = 0; row < 3; row++) {
       const y = eaves + (row * WALL_HEIGHT) / 3;
       pen.box(joint, 0, y, 1, 0.03);
-      for (const x of row % 2 ? [0.25, 0.75] : [0, 0.5]) pen.box(joint, x, y, 0.03, WALL_HEIGHT / 3);
+      for (const x of row % 2 ? [0.25, 0.75] : [0, 0.5]) {
+        pen.box(joint, x, y, 0.03, WALL_HEIGHT / 3);
+      }
     }
     pen.box(rim, 0, eaves - 0.09, 1, 0.09);
     if (hasTorch(setting)) flame(pen, 0.5, 0.62);
@@ -68,24 +70,36 @@ const timberTop = wall('#6f4a2f', '#8d6340', '#ead9b5', '#ead9b5');
 export const PROPS = {
   stone: wall('#8f929c', '#b5b8c0', '#6d707c', '#565863'),
   sandstone: wall('#b98a58', '#dab27a', '#94673f', '#75502f'),
-  crypt: wall('#17151e', '#5d586e', '#454155', '#2f2c3b'),
+  crypt: wall('#17151e', '#6f6878', '#5a5360', '#3b3642'),
   timber(pen, setting) {
     timberTop(pen, setting);
     if (!setting.south) plaster(pen, setting);
   },
   roof(pen, setting) {
     if (!setting.south) plaster(pen, setting);
-    pen.box('#8f3d32', 0, -WALL_HEIGHT, 1, 1.03);
-    for (let i = 0; i < 9; i++) {
+    // The far edge is kept low, or it would hide a door on that side.
+    const top = setting.north ? -WALL_HEIGHT : -0.04;
+    pen.box('#8f3d32', 0, top, 1, 0.33 - top);
+    for (let i = setting.north ? 0 : 6; i < 9; i++) {
       const color = pick(['#b9553f', '#c05e46', '#b04f3c'], (setting.variant + i * 0.38) % 1);
       pen.box(color, (i % 3) / 3 + 0.015, Math.floor(i / 3) / 3 - WALL_HEIGHT, 0.3, 0.29, 0.06);
     }
-    if (!setting.north) pen.box('#6d2f29', 0, -WALL_HEIGHT, 1, 0.08);
+    if (!setting.north) pen.box('#65432a', 0, top - 0.06, 1, 0.1);
+    if (!setting.west) pen.box('#65432a', 0, top, 0.1, 0.33 - top);
+    if (!setting.east) pen.box('#65432a', 0.9, top, 0.1, 0.33 - top);
   },
   tree(pen, { variant }) {
-    const [dark, light] = pick([['#2f7043', '#4b9450'], ['#3b7a3e', '#62a34e'], ['#a8642c', '#d18f3c'],
-      ['#2f7043', '#559c55'], ['#357547', '#4f9a5a']], variant);
-    const lobes = [[0.17, 0.05, 0.4], [0.83, 0.05, 0.4], [0.5, -0.35, 0.52], [0.5, 0.15, 0.4]] as const;
+    const [dark, light] = pick(
+      [
+        ['#2f7043', '#4b9450'], ['#3b7a3e', '#62a34e'], ['#a8642c', '#d18f3c'],
+        ['#2f7043', '#559c55'], ['#357547', '#4f9a5a'],
+      ],
+      variant,
+    );
+    const lobes = [
+      [0.17, 0.05, 0.4], [0.83, 0.05, 0.4], [0.5, -0.35, 0.52], [0.5, 0.15, 0.4],
+    ] as const;
+    pen.context.translate((variant - 0.4) * 0.45, 0);
     pen.oval(SHADOW, 0.55, 0.82, 0.6, 0.24);
     pen.box('#6a4730', 0.39, 0.3, 0.22, 0.58, 0.06);
     for (const [x, y, radius] of lobes) pen.oval('#1f4430', x, y, radius + 0.035);
@@ -93,7 +107,7 @@ export const PROPS = {
     for (const [x, y, radius] of lobes) pen.oval(light, x - 0.06, y - 0.11, radius * 0.68);
   },
   pine(pen, { variant }) {
-    const [x, rise] = [0.42 + variant * 0.2, 0.36 + ((variant * 3) % 1) * 0.1];
+    const [x, rise] = [0.32 + variant * 0.45, 0.36 + ((variant * 3) % 1) * 0.1];
     pen.oval(SHADOW, x + 0.05, 0.82, 0.52, 0.2);
     pen.box('#56392a', x - 0.08, 0.5, 0.16, 0.38, 0.04);
     for (let tier = 0; tier < 3; tier++) {
@@ -105,7 +119,12 @@ export const PROPS = {
   boulder(pen, { variant }) {
     const top = -0.3 + variant * 0.3;
     pen.oval(SHADOW, 0.55, 0.85, 0.62, 0.2);
-    pen.outlined(() => pen.shape('#777883', -0.03, 0.8, 0.05, 0.2, 0.35, top, 0.8, top + 0.1, 1.03, 0.45, 0.98, 0.86, 0.5, 0.96));
+    pen.outlined(() =>
+      pen.shape(
+        '#777883', -0.03, 0.8, 0.05, 0.2, 0.35, top, 0.8, top + 0.1, 1.03, 0.45, 0.98, 0.86, 0.5,
+        0.96,
+      ),
+    );
     pen.shape('#a0a1a8', 0.05, 0.2, 0.35, top, 0.8, top + 0.1, 0.68, 0.36, 0.28, 0.45);
   },
   pillar(pen) {
@@ -130,7 +149,9 @@ export const PROPS = {
     const wares = pick(['#d8493f', '#e8b13e', '#7cb850', '#8c5cb8', '#e88438'], setting.variant);
     pen.box('#7d5230', 0.14, 0.1, 0.72, 0.34, 0.04);
     for (let i = 0; i < 6; i++) pen.oval(wares, 0.28 + (i % 3) * 0.22, i < 3 ? 0.16 : 0.3, 0.1);
-    for (let i = 0; i < 4; i++) pen.box(i % 2 ? '#f4ead2' : '#c6473f', i / 4, 0.52, 0.25, 0.26, 0.06);
+    for (let i = 0; i < 4; i++) {
+      pen.box(i % 2 ? '#f4ead2' : '#c6473f', i / 4, 0.52, 0.25, 0.26, 0.06);
+    }
   },
   fountain(pen) {
     pen.oval(SHADOW, 0.55, 0.75, 0.78, 0.4);
@@ -140,7 +161,10 @@ export const PROPS = {
     pen.box('#bcb9b6', 0.42, -0.1, 0.16, 0.62, 0.05);
     pen.oval('#d2cfca', 0.5, -0.08, 0.26, 0.1);
     for (const side of [-1, 1]) {
-      pen.line('#d6f1ff', 0.05, 0.5, -0.1, 0.5 + side * 0.08, -0.42, 0.5 + side * 0.24, -0.34, 0.5 + side * 0.36, 0, 0.5 + side * 0.38, 0.42);
+      pen.line(
+        '#d6f1ff', 0.05, 0.5, -0.1, 0.5 + side * 0.08, -0.42, 0.5 + side * 0.24, -0.34,
+        0.5 + side * 0.36, 0, 0.5 + side * 0.38, 0.42,
+      );
     }
   },
   lamp(pen) {

@@ -30,6 +30,7 @@ export class Scenery {
   groundAt(tileX: number, tileY: number): Ground | undefined {
     const { theme, chart } = this;
     if (!theme.forest && !this.inside(tileX, tileY)) return undefined;
+    if (theme.wall === 'crypt' && this.propAt(tileX, tileY) === 'crypt') return undefined;
     const { left, top, right, bottom } = chart.facts.bounds;
     const x = Math.min(Math.max(tileX, left), right - 1);
     const y = Math.min(Math.max(tileY, top), bottom - 1);
@@ -40,8 +41,8 @@ export class Scenery {
   propAt(x: number, y: number): Prop | undefined {
     const { theme, chart } = this;
     if (!this.inside(x, y)) {
-      const wooded = this.groundAt(x, y) === theme.ground && noise(x, y, 9) < FOREST_DENSITY;
-      return wooded ? 'pine' : undefined;
+      const wooded = theme.forest && this.groundAt(x, y) === theme.ground;
+      return wooded && noise(x, y, 9) < FOREST_DENSITY ? 'pine' : undefined;
     }
     if (!chart.blocked(x, y)) {
       return theme.lamps?.some((lamp) => lamp[0] === x && lamp[1] === y) ? 'lamp' : undefined;
@@ -49,8 +50,10 @@ export class Scenery {
     const named = patchAt(theme.walls, x, y);
     if (named) return named === 'water' ? undefined : named;
     const joined =
-      chart.blocked(x - 1, y) || chart.blocked(x + 1, y) ||
-      chart.blocked(x, y - 1) || chart.blocked(x, y + 1);
+      chart.blocked(x - 1, y) ||
+      chart.blocked(x + 1, y) ||
+      chart.blocked(x, y - 1) ||
+      chart.blocked(x, y + 1);
     return joined ? theme.wall : theme.post;
   }
 }

@@ -78,7 +78,9 @@ export class Actors {
     const { vitals, count } = entity;
     const name = entity.name || titleOf(entity.type);
     const color = this.#colorOf(entity);
-    if (entity.kind === 'item') return write(pen, count > 1 ? `${name} × ${count}` : name, top.x, top.y - 4, color, 10);
+    if (entity.kind === 'item') {
+      return write(pen, count > 1 ? `${name} × ${count}` : name, top.x, top.y - 4, color, 10);
+    }
     write(pen, name, top.x, top.y - (vitals ? 15 : 7), color);
     if (!vitals) return;
     const fill = this.game.isEnemy(entity) ? '#e5564a' : '#62c65c';

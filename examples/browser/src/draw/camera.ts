@@ -45,7 +45,7 @@ export class Camera {
     };
   }
 
-  /** The squares of `side` tiles that are at least partly on the canvas, or within `margin` tiles. */
+  /** The squares of `side` tiles that touch the canvas, or come within `margin` tiles of it. */
   visible(side = 1, margin = 0): Rect {
     const square = (pixels: number, beyond: number) => (pixels / this.scale + beyond) / side;
     return {

@@ -19,7 +19,7 @@ const SPARKS = 8;
 const CHEST_TILES = 0.55;
 
 export class Effects {
-  /** A key holds one effect, so that a speaker has one bubble. The others have keys of their own. */
+  /** A bubble's key is its speaker, who thus has only one. Other effects have a key each. */
   readonly #effects = new Map<bigint | symbol, Effect>();
 
   constructor(
@@ -60,19 +60,26 @@ export class Effects {
 
   #launch({ caster, result, flightTicks }: Messages['CAST_ENDED']): void {
     const { view } = this.game.client;
-    const [source, target] = [view.get(caster), view.get(this.combat.casts.get(caster)?.target ?? 0n)];
+    const [source, target] = [
+      view.get(caster),
+      view.get(this.combat.casts.get(caster)?.target ?? 0n),
+    ];
     if (result !== 'ok' || !flightTicks || !source || !target) return;
     const from = this.#above(source, CHEST_TILES);
     this.#add(this.combat.ticksToMs(flightTicks), (pen, part) => {
       const to = this.#above(target, CHEST_TILES);
       const [dx, dy] = [to.x - from.x, to.y - from.y];
       this.camera.drawInTiles(pen.context);
-      pen.at(from.x + dx * part, from.y + dy * part, () => {
-        pen.glow('#ff8a30', 0, 0, 0.9, 0.7);
-        pen.shape('#ff7a2ec0', 0, -0.19, -1.1, 0, 0, 0.19);
-        pen.oval('#ffa63e', 0, 0, 0.2);
-        pen.oval('#fff3c0', 0.02, 0, 0.12);
-      }, Math.atan2(dy, dx));
+      pen.at(
+        from.x + dx * part, from.y + dy * part,
+        () => {
+          pen.glow('#ff8a30', 0, 0, 0.9, 0.7);
+          pen.shape('#ff7a2ec0', 0, -0.19, -1.1, 0, 0, 0.19);
+          pen.oval('#ffa63e', 0, 0, 0.2);
+          pen.oval('#fff3c0', 0.02, 0, 0.12);
+        },
+        Math.atan2(dy, dx),
+      );
     });
   }
 
@@ -82,7 +89,7 @@ export class Effects {
     const mine = entity === this.game.client.me;
     const color = change >= 0 ? '#8dff9a' : mine ? '#ff7468' : '#ffe27a';
     const at = this.#above(entity, CHEST_TILES);
-    const drift = Math.random() < 0.5 ? -1 : 1;
+    const drift = (Math.random() < 0.5 ? -1 : 1) * (0.3 + Math.random());
     this.#add(300, (pen, part) => {
       this.camera.drawInTiles(pen.context);
       pen.context.globalAlpha = 1 - part;
@@ -92,7 +99,8 @@ export class Effects {
       }
     });
     this.#add(1100, (pen, part) => {
-      const { x, y } = this.camera.toScreen({ x: at.x + drift * (0.5 + part * 0.4), y: at.y - part * 1.2 });
+      const out = Math.sqrt(part);
+      const { x, y } = this.camera.toScreen({ x: at.x + drift * out, y: at.y - 0.5 - out * 1.4 });
       this.camera.drawInCssPixels(pen.context);
       pen.context.globalAlpha = Math.min(1, 3 * (1 - part));
       write(pen, change > 0 ? `+${change}` : `${change}`, x, y, color, 19);

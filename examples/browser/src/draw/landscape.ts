@@ -45,7 +45,9 @@ export class Landscape {
     this.#chunks.size = 2 * (right - left + 1) * (bottom - top + 1);
 
     const copy = (picture: HTMLCanvasElement, x: number, y: number) => {
-      pen.context.drawImage(picture, x, y, picture.width / camera.scale, picture.height / camera.scale);
+      pen.context.drawImage(
+        picture, x, y, picture.width / camera.scale, picture.height / camera.scale,
+      );
     };
     const standing: Standing[] = [];
     const lights: Point[] = [];
@@ -55,7 +57,8 @@ export class Landscape {
         copy(chunk.ground, x, y);
         lights.push(...chunk.lights);
         for (const prop of chunk.props) {
-          const draw = () => copy(prop.sprite, prop.x - this.#whole(REACH.side), prop.y - this.#whole(REACH.up));
+          const draw = () =>
+            copy(prop.sprite, prop.x - this.#whole(REACH.side), prop.y - this.#whole(REACH.up));
           standing.push({ y: prop.y + 0.5, draw });
         }
       }
@@ -91,7 +94,8 @@ export class Landscape {
     const { scenery } = this;
     // Underground, the rock goes on for ever.
     const joins = (dx: number, dy: number) =>
-      scenery.propAt(x + dx, y + dy) === prop || (prop === 'crypt' && !scenery.inside(x + dx, y + dy));
+      scenery.propAt(x + dx, y + dy) === prop ||
+      (prop === 'crypt' && !scenery.inside(x + dx, y + dy));
     return {
       variant: Math.floor(noise(x, y, 7) * VARIANTS) / VARIANTS,
       north: joins(0, -1),

@@ -11,7 +11,14 @@ function setFont({ context }: Pen, size: number, weight: number): void {
 }
 
 /** Centred on the point, with an outline that reads on any ground. */
-export function write(pen: Pen, text: string, x: number, y: number, color: string, size = 12): void {
+export function write(
+  pen: Pen,
+  text: string,
+  x: number,
+  y: number,
+  color: string,
+  size = 12,
+): void {
   const { context } = pen;
   setFont(pen, size, 600);
   context.lineJoin = 'round';
@@ -36,7 +43,9 @@ function wrap({ context }: Pen, text: string): string[] {
     if (fits) lines[lines.length - 1] = longer;
     else lines.push(piece);
   }
-  if (lines.length > BUBBLE.lines) lines.splice(BUBBLE.lines - 1, Infinity, `${lines[BUBBLE.lines - 1]}…`);
+  if (lines.length > BUBBLE.lines) {
+    lines.splice(BUBBLE.lines - 1, Infinity, `${lines[BUBBLE.lines - 1]}…`);
+  }
   return lines.map((line) => line.trim());
 }
 
@@ -52,5 +61,7 @@ export function bubble(pen: Pen, text: string, x: number, y: number): void {
   pen.box('#fffaf0', x - width / 2, top, width, height, 8);
   pen.shape('#fffaf0', x - 5, y - 7, x + 5, y - 7, x, y);
   context.fillStyle = '#231c26';
-  lines.forEach((line, i) => context.fillText(line, x, top + padding / 2 + (i + 0.55) * lineHeight));
+  lines.forEach((line, i) =>
+    context.fillText(line, x, top + padding / 2 + (i + 0.55) * lineHeight),
+  );
 }

@@ -13,7 +13,14 @@ export class Light {
   #lastMs = 0;
 
   /** `level` is from 0 to 1. The lamps are warm, and the bearers only keep the dark off. */
-  draw(pen: Pen, camera: Camera, level: number, lamps: Point[], bearers: Point[], nowMs: number): void {
+  draw(
+    pen: Pen,
+    camera: Camera,
+    level: number,
+    lamps: Point[],
+    bearers: Point[],
+    nowMs: number,
+  ): void {
     const left = Math.exp((this.#lastMs - nowMs) / EASE_MS);
     this.#level = level + ((this.#level ?? level) - level) * left;
     this.#lastMs = nowMs;
@@ -24,16 +31,18 @@ export class Light {
     const { canvas } = context;
     canvas.width = Math.ceil(camera.canvas.width / COARSENESS);
     canvas.height = Math.ceil(camera.canvas.height / COARSENESS);
-    const shade = `rgb(${255 - 250 * dark} ${255 - 230 * dark} ${255 - 150 * dark})`;
+    const shade = `rgb(${255 - 235 * dark} ${255 - 215 * dark} ${255 - 150 * dark})`;
     this.#pen.box(shade, 0, 0, canvas.width, canvas.height);
     const [scale, { x, y }] = [camera.scale / COARSENESS, camera.origin];
     context.setTransform(scale, 0, 0, scale, x / COARSENESS, y / COARSENESS);
-    context.globalCompositeOperation = 'lighter';
+    context.globalCompositeOperation = 'screen';
     for (const lamp of lamps) {
       const flicker = Math.sin(nowMs / 140 + lamp.x * 7) * 0.08;
-      this.#pen.glow('#ffa850', lamp.x, lamp.y, 4 + flicker, dark);
+      this.#pen.glow('#ffc060', lamp.x, lamp.y, 4.5 + flicker, Math.min(1, dark * 1.4));
     }
-    for (const bearer of bearers) this.#pen.glow('#b89c70', bearer.x, bearer.y - 0.5, 5, dark * 0.8);
+    for (const bearer of bearers) {
+      this.#pen.glow('#ffe0a8', bearer.x, bearer.y - 0.5, 4, dark * 0.9);
+    }
 
     pen.context.save();
     pen.context.resetTransform();

@@ -7,7 +7,9 @@ import { byId, setText } from '../ui/dom.js';
 import { Camera } from './camera.js';
 import { drawOverlay, readingsOf, SECTOR_TILES, viewOf } from './overlay.js';
 
-const TILES_ACROSS = 60;
+/** A map that is no wider is shown whole. */
+const TILES_ACROSS = 64;
+const ASPECT = 4 / 3;
 /** The widest view is 15 sectors, and a little of two more. */
 const MAX_SECTORS = 2 * 17 * 17;
 const REDRAW_MS = 100;
@@ -25,8 +27,11 @@ export class Minimap {
     if (nowMs - this.#drawnMs < REDRAW_MS) return;
     this.#drawnMs = nowMs;
     const [camera, pen, { game }] = [this.#camera, this.#pen, this];
-    const { left, top, right, bottom } = viewOf(game);
-    if (overlay) camera.lookAt({ x: (left + right) / 2, y: (top + bottom) / 2 }, right - left + SECTOR_TILES);
+    const { left, top, right, bottom } = overlay ? viewOf(game) : scenery.chart.facts.bounds;
+    const middle = { x: (left + right) / 2, y: (top + bottom) / 2 };
+    const across = Math.max(right - left, (bottom - top) * (overlay ? 1 : ASPECT));
+    if (overlay) camera.lookAt(middle, across + SECTOR_TILES);
+    else if (across <= TILES_ACROSS) camera.lookAt(middle, across);
     else camera.lookAt(here, TILES_ACROSS);
 
     pen.context.resetTransform();
@@ -44,11 +49,18 @@ export class Minimap {
     };
     const size = overlay ? 1.4 : 2.2;
     for (const portal of game.client.state.portals) {
-      dot('#c9a2ff', { x: (portal.left + portal.right) / 2, y: (portal.top + portal.bottom) / 2 }, size + 1);
+      dot(
+        '#c9a2ff',
+        { x: (portal.left + portal.right) / 2, y: (portal.top + portal.bottom) / 2 },
+        size + 1,
+      );
     }
     for (const entity of game.client.view) {
       if (entity.kind === 'item') continue;
-      dot(game.isEnemy(entity) ? '#ff6a5a' : entity.kind === 'player' ? '#8fd0ff' : '#ffd76e', game.seenAt(entity), size);
+      dot(
+        game.isEnemy(entity) ? '#ff6a5a' : entity.kind === 'player' ? '#8fd0ff' : '#ffd76e',
+        game.seenAt(entity), size,
+      );
     }
     dot('#ffffff', here, size + 0.8);
   }
@@ -61,7 +73,10 @@ export class Minimap {
     for (let y = top * SECTOR_TILES; y < bottom * SECTOR_TILES; y += SECTOR_TILES) {
       for (let x = left * SECTOR_TILES; x < right * SECTOR_TILES; x += SECTOR_TILES) {
         const key = `${chart.name} ${chart.revision} ${x} ${y}`;
-        context.drawImage(this.#sectors.get(key, () => paintSector(scenery, x, y)), x, y);
+        context.drawImage(
+          this.#sectors.get(key, () => paintSector(scenery, x, y)),
+          x, y,
+        );
       }
     }
   }
@@ -75,7 +90,7 @@ function paintSector(scenery: Scenery, left: number, top: number): HTMLCanvasEle
       const ground = scenery.inside(x, y) && scenery.groundAt(x, y);
       if (!ground) continue;
       const walled = ground !== 'water' && scenery.chart.blocked(x, y);
-      context.fillStyle = !walled ? GROUND_COLORS[ground] : ground === 'flags' ? '#1f1c28' : '#34463a';
+      context.fillStyle = !walled ? GROUND_COLORS[ground] : '#34463a';
       context.fillRect(x, y, 1, 1);
     }
   }

@@ -31,15 +31,19 @@ export function viewOf(game: Game): Rect {
 export function readingsOf(game: Game): string {
   const { view, state, roundTripMs } = game.client;
   const [{ x, y }, zones] = [sectorOf(game), game.chart?.facts.zones.length];
+  const cut = zones ? `${zones} zones` : 'one zone';
   return [
-    `Sector ${x},${y} · view radius ${state.place?.viewRadius} · ${zones ? `${zones} zones` : 'one zone'}`,
+    `Sector ${x},${y} · view radius ${state.place?.viewRadius} · ${cut}`,
     `${view.size} entities in view · round trip ${Math.round(roundTripMs)} ms`,
   ].join('\n');
 }
 
 /** Serves the stage and the minimap alike. Only the first has room for captions. */
 export function drawOverlay(pen: Pen, camera: Camera, game: Game, captions: boolean): void {
-  const { context, context: { canvas } } = pen;
+  const {
+    context,
+    context: { canvas },
+  } = pen;
   camera.drawInCssPixels(context);
   const frame = (tiles: Rect, color: string, width: number, tint?: string) => {
     const from = camera.toScreen({ x: tiles.left, y: tiles.top });
@@ -49,7 +53,12 @@ export function drawOverlay(pen: Pen, camera: Camera, game: Game, captions: bool
     return { from, to };
   };
   // A caption keeps to the part of its rectangle that is nearest the middle of the screen.
-  const caption = (text: string, color: string, row: number, { from, to }: ReturnType<typeof frame>) => {
+  const caption = (
+    text: string,
+    color: string,
+    row: number,
+    { from, to }: ReturnType<typeof frame>,
+  ) => {
     if (!captions) return;
     const x = Math.min(Math.max(canvas.clientWidth / 2, from.x + 56), to.x - 56);
     const y = Math.min(Math.max(canvas.clientHeight / 2 + 48, from.y + 20), to.y - 38);
@@ -64,8 +73,15 @@ export function drawOverlay(pen: Pen, camera: Camera, game: Game, captions: bool
   for (let y = top; y < bottom; y++) {
     for (let x = left; x < right; x++) {
       const [tileX, tileY] = [x * SECTOR_TILES, y * SECTOR_TILES];
-      const tiles = { left: tileX, top: tileY, right: tileX + SECTOR_TILES, bottom: tileY + SECTOR_TILES };
-      const drawn = captions ? frame(tiles, COLORS.sector, 2) : frame(tiles, `${COLORS.sector}28`, 1);
+      const tiles = {
+        left: tileX,
+        top: tileY,
+        right: tileX + SECTOR_TILES,
+        bottom: tileY + SECTOR_TILES,
+      };
+      const drawn = captions
+        ? frame(tiles, COLORS.sector, 2)
+        : frame(tiles, `${COLORS.sector}28`, 1);
       caption(`Sector ${x},${y}`, COLORS.sector, 0, drawn);
     }
   }

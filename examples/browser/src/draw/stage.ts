@@ -54,8 +54,13 @@ export class Stage {
   /** Of those drawn near a point, the nearest. The player and corpses let a click through. */
   entityAt(point: Point): Entity | undefined {
     let [found, least]: [Entity | undefined, number] = [undefined, 1];
-    for (const { entity, x, y, figure: { height } } of this.#drawn) {
-      if (entity === this.game.client.me || (entity.kind === 'creature' && isDead(entity))) continue;
+    for (const {
+      entity, x, y,
+      figure: { height },
+    } of this.#drawn) {
+      if (entity === this.game.client.me || (entity.kind === 'creature' && isDead(entity))) {
+        continue;
+      }
       const part = distance(point, { x, y: y - height / 2 }) / Math.max(0.5, height * 0.55);
       if (part < least) [found, least] = [entity, part];
     }
@@ -64,7 +69,10 @@ export class Stage {
 
   draw(nowMs: number): void {
     const { game, camera } = this;
-    const { chart, client: { me, state } } = game;
+    const {
+      chart,
+      client: { me, state },
+    } = game;
     if (!me || !chart) return;
     if (this.#landscape?.scenery.chart !== chart) {
       this.#landscape = new Landscape(new Scenery(chart), camera);
@@ -84,8 +92,8 @@ export class Stage {
     }
     for (const thing of [...standing, ...this.#doors()].sort((a, b) => a.y - b.y)) thing.draw();
 
-    const players = this.#drawn.filter(({ entity }) => entity.kind === 'player' && entity !== me);
-    const bearers = [here, ...players.slice(0, MAX_LIGHT_BEARERS), ...state.portals.map(middleOf)];
+    const folk = this.#drawn.filter(({ entity }) => entity !== me && bearsLight(entity));
+    const bearers = [here, ...folk.slice(0, MAX_LIGHT_BEARERS), ...state.portals.map(ovalOf)];
     this.#light.draw(pen, camera, (state.light?.level ?? 255) / 255, lights, bearers, nowMs);
     if (this.#overlay) drawOverlay(pen, camera, game, true);
 
@@ -112,7 +120,10 @@ export class Stage {
     for (const { left, top, right, bottom, open } of this.game.client.state.doors.values()) {
       for (let y = Math.max(top, screen.top); y < Math.min(bottom, screen.bottom); y++) {
         for (let x = Math.max(left, screen.left); x < Math.min(right, screen.right); x++) {
-          standing.push({ y: open ? y : y + 0.5, draw: () => pen.at(x, y, () => drawDoor(pen, open)) });
+          standing.push({
+            y: open ? y : y + 0.5,
+            draw: () => pen.at(x, y, () => drawDoor(pen, open)),
+          });
         }
       }
     }
@@ -120,26 +131,27 @@ export class Stage {
   }
 
   #drawPortal(portal: Portal, nowMs: number): void {
-    const [pen, { x, y }] = [this.#pen, middleOf(portal)];
-    const radius = portal.radius / TILE;
-    const wide = Math.min((portal.right - portal.left) / 2, radius);
-    const tall = Math.min((portal.bottom - portal.top) / 2, radius);
+    const [pen, { x, y, wide, tall }] = [this.#pen, ovalOf(portal)];
     pen.glow('#a877ff', x, y, Math.max(wide, tall) + 0.7, 0.6 + Math.sin(nowMs / 500) * 0.1);
     pen.oval('#6b3fd070', x, y, wide, tall);
     pen.ring('#ecdcff', 0.06, x, y, wide, tall);
     for (let i = 0; i < MOTES; i++) {
-      const [angle, pull] = [nowMs / 900 + (i / MOTES) * 2 * Math.PI, (nowMs / 1600 + i * 0.37) % 1];
+      const [angle, pull] = [
+        nowMs / 900 + (i / MOTES) * 2 * Math.PI,
+        (nowMs / 1600 + i * 0.37) % 1,
+      ];
       const [dx, dy] = [Math.cos(angle) * wide, Math.sin(angle) * tall];
-      pen.oval('#ffffff', x + dx * (1 - pull), y + dy * (1 - pull), 0.07 * Math.sin(pull * Math.PI));
+      pen.oval(
+        '#ffffff', x + dx * (1 - pull), y + dy * (1 - pull), 0.07 * Math.sin(pull * Math.PI),
+      );
     }
   }
 
   #labelPortal(portal: Portal): void {
     const exit = this.game.chart?.facts.exits.find(({ map }) => map === portal.map);
     const level = exit && exit.min_level > 1 ? ` (level ${exit.min_level})` : '';
-    const middle = middleOf(portal);
-    const top = Math.max(portal.top, middle.y - portal.radius / TILE);
-    const { x, y } = this.camera.toScreen({ x: middle.x, y: top });
+    const oval = ovalOf(portal);
+    const { x, y } = this.camera.toScreen({ x: oval.x, y: oval.y - oval.tall });
     write(this.#pen, `${exit?.title ?? titleOf(portal.map)}${level}`, x, y - 14, '#e4d0ff');
   }
 
@@ -151,6 +163,12 @@ export class Stage {
   }
 }
 
-function middleOf({ at }: Portal): Point {
-  return { x: at.x / TILE, y: at.y / TILE };
+function bearsLight({ kind, vitals }: Entity): boolean {
+  return kind === 'player' || (kind === 'creature' && !vitals);
+}
+
+/** A portal works from a little further than it is drawn. */
+function ovalOf({ at, radius, left, top, right, bottom }: Portal) {
+  const half = (side: number) => Math.max(0.6, Math.min(side / 2, radius / TILE) - 0.9);
+  return { x: at.x / TILE, y: at.y / TILE, wide: half(right - left), tall: half(bottom - top) };
 }

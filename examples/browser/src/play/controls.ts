@@ -85,7 +85,9 @@ function bindKeys(parts: Parts): void {
     if (target instanceof HTMLInputElement) return;
     if (key === 'Enter' && target instanceof HTMLButtonElement) return;
     const walks = [LEFT, RIGHT, UP, DOWN].some((codes) => codes.includes(code));
-    const command = table.get(code.startsWith('Digit') && key !== '/' ? code.slice(5) : key.toLowerCase());
+    const command = table.get(
+      code.startsWith('Digit') && key !== '/' ? code.slice(5) : key.toLowerCase(),
+    );
     if (walks || command) event.preventDefault();
     if (event.repeat) return;
     if (!walks) return command?.();

@@ -117,7 +117,10 @@ export class Steering {
     const there = game.trulyAt(errand.entity);
     if (game.client.view.get(errand.entity.id) !== errand.entity) {
       this.#errand = undefined;
-    } else if (distance(game.trulyAt(me), there) <= errand.withinTiles || (errand.goal && stalled)) {
+    } else if (
+      distance(game.trulyAt(me), there) <= errand.withinTiles ||
+      (errand.goal && stalled)
+    ) {
       // If there is no way nearer, the server will say whether this is near enough.
       this.#errand = undefined;
       if (errand.goal) game.client.stop();

@@ -51,26 +51,43 @@ export function showBag(game: Game): void {
   };
   const slotOf = (item: Item) => {
     const element = itemSlot(item, () => click(item));
-    element.classList.toggle('chosen', state.trade ? isOffered(game, item.item) : item.item === selected);
+    element.classList.toggle(
+      'chosen',
+      state.trade ? isOffered(game, item.item) : item.item === selected,
+    );
     return element;
   };
   const details = (): (Node | string)[] => {
     if (state.trade) return [make('p', 'hint', 'Click an item to offer it.')];
-    if (state.bankSlots !== undefined) return [make('p', 'hint', 'Click an item to move it across.')];
+    if (state.bankSlots !== undefined) {
+      return [make('p', 'hint', 'Click an item to move it across.')];
+    }
     const item = state.items.get(selected);
-    if (!item || item.container === 'bank') return [make('p', 'hint', 'Click an item to choose it.')];
-    const buttons = choicesFor(game, item).map((choice) => button('', () => run(choice), choice[0]));
+    if (!item || item.container === 'bank') {
+      return [make('p', 'hint', 'Click an item to choose it.')];
+    }
+    const buttons = choicesFor(game, item).map((choice) =>
+      button('', () => run(choice), choice[0]),
+    );
     return [
-      make('p', '', make('b', '', titleOf(item.type)), ' ', make('span', 'hint', describe(game, item.type))),
+      make(
+        'p', '',
+        make('b', '', titleOf(item.type)),
+        ' ',
+        make('span', 'hint', describe(game, item.type)),
+      ),
       make('div', 'row', ...buttons),
     ];
   };
   const render = (): void => {
     const worn = state.itemsIn('equipment');
-    fill('equipment', ...wornSlots.map((name) => {
-      const item = worn.find(({ type }) => game.itemType(type)?.slot === name);
-      return item ? slotOf(item) : make('i', 'slot', titleOf(name));
-    }));
+    fill(
+      'equipment',
+      ...wornSlots.map((name) => {
+        const item = worn.find(({ type }) => game.itemType(type)?.slot === name);
+        return item ? slotOf(item) : make('i', 'slot', titleOf(name));
+      }),
+    );
     fill('bag-items', ...padded(state.itemsIn('bag').map(slotOf), world.bag_slots));
     fill('bag-gold', goldOf(state.gold.get('bag')));
     fill('bag-details', ...details());
@@ -96,7 +113,8 @@ export function showBag(game: Game): void {
   client.on('BANK', ({ open }) => (byId('bag').hidden = !open));
 
   const moveGold = (to: 'bag' | 'bank') => () => {
-    const gold = amountIn(byId('bank-amount')) || state.gold.get(to === 'bag' ? 'bank' : 'bag') || 0;
+    const gold =
+      amountIn(byId('bank-amount')) || state.gold.get(to === 'bag' ? 'bank' : 'bag') || 0;
     void game.attempt(client.moveGold(gold, to), { not_allowed: 'There is no gold to move.' });
   };
   byId('deposit').onclick = moveGold('bank');

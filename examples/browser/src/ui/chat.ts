@@ -84,7 +84,13 @@ export class Chat {
   #log(kind: string, speaker: string, text: string): void {
     const log = byId('chat-log');
     const following = log.scrollHeight - log.scrollTop - log.clientHeight < 24;
-    log.append(make('p', kind, speaker && make('b', '', make('bdi', '', speaker), ': '), make('bdi', '', text)));
+    log.append(
+      make(
+        'p', kind,
+        speaker && make('b', '', make('bdi', '', speaker), ': '),
+        make('bdi', '', text),
+      ),
+    );
     if (log.childElementCount > MAX_LINES) log.firstElementChild?.remove();
     if (following) log.scrollTop = log.scrollHeight;
   }

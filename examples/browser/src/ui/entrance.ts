@@ -10,10 +10,14 @@ import { recall, remember, type Memory } from './memory.js';
 /** Logs in, and gives the guest's key if it used one. */
 type LogIn = (client: Client) => Promise<Uint8Array | void>;
 
-const GIVEN = ['Alder', 'Briar', 'Corin', 'Dara', 'Edda', 'Fenn', 'Gale', 'Hazel', 'Ivo', 'Juno',
-  'Kit', 'Lark', 'Mira', 'Nico', 'Orla', 'Pip', 'Quill', 'Rowan', 'Sage', 'Tam', 'Vesper', 'Wren'];
-const HEADS = ['Ash', 'Black', 'Bright', 'Cold', 'Elm', 'Fair', 'Fox', 'Green', 'Hart', 'Iron',
-  'Marsh', 'Moss', 'Oak', 'Red', 'Stone', 'Thorn'];
+const GIVEN = [
+  'Alder', 'Briar', 'Corin', 'Dara', 'Edda', 'Fenn', 'Gale', 'Hazel', 'Ivo', 'Juno', 'Kit', 'Lark',
+  'Mira', 'Nico', 'Orla', 'Pip', 'Quill', 'Rowan', 'Sage', 'Tam', 'Vesper', 'Wren',
+];
+const HEADS = [
+  'Ash', 'Black', 'Bright', 'Cold', 'Elm', 'Fair', 'Fox', 'Green', 'Hart', 'Iron', 'Marsh', 'Moss',
+  'Oak', 'Red', 'Stone', 'Thorn',
+];
 const TAILS = ['brook', 'dale', 'field', 'ford', 'gate', 'hill', 'mere', 'wick', 'wood', 'worth'];
 
 function suggestName(): string {
@@ -36,7 +40,9 @@ async function connect(assemble?: (game: Game) => void): Promise<Game> {
   document.title = byId('world-title').textContent = world.title;
   const game = new Game(world);
   assemble?.(game);
-  game.client.on('QUEUED', ({ place }) => say(`The server is full. You are number ${place} in line.`));
+  game.client.on('QUEUED', ({ place }) =>
+    say(`The server is full. You are number ${place} in line.`),
+  );
   await game.client.connect();
   return game;
 }
@@ -140,7 +146,9 @@ export function enter(assemble: (game: Game) => void): Promise<void> {
     onSubmit('guest-form', () => asGuest(guestKey));
     onSubmit('account-form', (submitter) => (client) => {
       const [name, password] = [valueOf('login').trim(), valueOf('password')];
-      return submitter === 'register' ? client.register(name, password) : client.login(name, password);
+      return submitter === 'register'
+        ? client.register(name, password)
+        : client.login(name, password);
     });
 
     const open = async () => {

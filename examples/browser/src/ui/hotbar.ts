@@ -12,7 +12,9 @@ function describe({ name, range, cast_ms, cooldown_ms, min_level, target }: Spel
     cast_ms > 0 && `${cast_ms / 1000} s to cast`,
     cooldown_ms > 0 && `${cooldown_ms / 1000} s to recover`,
     min_level > 1 && `From level ${min_level}`,
-  ].filter(Boolean).join('\n');
+  ]
+    .filter(Boolean)
+    .join('\n');
 }
 
 /** The spells and the cast bar. Returns what to call at each frame. */
@@ -20,7 +22,9 @@ export function showHotbar(game: Game, combat: Combat): (nowMs: number) => void 
   const slots = combat.spells.map((spell, index) => {
     const key = `${index + 1}`;
     const element = make(
-      'button', 'slot', iconOf(spell.name), make('kbd', '', key), make('small', '', titleOf(spell.name)),
+      'button', 'slot', iconOf(spell.name),
+      make('kbd', '', key),
+      make('small', '', titleOf(spell.name)),
     );
     element.dataset.key = key;
     element.title = describe(spell);
@@ -38,6 +42,8 @@ export function showHotbar(game: Game, combat: Combat): (nowMs: number) => void 
     }
     const [bar, progress] = [byId('cast'), combat.progress(me, nowMs)];
     bar.hidden = progress === undefined;
-    if (progress !== undefined) setBar(bar, progress, titleOf(combat.casts.get(me.id)?.spell ?? ''));
+    if (progress !== undefined) {
+      setBar(bar, progress, titleOf(combat.casts.get(me.id)?.spell ?? ''));
+    }
   };
 }

@@ -35,6 +35,8 @@ export function showJournal(game: Game): void {
   client.on('NOTICE', request);
   client.on('TRANSITION', request);
   client.on('GAME', ({ kind, data }) => {
-    if (kind === 'journal') fill('quests', ...new TextDecoder().decode(data).split('\n').map(entry));
+    if (kind === 'journal') {
+      fill('quests', ...new TextDecoder().decode(data).split('\n').map(entry));
+    }
   });
 }

@@ -25,8 +25,11 @@ export function ask(topic: string, text: string, accept: () => unknown, decline?
     act?.();
   };
   const element = make(
-    'div', 'panel row', make('span', '', text),
-    button('primary', answer(accept), 'Accept'), button('', answer(decline), 'Decline'),
+    'div',
+    'panel row',
+    make('span', '', text),
+    button('primary', answer(accept), 'Accept'),
+    button('', answer(decline), 'Decline'),
   );
   element.dataset.topic = topic;
   withdraw(topic);

@@ -3,7 +3,7 @@ import type { Game } from '../play/game.js';
 import { button, byId, fill, make, setBar } from './dom.js';
 import { ask } from './notices.js';
 
-/** The party's roster, and invitations to a party or a guild. Returns what to call at each frame. */
+/** The party's roster, and invitations to a party or guild. Returns what to call at each frame. */
 export function showParty(game: Game): () => void {
   const { client } = game;
   const bars = new Map<bigint, HTMLElement>();
@@ -13,26 +13,35 @@ export function showParty(game: Game): () => void {
     const leading = party?.members.get(self)?.rank === 'leader';
     bars.clear();
     byId('party').hidden = !party;
-    fill('members', ...[...(party?.members.values() ?? [])].map(({ character, name, rank, online }) => {
-      const bar = make('div', 'bar thin');
-      bars.set(character, bar);
-      const select = () => character !== self && (game.target = client.view.get(character));
-      const remove = () => game.attempt(client.kick('party', character));
-      const note = online ? rank === 'leader' && 'leader' : 'offline';
-      return make(
-        'li', '',
-        make('div', 'row', button('link', select, name), note && make('span', 'hint', note),
-          leading && character !== self && button('link hint', remove, 'Remove')),
-        bar,
-      );
-    }));
+    fill(
+      'members',
+      ...[...(party?.members.values() ?? [])].map(({ character, name, rank, online }) => {
+        const bar = make('div', 'bar thin');
+        bars.set(character, bar);
+        const select = () => character !== self && (game.target = client.view.get(character));
+        const remove = () => game.attempt(client.kick('party', character));
+        const note = online ? rank === 'leader' && 'leader' : 'offline';
+        return make(
+          'li', '',
+          make(
+            'div', 'row',
+            button('link', select, name),
+            note && make('span', 'hint', note),
+            leading && character !== self && button('link hint', remove, 'Remove'),
+          ),
+          bar,
+        );
+      }),
+    );
   };
   client.state.on('party', render);
   byId('party-leave').onclick = () => void game.attempt(client.leaveBand('party'));
 
   let guild = '';
   client.state.on('guild', (band) => {
-    if (band && band.name !== guild) game.tell(`You are in the guild ${band.name}. /g speaks to it.`);
+    if (band && band.name !== guild) {
+      game.tell(`You are in the guild ${band.name}. /g speaks to it.`);
+    }
     guild = band?.name ?? '';
   });
   client.on('INVITED', ({ kind, band, name, bandName }) => {

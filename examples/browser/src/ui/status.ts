@@ -48,7 +48,8 @@ export function showStatus(game: Game, steering: Steering, chat: Chat): (nowMs: 
     const { experience = 0, nextExperience = 0 } = state.progress ?? {};
     const experienceBar = byId('me-experience');
     setBar(experienceBar, nextExperience ? experience / nextExperience : 1);
-    experienceBar.title = `Experience: ${experience}${nextExperience ? ` of ${nextExperience}` : ''}`;
+    experienceBar.title =
+      `Experience: ${experience}` + (nextExperience ? ` of ${nextExperience}` : '');
     byId('death').hidden = !isDead(me);
 
     byId('target').hidden = !game.target;

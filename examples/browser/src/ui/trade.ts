@@ -65,7 +65,9 @@ export function showTrade(game: Game): void {
     if (!trade) return;
     const partner = client.view.get(trade.partner)?.name ?? 'Someone';
     if (trade.state === 'invited') {
-      ask('trade', `${partner} wants to trade.`, () => game.attempt(client.openTrade(trade.partner)));
+      ask('trade', `${partner} wants to trade.`, () =>
+        game.attempt(client.openTrade(trade.partner)),
+      );
     } else if (trade.state === 'open') {
       withdraw('trade');
       render(game, trade, partner);

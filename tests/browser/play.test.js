@@ -1,0 +1,158 @@
+// Getting in, getting about, and being seen.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { screenshot, startServer } from './harness.js';
+import {
+  arrived, atRest, clickAt, clickOn, doWith, nameIn, open, play, say, shows, until, walkTo, whereIs,
+} from './player.js';
+
+const QUICK = { walk_speed: 12 };
+const server = await startServer({ world: QUICK });
+
+function order(verb, body) {
+  const headers = { 'Authorization': `Bearer ${server.token}`, 'Content-Type': 'application/json' };
+  return fetch(`${server.dashboard}api/${verb}`, { method: 'POST', headers, body: JSON.stringify(body) })
+    .then(async (response) => assert(response.ok, await response.text()));
+}
+
+/** How many pixels of a canvas have exactly that colour. */
+function countPixels(game, [id, ...color]) {
+  const canvas = document.getElementById(id);
+  const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
+  let count = 0;
+  for (let i = 0; i < data.length; i += 4) count += color.every((part, j) => data[i + j] === part);
+  return count;
+}
+
+test('two tabs see each other move, pick up an item and take a portal', async (t) => {
+  const ann = await play(t, server);
+  const bob = await play(t, server, undefined, { beside: ann });
+  const [annName, bobName] = [await nameIn(ann), await nameIn(bob)];
+  assert.notEqual(annName, bobName);
+  const sees = (page, name, x, y) => until(page, (game, [name, x, y]) => {
+    const at = game.seenAt(game.nearest(Infinity, (entity) => entity.name === name));
+    return Math.hypot(at.x - x, at.y - y) < 0.5;
+  }, [name, x, y]);
+
+  // Ann goes by the keys to the west end of the road, where the trees stop her.
+  await ann.keyboard.down('a');
+  await until(ann, (game) => game.trulyAt(game.client.me).x < 2);
+  const end = await atRest(ann);
+  await ann.keyboard.up('a');
+  assert(end.x >= 1);
+  await sees(bob, annName, end.x, end.y);
+  await walkTo(bob, 24, 17);
+  await sees(ann, bobName, 24.5, 17.5);
+
+  await doWith(bob, 'Potion', 'Drop');
+  await walkTo(bob, 26, 15);
+  await walkTo(ann, 12, 15);
+  await walkTo(ann, 19, 16);
+  await screenshot(ann, 'play-town');
+  await whereIs(bob, 'potion');
+  await clickOn(ann, 'potion');
+  await until(bob, (game) => !game.nearest(Infinity, (entity) => entity.type === 'potion'));
+  await ann.keyboard.press('b');
+  await ann.waitForSelector('#bag [aria-label="Potion (6)"]');
+
+  await bob.keyboard.down('ArrowRight');
+  await arrived(bob, 'field');
+  await bob.keyboard.up('ArrowRight');
+  await shows(bob, '#place', 'The Ashen Field');
+  await until(ann, (game) => !game.nearest(Infinity, (entity) => entity.kind === 'player'));
+  await ann.keyboard.press('b');
+  await walkTo(ann, 31, 15);
+  await clickAt(ann, { x: 39.5, y: 15.5 });
+  await arrived(ann, 'field');
+  await whereIs(ann, bobName);
+
+  await ann.reload();
+  await arrived(ann, 'field');
+  assert.equal(await nameIn(ann), annName);
+  assert.equal(await bob.isHidden('#ended'), true);
+});
+
+test('chat and announcements stay text, and a kick and a ban give their reasons', async (t) => {
+  const markup = '<img src=x onerror=alert(1)><b>bold</b>';
+  const page = await play(t, server, 'Cleo Vane');
+  const dan = await server.join('Dan Marsh');
+  await say(page, markup);
+  await shows(page, '#chat-log .say', `Cleo Vane: ${markup}`);
+  await dan.whisper('Cleo Vane', markup);
+  await shows(page, '#chat-log .whisper', `Dan Marsh: ${markup}`);
+  const reply = new Promise((resolve) => dan.on('HEARD', (m) => m.channel === 'whisper' && resolve(m)));
+  await say(page, '/w Dan Marsh: was, asked: wasd');
+  assert.equal((await reply).text, 'was, asked: wasd');
+  await say(page, '/w Nobody: hello');
+  await shows(page, '#toasts', 'Nobody has that name.');
+  await order('announce', { text: `Back soon ${markup}` });
+  await shows(page, '#toasts .system', `Back soon ${markup}`);
+
+  await order('kick', { character: 'Cleo Vane', reason: markup });
+  await shows(page, '#ended', `An operator has removed you from the game. (${markup})`);
+  assert.equal(await page.locator('img').count(), 0);
+  await page.click('#return');
+  assert.equal(await nameIn(page), 'Cleo Vane');
+  await order('ban', { character: 'Cleo Vane', reason: 'Gold selling' });
+  await shows(page, '#ended', /This account is banned.*Gold selling/);
+  await page.click('#return');
+  await shows(page, '#entrance', /This account is banned.*Gold selling/);
+});
+
+test('without guests it asks for an account, and says when the server has gone', async (t) => {
+  const closed = await startServer({ settings: ['accounts.guests=off'] });
+  const page = await open(t, closed);
+  const submit = async (button, password) => {
+    await page.fill('#login', 'eve');
+    await page.fill('#password', password);
+    await page.click(`#account-form >> text=${button}`);
+  };
+  await shows(page, '#entrance', 'This server takes no guests');
+  assert.equal(await page.isHidden('#guest'), true);
+  await page.fill('#name', 'Eve');
+  await submit('Register', 'correct-horse');
+  assert.equal(await nameIn(page), 'Eve');
+  await page.reload();
+  await page.click('#leave');
+  await submit('Log in', 'wrong-horse');
+  await shows(page, '#entrance', 'That name and password do not match.');
+  await submit('Log in', 'correct-horse');
+  assert.equal(await nameIn(page), 'Eve');
+
+  const late = await open(t, closed);
+  await late.waitForSelector('#login');
+  await closed.stop();
+  await shows(page, '#ended', 'The server has shut down.');
+  await late.fill('#login', 'eve');
+  await late.fill('#password', 'correct-horse');
+  await late.keyboard.press('Enter');
+  await shows(late, '#entrance', 'The server cannot be reached.');
+});
+
+test('the largest map of another world has its walls, zones and edge of view', async (t) => {
+  // The start is by the corner where four zones, sectors and blocks of the atlas meet.
+  const moor = await startServer({
+    world(world) {
+      Object.assign(world, QUICK, { default_map: 'moor' });
+      world.maps.moor = {
+        kind: 'open', width: 65536, height: 65536, origin: [-32768, -32768], view_radius: 0,
+        light: 255, zones: { columns: 2, rows: 2 }, start: { x: -3, y: -3 },
+        walls: [{ x: 3, y: -20, height: 40 }],
+      };
+    },
+  });
+  const page = await play(t, moor);
+  await until(page, (game) => game.chart.blocked(3, -3) && !game.chart.blocked(2, -3));
+  await page.keyboard.down('d');
+  await until(page, (game) => game.trulyAt(game.client.me).x > 2);
+  assert((await atRest(page)).x < 3);
+  await page.keyboard.up('d');
+
+  const [edge, zone] = [[0x5f, 0xe3, 0xff], [0xff, 0x8a, 0xd8]];
+  assert.equal(await page.evaluate(`(${countPixels})(game, ['stage', ${edge}])`), 0);
+  await page.keyboard.press('g');
+  await shows(page, '#legend', 'Sector 0,-1 · view radius 0 · 4 zones');
+  for (const id of ['stage', 'minimap']) await until(page, countPixels, [id, ...edge]);
+  await until(page, countPixels, ['stage', ...zone]);
+  await screenshot(page, 'play-overlay');
+});
