@@ -46,8 +46,8 @@ test('two tabs see each other move, pick up an item and take a portal', async (t
 
   await doWith(bob, 'Potion', 'Drop');
   await walkTo(bob, 26, 15);
-  await walkTo(ann, 12, 15);
-  await walkTo(ann, 19, 16);
+  await walkTo(ann, 13, 17);
+  await walkTo(ann, 20, 17);
   await screenshot(ann, 'play-town');
   await whereIs(bob, 'potion');
   await clickOn(ann, 'potion');
@@ -61,7 +61,7 @@ test('two tabs see each other move, pick up an item and take a portal', async (t
   await shows(bob, '#place', 'The Ashen Field');
   await until(ann, (game) => !game.nearest(Infinity, (entity) => entity.kind === 'player'));
   await ann.keyboard.press('b');
-  await walkTo(ann, 31, 15);
+  await walkTo(ann, 30, 15);
   await clickAt(ann, { x: 39.5, y: 15.5 });
   await arrived(ann, 'field');
   await whereIs(ann, bobName);

@@ -26,8 +26,8 @@ test('a player takes a quest, shops, wears a sword and banks', async (t) => {
   await screenshot(page, 'play-shop');
   await page.click('#choices >> text=Leave');
 
-  await page.keyboard.press('b');
-  for (const [x, y] of [[19, 16], [25, 15], [31, 12]]) await walkTo(page, x, y);
+  for (const key of 'bj') await page.keyboard.press(key);
+  for (const [x, y] of [[20, 17], [27, 15], [31, 12]]) await walkTo(page, x, y);
   await clickOn(page, 'banker');
   await page.click('#bag-items [title=Bread]');
   await page.waitForSelector('#bank-items [title=Bread]');
@@ -74,7 +74,7 @@ test('a player kills a wolf for its pelt, dies and revives', async (t) => {
     world(world) {
       Object.assign(world, { walk_speed: 12, default_map: 'den' });
       world.loot_tables.wolf = [{ item: 'pelt' }];
-      Object.assign(world.creatures.wolf, { health: 15, wander: 0, aggro: 0 });
+      Object.assign(world.creatures.wolf, { health: 15, walk_speed: 0, wander: 0, aggro: 0 });
       world.spells.maul = { damage: [500, 500] };
       world.creatures.bear = { name: 'Bear', health: 900, spell: 'maul' };
       world.maps.den = {
@@ -96,9 +96,7 @@ test('a player kills a wolf for its pelt, dies and revives', async (t) => {
   await shows(page, '#target-health', /^[2-6] \/ 15$/);
   assert.equal(await page.evaluate(() => window.castShown), 'Firebolt');
   await screenshot(page, 'play-fight');
-  while (!(await page.evaluate(() => game.client.state.progress.experience))) {
-    await page.click('#hotbar >> text=Strike', { delay: 200 });
-  }
+  await page.click('#hotbar >> text=Strike');
   await clickOn(page, 'pelt');
   await page.keyboard.press('b');
   await page.waitForSelector('#bag-items [title=Pelt]');

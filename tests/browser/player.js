@@ -1,11 +1,12 @@
 // Plays the game page with real keys and clicks. Its `game` and `stage` are only ever read.
+import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openTab } from './harness.js';
 
 const PATIENCE_MS = 60_000;
 const POLL_MS = 30;
-/** Software drawing costs by the pixel. */
-const viewport = { width: 1100, height: 640 };
+/** Drawing without a GPU costs by the pixel. */
+const SCREEN = { deviceScaleFactor: process.env.SCREENSHOTS ? 1 : 0.5 };
 
 /** Waits until `holds`, run in the page with its game, gives something true, and returns that. */
 export async function until(page, holds, argument) {
@@ -27,7 +28,7 @@ export function arrived(page, map) {
 }
 
 export function open(t, server, options) {
-  return openTab(t, server.play, { viewport, ...options });
+  return openTab(t, server.play, { ...SCREEN, ...options });
 }
 
 /** A new tab's guest, under that name or else the suggested one. */
@@ -65,6 +66,8 @@ export function atRest(page) {
 export async function clickAt(page, point) {
   await atRest(page);
   const { x, y } = await page.evaluate((point) => stage.camera.toScreen(point), point);
+  const hit = await page.evaluate(([x, y]) => document.elementFromPoint(x, y)?.id, [x, y]);
+  assert.equal(hit, 'stage', `${point.x},${point.y} is off the screen or under a panel`);
   await page.mouse.click(x, y);
 }
 
