@@ -3,16 +3,18 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { screenshot, startServer } from './harness.js';
 import {
-  arrived, atRest, clickAt, clickOn, doWith, nameIn, open, play, say, shows, until, walkTo, whereIs,
+  arrived, atHour, atRest, clickAt, clickOn, doWith, nameIn, open, play, say, shows, until, walkTo,
+  whereIs,
 } from './player.js';
 
 const QUICK = { walk_speed: 12 };
-const server = await startServer({ world: QUICK });
+const server = await startServer({ world: QUICK, settings: atHour(12) });
 
-function order(verb, body) {
+async function order(verb, body) {
   const headers = { 'Authorization': `Bearer ${server.token}`, 'Content-Type': 'application/json' };
-  return fetch(`${server.dashboard}api/${verb}`, { method: 'POST', headers, body: JSON.stringify(body) })
-    .then(async (response) => assert(response.ok, await response.text()));
+  const request = { method: 'POST', headers, body: JSON.stringify(body) };
+  const response = await fetch(`${server.dashboard}api/${verb}`, request);
+  assert(response.ok, await response.text());
 }
 
 /** How many pixels of a canvas have exactly that colour. */
@@ -80,7 +82,9 @@ test('chat and announcements stay text, and a kick and a ban give their reasons'
   await shows(page, '#chat-log .say', `Cleo Vane: ${markup}`);
   await dan.whisper('Cleo Vane', markup);
   await shows(page, '#chat-log .whisper', `Dan Marsh: ${markup}`);
-  const reply = new Promise((resolve) => dan.on('HEARD', (m) => m.channel === 'whisper' && resolve(m)));
+  const reply = new Promise((resolve) => {
+    dan.on('HEARD', (line) => line.channel === 'whisper' && resolve(line));
+  });
   await say(page, '/w Dan Marsh: was, asked: wasd');
   assert.equal((await reply).text, 'was, asked: wasd');
   await say(page, '/w Nobody: hello');
@@ -88,12 +92,12 @@ test('chat and announcements stay text, and a kick and a ban give their reasons'
   await order('announce', { text: `Back soon ${markup}` });
   await shows(page, '#toasts .system', `Back soon ${markup}`);
 
-  await order('kick', { character: 'Cleo Vane', reason: markup });
+  await order('kick', { player: 'Cleo Vane', reason: markup });
   await shows(page, '#ended', `An operator has removed you from the game. (${markup})`);
   assert.equal(await page.locator('img').count(), 0);
   await page.click('#return');
   assert.equal(await nameIn(page), 'Cleo Vane');
-  await order('ban', { character: 'Cleo Vane', reason: 'Gold selling' });
+  await order('ban', { player: 'Cleo Vane', reason: 'Gold selling' });
   await shows(page, '#ended', /This account is banned.*Gold selling/);
   await page.click('#return');
   await shows(page, '#entrance', /This account is banned.*Gold selling/);
@@ -132,27 +136,60 @@ test('without guests it asks for an account, and says when the server has gone',
 test('the largest map of another world has its walls, zones and edge of view', async (t) => {
   // The start is by the corner where four zones, sectors and blocks of the atlas meet.
   const moor = await startServer({
+    settings: atHour(12),
     world(world) {
       Object.assign(world, QUICK, { default_map: 'moor' });
       world.maps.moor = {
         kind: 'open', width: 65536, height: 65536, origin: [-32768, -32768], view_radius: 0,
-        light: 255, zones: { columns: 2, rows: 2 }, start: { x: -3, y: -3 },
-        walls: [{ x: 3, y: -20, height: 40 }],
+        zones: { columns: 2, rows: 2 }, start: { x: -3, y: -3 },
+        walls: [{ x: 3, y: -20, height: 24 }, { x: -4, y: 3, width: 7 }],
       };
     },
   });
-  const page = await play(t, moor);
+  const page = await play(t, moor, undefined, { deviceScaleFactor: 1 });
   await until(page, (game) => game.chart.blocked(3, -3) && !game.chart.blocked(2, -3));
   await page.keyboard.down('d');
   await until(page, (game) => game.trulyAt(game.client.me).x > 2);
   assert((await atRest(page)).x < 3);
-  await page.keyboard.up('d');
+  // The server would stop a walker who pushes into a wall at a slant. The page slides along it.
+  await page.keyboard.down('s');
+  await until(page, (game) => game.trulyAt(game.client.me).y > 0);
+  await atRest(page);
+  for (const key of 'ds') await page.keyboard.up(key);
 
   const [edge, zone] = [[0x5f, 0xe3, 0xff], [0xff, 0x8a, 0xd8]];
   assert.equal(await page.evaluate(`(${countPixels})(game, ['stage', ${edge}])`), 0);
   await page.keyboard.press('g');
-  await shows(page, '#legend', 'Sector 0,-1 · view radius 0 · 4 zones');
+  await shows(page, '#legend', 'Sector 0,0 · view radius 0 · 4 zones');
   for (const id of ['stage', 'minimap']) await until(page, countPixels, [id, ...edge]);
   await until(page, countPixels, ['stage', ...zone]);
   await screenshot(page, 'play-overlay');
+});
+
+test('night darkens the map but not a lit region, and a lever opens a door', async (t) => {
+  const yard = await startServer({
+    settings: atHour(1),
+    world(world) {
+      Object.assign(world, QUICK, { default_map: 'yard' });
+      world.maps.yard = {
+        kind: 'open', width: 90, height: 30, start: { x: 20, y: 15 },
+        spawns: [{ creature: 'lever', x: 19, y: 14 }],
+        doors: [{ name: 'gate', x: 22, y: 0, height: 30 }],
+        regions: [{ name: 'hall', x: 23, y: 0, width: 67, height: 30, light: 255 }],
+      };
+    },
+  });
+  const page = await play(t, yard);
+  const greenIs = (low, high) => until(page, (_, [low, high]) => {
+    const green = stage.camera.canvas.getContext('2d').getImageData(0, 0, 1, 1).data[1];
+    return green >= low && green <= high;
+  }, [low, high]);
+  await shows(page, '#whereabouts', '20,15 · 01:');
+  await greenIs(45, 70);
+  await page.keyboard.press('e');
+  await shows(page, '#chat-log', 'the gate rises');
+  await page.keyboard.down('d');
+  await shows(page, '#region', 'Hall');
+  await page.keyboard.up('d');
+  await greenIs(130, 255);
 });

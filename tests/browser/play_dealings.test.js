@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { screenshot, startServer } from './harness.js';
-import { arrived, clickOn, doWith, play, say, shows, until, walkTo } from './player.js';
+import { arrived, atHour, clickOn, doWith, play, say, shows, until, walkTo } from './player.js';
 
-const server = await startServer({ world: { walk_speed: 12 } });
+const server = await startServer({ world: { walk_speed: 12 }, settings: atHour(12) });
 
 test('a player takes a quest, shops, wears a sword and banks', async (t) => {
   const page = await play(t, server);
@@ -71,6 +71,7 @@ test('two players trade and form a party', async (t) => {
 
 test('a player kills a wolf for its pelt, dies and revives', async (t) => {
   const den = await startServer({
+    settings: atHour(12),
     world(world) {
       Object.assign(world, { walk_speed: 12, default_map: 'den' });
       world.loot_tables.wolf = [{ item: 'pelt' }];
@@ -90,7 +91,8 @@ test('a player kills a wolf for its pelt, dies and revives', async (t) => {
   // The cast bar is up for only a second, which a busy machine could miss by looking.
   await page.evaluate(() => {
     const bar = document.getElementById('cast');
-    new MutationObserver(() => (window.castShown ||= bar.textContent)).observe(bar, { childList: true });
+    const observer = new MutationObserver(() => (window.castShown ||= bar.textContent));
+    observer.observe(bar, { childList: true });
   });
   await page.keyboard.press('2');
   await shows(page, '#target-health', /^[2-6] \/ 15$/);

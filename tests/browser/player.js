@@ -8,6 +8,12 @@ const POLL_MS = 30;
 /** Drawing without a GPU costs by the pixel. */
 const SCREEN = { deviceScaleFactor: process.env.SCREENSHOTS ? 1 : 0.5 };
 
+/** Settings for a server whose day is at that hour, and passes in real time. */
+export function atHour(hour) {
+  const midnight = new Date(Date.now() - hour * 3_600_000).toISOString().slice(0, 19);
+  return [`light.world_start_utc=${midnight}Z`, 'light.seconds_per_minute=60'];
+}
+
 /** Waits until `holds`, run in the page with its game, gives something true, and returns that. */
 export async function until(page, holds, argument) {
   const source = `window.game?.client.me && (${holds})(game, ${JSON.stringify(argument)})`;

@@ -34,7 +34,7 @@ export function readingsOf(game: Game): string {
   const cut = zones ? `${zones} zones` : 'one zone';
   return [
     `Sector ${x},${y} · view radius ${state.place?.viewRadius} · ${cut}`,
-    `${view.size} entities in view · round trip ${Math.round(roundTripMs)} ms`,
+    `Entities in view: ${view.size} · round trip ${Math.round(roundTripMs)} ms`,
   ].join('\n');
 }
 

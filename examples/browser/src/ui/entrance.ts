@@ -1,6 +1,6 @@
 // The way in, and the way out. Each attempt has a connection of its own, so that nobody is timed
 // out while thinking of a name.
-import { METHODS, newGuestKey, Refused, type Client } from 'worldring';
+import { METHODS, newGuestKey, Refused, type Character, type Client } from 'worldring';
 import { fetchWorld } from '../atlas.js';
 import { Game } from '../play/game.js';
 import { errorText } from '../words.js';
@@ -47,12 +47,24 @@ async function connect(assemble?: (game: Game) => void): Promise<Game> {
   return game;
 }
 
+/** A suggested name may turn out to be taken. The player is then not troubled with it. */
+async function create(client: Client): Promise<Character> {
+  const input = byId<HTMLInputElement>('name');
+  try {
+    return await client.createCharacter(input.value.trim());
+  } catch (error) {
+    const taken = error instanceof Refused && error.result === 'name_taken';
+    if (!taken || input.value !== input.defaultValue) throw error;
+    return client.createCharacter((input.value = input.defaultValue = suggestName()));
+  }
+}
+
 /** Plays the account's first character, and makes one if it has none. */
 async function play(client: Client): Promise<void> {
   if (client.status === 'world') return;
   const { characters, damaged } = await client.listCharacters();
   if (damaged && characters.length === 0) throw new Refused('damaged');
-  const { character } = characters[0] ?? (await client.createCharacter(valueOf('name').trim()));
+  const { character } = characters[0] ?? (await create(client));
   await client.selectCharacter(character);
 }
 
@@ -114,7 +126,7 @@ export function enter(assemble: (game: Game) => void): Promise<void> {
   const memory = recall();
   const guestKey = memory.guestKey ?? newGuestKey();
   const ways = byId<HTMLFieldSetElement>('ways');
-  byId<HTMLInputElement>('name').value = suggestName();
+  byId<HTMLInputElement>('name').defaultValue = suggestName();
   byId('retry').onclick = byId('return').onclick = () => location.reload();
   byId('afresh').onclick = startAfresh;
 
