@@ -49,7 +49,8 @@ export function pixelsOf(page, colour) {
   return page.locator('#heat').evaluate((canvas, name) => {
     const { width, height } = canvas;
     const wanted = parseInt(getComputedStyle(canvas).getPropertyValue(name).trim().slice(1), 16);
-    const pixels = new DataView(canvas.getContext('2d').getImageData(0, 0, width, height).data.buffer);
+    const { data } = canvas.getContext('2d').getImageData(0, 0, width, height);
+    const pixels = new DataView(data.buffer);
     let box;
     for (let at = 0; at < width * height; at++) {
       if (pixels.getUint32(at * 4) !== wanted * 256 + 255) continue;

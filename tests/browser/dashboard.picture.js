@@ -11,7 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { openDashboard, shows } from './dashboard.js';
 import { program, scratch, screenshot, startServer } from './harness.js';
 
-const BOTS = 600, PICTURE_AFTER_S = 55;
+const BOTS = 600, PICTURE_AFTER_S = 57;
 
 /** Room for the bots to spread out in. */
 function addPlains(world) {
@@ -31,7 +31,6 @@ test('the dashboard under load', async (t) => {
     world: addPlains,
     settings: [`accounts.ticket_key_file=${key}`, 'limits.connections_per_address=0'],
   });
-  const page = await openDashboard(t, server, { viewport: { width: 1440, height: 900 } });
   for (let guest = 0; guest < 45; guest++) {
     await (await server.join(`Guest ${guest}`)).enterMap('town');
   }
@@ -40,6 +39,7 @@ test('the dashboard under load', async (t) => {
     '--connect', `127.0.0.1:${server.port}`, '--ticket-key-file', key,
   ], { stdio: 'inherit' });
   t.after(() => bots.kill() && once(bots, 'exit'));
+  const page = await openDashboard(t, server, { viewport: { width: 1440, height: 900 } });
   await page.getByRole('button', { name: 'plains' }).first().click();
   await page.mouse.move(0, 0);
   await sleep(PICTURE_AFTER_S * 1000);

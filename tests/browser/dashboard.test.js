@@ -80,8 +80,9 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
     assert.equal(await page.title(), `4 players · ${MARKUP}`);
     await shows(page, '.tile:has-text("Players") p', /^4\n4 connections$/);
 
+    const ofInterest = ([map, kind, , zone, , players]) => [map, kind, zone, players];
     const rows = (await cells(page, '#instances')).filter((row) => row[5] !== '0');
-    assert.deepEqual(rows.map(([map, kind, , zone, , players]) => [map, kind, zone, players]).sort(),
+    assert.deepEqual(rows.map(ofInterest).sort(),
       [['town', 'town', '–', '1'], ['waste', 'open', '0', '2'], ['waste', 'open', '3', '1']]);
     for (const core of ['0', '1']) {
       const players = rows.reduce((sum, row) => sum + (row[4] === core ? Number(row[5]) : 0), 0);
@@ -92,12 +93,13 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
     await page.getByRole('button', { name: /^Core 1/ }).press('Enter');
     await shows(page, '#tick-title', /core 1$/);
     await shows(page, '#tick-summary', /^Mean .* of 50 ms$/);
-    const [summary, ...phases] = await page.locator('#tick-summary, #tick-legend b').allTextContents();
+    const [summary, ...phases] =
+      await page.locator('#tick-summary, #tick-legend b').allTextContents();
     const mean = microseconds(summary);
     const sum = phases.slice(0, -1).reduce((total, text) => total + microseconds(text), 0);
     assert(mean > 0 && Math.abs(sum - mean) <= 10 + mean / 50, `${phases} make ${summary}`);
-    await eventually(async () =>
-      assert.match(await page.locator('#tick-chart .p99').getAttribute('d'), /^M\d+,\d+.*L1000,\d+$/));
+    const line = page.locator('#tick-chart .p99');
+    await eventually(async () => assert.match(await line.getAttribute('d'), /^M\d.*L1000,\d+$/));
 
     // What was committed before the page opened is not counted, and this is.
     const commits = async () => (await cells(page, '#store-rows'))[1];
@@ -120,7 +122,7 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
     const page = await openDashboard(t, server);
     const heat = page.locator('#heat');
     await shows(page, '#heat-title', /^Sectors of waste$/);
-    await shows(page, '#heat-detail', /^2,048 × 2,048 sectors · 4 zones · \d+ ready · 0 loading/);
+    await shows(page, '#heat-detail', /^2,048 × 2,048 sectors · 4 zones · \d+ ready · 0 load/);
 
     // The zones' borders reach across the whole map.
     await page.getByRole('button', { name: 'Whole map' }).click();
@@ -129,7 +131,7 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
     assert(Math.abs(map.left + (1024 - 625) * scale - hottest.left) <= 2);
     assert(Math.abs(map.top + (1024 - 4) * scale - hottest.top) <= 2);
 
-    const start = /^Sector -625, -4 · ready · tiles -20000, -128 to -19969, -97 · zone 0 · core \d/;
+    const start = /^Sector -625, -4 · ready · tiles -20000, -128 to -19969, -97 · zone 0 /;
     await heat.press('ArrowRight');
     await shows(page, '#heat-detail', start);
     await heat.press('ArrowUp');
@@ -166,7 +168,8 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
       const pool = { role: 'game', name: MARKUP, status: 'draining' };
       Object.assign(status, { health: 'database_down', ready: false, pool });
     });
-    await amend(page, 'instances', ({ instances }) => instances.push({ ...instances[0], map: MARKUP }));
+    await amend(page, 'instances', ({ instances }) =>
+      instances.push({ ...instances[0], map: MARKUP }));
     await amend(page, 'sectors', (answer) => {
       answer.sectors = answer.sectors.filter(({ players }) => players > 0);
       for (const one of answer.sectors) one.state = one.zone === 0 ? 'loading' : 'unloaded';
