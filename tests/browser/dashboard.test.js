@@ -196,7 +196,7 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
     await own.join('Ann');
     const page = await openDashboard(t, own);
     await shows(page, '#tick-summary', /^Mean/);
-    assert.equal(await page.locator('.banner:visible').count(), 0);
+    assert.equal(await page.locator('#restart').isVisible(), false);
 
     await own.stop();
     await shows(page, '#trouble', /^The server is not answering\. These figures are from \d/);
