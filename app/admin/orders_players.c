@@ -99,7 +99,7 @@ static json_t *list_players(struct call *call)
     if (all.map && !world_map(call->server->world, all.map))
         return call_fail(call, HTTP_NOT_FOUND, "map_not_found", "the world has no map \"%s\"",
                          all.map);
-    if (!gather(call->server, &all, call_text(call, "name"))) return call_fail_unanswered(call);
+    if (!gather(call->server, &all, call_text(call, "matching"))) return call_fail_unanswered(call);
 
     uint32_t count = all.players.count;
     int64_t limit = call_number(call, "limit", PLAYERS_SHOWN);
@@ -117,8 +117,8 @@ const struct verb verb_players = {
     .run = list_players,
     .arguments =
         {
-            {"name", ARGUMENT_TEXT, "Only those whose names have this in them", .optional = true,
-             .min = 1, .max = NAME_BYTES_MAX},
+            {"matching", ARGUMENT_TEXT, "Only those whose names have this in them",
+             .optional = true, .min = 1, .max = NAME_BYTES_MAX},
             {"map", ARGUMENT_TEXT, "Only those on this map", .optional = true, .min = 1,
              .max = LABEL_BYTES_MAX},
             {"instance", ARGUMENT_ID, "Only those in this instance", .optional = true},

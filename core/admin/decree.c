@@ -79,6 +79,19 @@ static void visit(struct realm *realm, struct proceeding *proceeding)
                                        .proceeding = proceeding});
 }
 
+/* Of a session's refusal to travel, or to take a grant. */
+static const char *cause_of(enum result result)
+{
+    switch (result) {
+    case RESULT_FULL: return "that map has no room";
+    case RESULT_NO_SERVER: return "the server that has that map is taking no players";
+    case RESULT_DISK_FULL: return store_status_name(STORE_DISK_FULL);
+    case RESULT_DAMAGED: return store_status_name(STORE_DAMAGED);
+    case RESULT_STORE_FAILED: return store_status_name(STORE_FAILED);
+    default: return result_name(result);
+    }
+}
+
 void decree_reported(struct realm *realm, const struct mail *mail)
 {
     struct proceeding *proceeding = mail->proceeding;
@@ -94,7 +107,7 @@ void decree_reported(struct realm *realm, const struct mail *mail)
     else if (result == RESULT_FULL && decree->type == DECREE_GRANT)
         grant_refuse_full(realm, proceeding);
     else
-        decree_answer(realm, proceeding, result, "the game refused it: %s", result_name(result));
+        decree_answer(realm, proceeding, result, "%s", cause_of(result));
 }
 
 /* A character's row goes on naming a server whose last save of it failed, and the hold does not. */

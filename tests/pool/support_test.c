@@ -5,16 +5,16 @@
 
 #include "tests/pool/servers.h"
 
-#define TOKEN "0123456789abcdef0123456789abcdef"
+#define TOKEN "--set=admin.token=0123456789abcdef0123456789abcdef"
 #define ADMIN(status, ...)                                                                         \
-    run_expecting(status, WORDS("admin", __VA_ARGS__, "--admin", door, "--set=admin.token=" TOKEN))
+    run_expecting(status, WORDS("admin", __VA_ARGS__, "--admin", door, TOKEN))
 
 static char door[sizeof "127.0.0.1:65535"];
 
 TEST(orders_at_the_login_server_hold_for_the_whole_pool)
 {
     snprintf(door, sizeof door, "127.0.0.1:%u", service_free_port());
-    pool_start(login, WORDS("--admin", door, "--set=admin.token=" TOKEN));
+    pool_start(login, WORDS("--admin", door, TOKEN));
     pool_start_all();
     struct player *ada = pool_join_in("Ada", "field"), *bo = pool_join_in("Bo", "marsh");
     ADMIN(0, "announce", "Hear ye");

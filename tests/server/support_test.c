@@ -35,7 +35,7 @@ TEST(players_are_listed_moved_spoken_to_and_kicked)
     assert_includes(ADMIN(0, "players", "--limit", "1", "--json"), "[20,30]}],\"truncated\":true");
     assert_includes(ADMIN(0, "players", "--map", "town", "--json"),
                     "{\"count\":1,\"players\":[{\"name\":\"Bo\"");
-    assert_includes(ADMIN(0, "players", "--name", "D", "--json"), "{\"count\":1,");
+    assert_includes(ADMIN(0, "players", "--matching", "D", "--json"), "{\"count\":1,");
     assert_includes(ADMIN(0, "players", "--state", "lobby", "--json"), "{\"count\":0,");
 
     ADMIN(0, "announce", "Back in <b>five</b>");
