@@ -49,7 +49,7 @@ static bool read_body(struct call *call, const struct http_request *request)
     if (request->query_count > 0)
         return call_fail(call, HTTP_BAD_REQUEST, "bad_argument",
                          "a POST takes its arguments in the body, not the query");
-    json_error_t error;
+    json_error_t error = {0};
     call->arguments = request->body_size == 0 ? json_object()
                                               : json_loadb(request->body, request->body_size,
                                                            JSON_REJECT_DUPLICATES, &error);

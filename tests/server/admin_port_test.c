@@ -1,4 +1,7 @@
 /* The admin port: where it listens, what needs no token, and HTTP that is broken. */
+#include <glob.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "app/admin/http.h"
@@ -53,6 +56,42 @@ TEST(a_server_that_is_saving_its_last_is_not_ready_and_takes_no_changes)
     assert_int_equal(web_get("/metrics").status, 200);
     disk_release(&weak_disk, 0);
     assert_exits(&server.process, 0);
+}
+
+static pid_t thread_called(const char *comm)
+{
+    char pattern[PATH_BYTES];
+    int prefix = snprintf(pattern, sizeof pattern, "/proc/%d/task/", server.process.pid);
+    snprintf(pattern + prefix, sizeof pattern - (size_t)prefix, "*/comm");
+    glob_t found;
+    CHECK(glob(pattern, 0, NULL, &found) == 0);
+    pid_t thread = 0;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        char name[PATH_BYTES] = "";
+        FILE *file = fopen(found.gl_pathv[i], "re");
+        if (file && fgets(name, sizeof name, file) && strcmp(name, comm) == 0)
+            thread = (pid_t)strtol(found.gl_pathv[i] + prefix, NULL, 10);
+        if (file) fclose(file);
+    }
+    globfree(&found);
+    assert_true(thread > 0);
+    return thread;
+}
+
+/* Only a debugger can stop one thread, and some containers allow none. */
+TEST(a_core_that_is_stuck_fails_both_probes_until_it_goes_on)
+{
+    server_start(2, NULL);
+    api_get(200, "/api/status");
+    pid_t core = thread_called("shard-1\n");
+    if (ptrace(PTRACE_SEIZE, core, NULL, NULL) != 0) skip();
+    CHECK(ptrace(PTRACE_INTERRUPT, core, NULL, NULL) == 0 && waitpid(core, NULL, __WALL) == core);
+    bool noticed =
+        answers("/healthz", 503, "unresponsive\n") && answers("/readyz", 503, "unresponsive\n");
+    CHECK(ptrace(PTRACE_DETACH, core, NULL, NULL) == 0);
+    assert_true(noticed);
+    AWAIT(answers("/healthz", 200, "ok\n"));
+    assert_plays_on(player_join("Ada"));
 }
 
 static void assert_buckets_add_up(const char *text, const char *name, const char *labels)
@@ -260,6 +299,7 @@ int main(void)
         WEAK_DISK_TEST(readiness_follows_the_disk_and_says_why_while_health_holds),
         WEAK_DISK_TEST(a_server_whose_store_is_opening_is_healthy_but_not_ready),
         WEAK_DISK_TEST(a_server_that_is_saving_its_last_is_not_ready_and_takes_no_changes),
+        SERVER_TEST(a_core_that_is_stuck_fails_both_probes_until_it_goes_on),
         SERVER_TEST(metrics_pass_promtool_and_have_every_statistic),
         SERVER_TEST(callers_without_a_token_cannot_keep_a_core_awake),
         SERVER_TEST(pages_need_no_token_and_may_load_nothing_from_elsewhere),
