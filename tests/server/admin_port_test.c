@@ -227,11 +227,13 @@ TEST(two_servers_start_with_no_admin_setting)
     assert_includes(stream_text(&server.other.out), "dashboard at http://127.0.0.1:");
 }
 
-static int status_of(const char *start, size_t filler)
+/* Of the answer to `start`, that many letters, and `end`. */
+static int status_of(const char *start, size_t filler, const char *end)
 {
-    size_t size = strlen(start) + filler;
-    char *bytes = memory_new(size + 1, 1);
-    memset(stpcpy(bytes, start), 'a', filler);
+    size_t size = strlen(start) + filler + strlen(end);
+    char *bytes = memory_new(size + 1, 1), *middle = stpcpy(bytes, start);
+    memset(middle, 'a', filler);
+    stpcpy(middle + filler, end);
     int status = web_exchange(bytes, size).status;
     free(bytes);
     return status;
@@ -250,18 +252,18 @@ TEST(broken_or_oversized_http_closes_that_one_connection)
         "POST /api/drain HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\nzz\r\n",
     };
     for (size_t i = 0; i < COUNT_OF(broken); i++)
-        assert_not_in_range(status_of(broken[i], 0), 1, 399);
-    assert_not_in_range(status_of("GET /", HTTP_HEAD_BYTES_MAX), 1, 399);
-    assert_int_equal(status_of("POST / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n"
-                               "fffff\r\n",
-                               HTTP_BODY_BYTES_MAX + 1),
+        assert_not_in_range(status_of(broken[i], 0, ""), 1, 399);
+    assert_int_equal(status_of("GET /", HTTP_HEAD_BYTES_MAX, " HTTP/1.0\r\n\r\n"), 414);
+    assert_int_equal(status_of("POST / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n"
+                               "Transfer-Encoding: chunked\r\n\r\n4001\r\n",
+                               HTTP_BODY_BYTES_MAX + 1, "\r\n0\r\n\r\n"),
                      0);
     char large[2 * PATH_BYTES];
     snprintf(large, sizeof large,
              "POST /api/drain HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer %s\r\n"
              "Content-Length: %d\r\n\r\n",
              web_token(), HTTP_BODY_BYTES_MAX + 1);
-    assert_int_equal(status_of(large, 0), 413);
+    assert_int_equal(status_of(large, 0, ""), 413);
 
     assert_plays_on(ada);
     assert_true(answers("/readyz", 200, "ok\n"));
