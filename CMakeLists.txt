@@ -10,6 +10,7 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/services.cmake)
 include(cmake/sample.cmake)
+include(cmake/pages.cmake)
 
 # A library is its folder: every .c file in or below it.
 function(worldring_library name folder)
@@ -50,7 +51,8 @@ worldring_library(app app worldring_net worldring_storage worldring_sdk PkgConfi
   PkgConfig::microhttpd PkgConfig::event allocator)
 target_include_directories(worldring_sdk PUBLIC sdk/c/include)
 worldring_embed_sample(worldring_sample)
-target_link_libraries(worldring_app PUBLIC worldring_sample)
+worldring_embed_pages(worldring_pages)
+target_link_libraries(worldring_app PUBLIC worldring_sample worldring_pages)
 
 add_executable(worldring app/main.c)
 target_link_libraries(worldring PRIVATE worldring_app)

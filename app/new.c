@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "app/commands.h"
-#include "app/sample_files.h"
+#include "app/embedded.h"
 #include "storage/text_file.h"
 
 static const char usage[] =
@@ -42,7 +42,7 @@ static bool make_parents(char *path)
     return true;
 }
 
-static bool write_file(const char *folder, const struct sample_file *sample)
+static bool write_file(const char *folder, const struct embedded_file *sample)
 {
     char path[PATH_MAX];
     if (!text_file_path(path, folder, sample->name)) return fail(folder, ENAMETOOLONG);
@@ -68,7 +68,7 @@ int command_new(int argc, char **argv)
 
     const char *folder = argv[1];
     if (!check_unused(folder)) return EXIT_BAD_INPUT;
-    for (const struct sample_file *sample = sample_files; sample->name; sample++)
+    for (const struct embedded_file *sample = sample_files; sample->name; sample++)
         if (!write_file(folder, sample)) return EXIT_BAD_INPUT;
 
     const char *quote = strchr(folder, ' ') ? "'" : "";

@@ -1,5 +1,5 @@
-# A script that writes OUTPUT, the C source of app/sample_files.h: the files at PATHS, under NAMES,
-# in the array SYMBOL.
+# A script that writes OUTPUT, C source for app/embedded.h: the files at PATHS, under NAMES, in the
+# array SYMBOL.
 cmake_minimum_required(VERSION 3.21)
 
 # Every byte is escaped, so any name and any content will do.
@@ -8,7 +8,7 @@ function(quote hex result)
   set(${result} "\"${escaped}\"" PARENT_SCOPE)
 endfunction()
 
-set(source "#include \"app/sample_files.h\"\n\nconst struct sample_file ${SYMBOL}[] = {\n")
+set(source "#include \"app/embedded.h\"\n\nconst struct embedded_file ${SYMBOL}[] = {\n")
 foreach(name path IN ZIP_LISTS NAMES PATHS)
   string(HEX "${name}" name_hex)
   file(READ "${path}" bytes_hex HEX)

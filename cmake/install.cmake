@@ -19,10 +19,14 @@ install(FILES README.md proto.txt DESTINATION share/doc/worldring)
 install(FILES LICENSE DESTINATION share/doc/worldring RENAME copyright)
 install(DIRECTORY docs DESTINATION share/doc/worldring)
 
-# The C SDK as one library, which exports what its header declares and nothing else.
-set(header ${PROJECT_SOURCE_DIR}/sdk/c/include/worldring/client.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
-file(READ ${header} declarations)
+# The C SDK as one library, which exports what its headers declare and nothing else.
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/sdk/c/include/worldring/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})
+set(declarations)
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(APPEND declarations "${text}")
+endforeach()
 string(REGEX MATCHALL "wr_[a-z_]+\\(" exports "${declarations}")
 list(REMOVE_DUPLICATES exports)
 list(TRANSFORM exports REPLACE "\\($" "")
@@ -43,7 +47,7 @@ set_target_properties(worldring-client PROPERTIES
 
 configure_file(packaging/worldring-client.pc.in worldring-client.pc @ONLY)
 install(TARGETS worldring-client DESTINATION lib)
-install(FILES ${header} DESTINATION include/worldring)
+install(FILES ${headers} DESTINATION include/worldring)
 install(FILES ${PROJECT_BINARY_DIR}/worldring-client.pc DESTINATION lib/pkgconfig)
 
 set(CPACK_GENERATOR DEB)

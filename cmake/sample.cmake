@@ -24,8 +24,4 @@ function(worldring_embed_sample target)
     list(APPEND paths ${annotations})
   endif()
   worldring_embed(${target} sample_files "${names}" "${paths}")
-  worldring_embed_pages(worldring_pages)
-  target_link_libraries(${target} PUBLIC worldring_pages)
 endfunction()
-
-include(cmake/pages.cmake)

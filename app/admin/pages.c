@@ -3,12 +3,12 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "app/sample_files.h"
+#include "app/embedded.h"
 #include "core/base/check.h"
 
 enum { PAGES_MAX = 32 };
 
-extern const struct sample_file page_files[];
+extern const struct embedded_file page_files[];
 
 static struct page pages[PAGES_MAX]; /* One for each of page_files. */
 
@@ -25,7 +25,7 @@ static const char *type_of(const char *name)
 static void list_pages(void)
 {
     for (size_t i = 0; page_files[i].name; i++) {
-        const struct sample_file *file = &page_files[i];
+        const struct embedded_file *file = &page_files[i];
         CHECK(i < PAGES_MAX);
         pages[i] = (struct page){type_of(file->name), file->bytes, file->size};
     }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "app/sample_files.h"
+#include "app/embedded.h"
 #include "perf/bench/say.h"
 #include "perf/bench/swarm.h"
 
@@ -26,9 +26,9 @@ static const char hunters[] =
     " \"hunt-nova\": {\"target\": \"self\", \"radius\": 8, \"damage\": [4, 8],"
     "   \"cooldown_seconds\": 1, \"while_moving\": true}}}";
 
-static const struct sample_file *sample_file(const char *name)
+static const struct embedded_file *sample_file(const char *name)
 {
-    const struct sample_file *file = sample_files;
+    const struct embedded_file *file = sample_files;
     while (file->name && strcmp(file->name, name) != 0) file++;
     if (!file->name) say("the sample world has no %s", name);
     return file->name ? file : NULL;
@@ -43,7 +43,7 @@ int hunt_side_tiles(const struct options *options)
 bool hunt_furnish(json_t *world, json_t *map, const struct options *options)
 {
     static const char *const borrowed[] = {"item_types", "loot_tables", "spells", "creatures"};
-    const struct sample_file *file = sample_file("world.json");
+    const struct embedded_file *file = sample_file("world.json");
     json_t *sample = file ? json_loadb(file->bytes, file->size, 0, NULL) : NULL;
     if (!sample) return FAIL("cannot read the sample world");
     for (size_t i = 0; i < COUNT_OF(borrowed); i++)
@@ -63,7 +63,7 @@ bool hunt_furnish(json_t *world, json_t *map, const struct options *options)
 
 bool hunt_write_script(const char *world_folder)
 {
-    const struct sample_file *script = sample_file(SCRIPT);
+    const struct embedded_file *script = sample_file(SCRIPT);
     if (!script) return false;
     char path[PATH_MAX + sizeof SCRIPT];
     snprintf(path, sizeof path, "%s/scripts", world_folder);

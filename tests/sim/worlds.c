@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "app/sample_files.h"
+#include "app/embedded.h"
 #include "core/script/scripts.h"
 #include "storage/text_file.h"
 #include "storage/world_reader.h"
 
-extern const struct sample_file sim_world_files[];
+extern const struct embedded_file sim_world_files[];
 
 static const struct price bazaar_prices[] = {
     {"coin", 3}, {"helm", 20}, {"pot", 1}, {"tab", 1}, {0}};
@@ -76,7 +76,7 @@ static bool add(struct worlds *worlds, struct playground playground, const char 
     return true;
 }
 
-static bool unpack(const char *folder, const struct sample_file *files)
+static bool unpack(const char *folder, const struct embedded_file *files)
 {
     for (; files->name; files++) {
         char path[PATH_MAX];

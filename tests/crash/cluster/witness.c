@@ -4,14 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "app/sample_files.h"
+#include "app/embedded.h"
 #include "perf/bench/say.h"
 #include "tests/crash/census.h"
 
 enum { TRESPASSES_SHOWN_MAX = 20 };
 enum { AS_TEXT, AS_BINARY };
 
-extern const struct sample_file witness_files[];
+extern const struct embedded_file witness_files[];
 
 void witness_hang_up(struct witness *witness)
 {
