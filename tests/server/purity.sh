@@ -21,7 +21,8 @@ if (($# > 1)); then
     allowed+='|BIO_(new|new_mem_buf|free|meth_.*|[gs]et_data|set_init|(set|clear)_flags)'
     allowed+='|SSL_CTX_(new|free|ctrl|set_(cipher_list|options|num_tickets)|check_private_key)'
     allowed+='|SSL_CTX_use_(certificate|PrivateKey)|SSL_(new|free|set_bio|set_accept_state)'
-    allowed+='|SSL_(do_handshake|read_ex|write_ex|pending|shutdown|get_error)'
+    allowed+='|SSL_(do_handshake|read_ex|write_ex|pending|shutdown|get_error|ctrl)'
+    allowed+='|SSL_CTX_set_msg_callback'
 fi
 
 nm --print-file-name --format=sysv "$@" | awk -F '|' -v allowed="^(__)?($allowed)(_chk)?\$" '
