@@ -193,3 +193,14 @@ test('night darkens the map but not a lit region, and a lever opens a door', asy
   await page.keyboard.up('d');
   await greenIs(130, 255);
 });
+
+test('whoever arrives beside a portal stays, and can still walk into it', async (t) => {
+  const page = await play(t, server);
+  await walkTo(page, 29, 16);
+  await clickAt(page, { x: 31.5, y: 19.8 });
+  await arrived(page, 'house');
+  await atRest(page);
+  assert(await page.evaluate(() => !!game.client.state.portalAt(game.client.me.motion)));
+  await clickAt(page, { x: 6.5, y: 8.5 });
+  await arrived(page, 'town');
+});

@@ -23,7 +23,7 @@ const FIELD_POSE = 32;
 
 function person(outfit: Outfit, size = 1): Figure {
   return {
-    height: (outfit.hat ? 1.35 : 1.22) * size,
+    height: (outfit.hat ? 1.42 : 1.22) * size,
     draw: (pen, stance) => pen.at(0, 0, () => drawPerson(pen, outfit, stance), 0, size),
   };
 }

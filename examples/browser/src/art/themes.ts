@@ -78,7 +78,16 @@ const THEMES = new Map<string, Theme>(
         ['rug', 7, 6, 14, 3], ['stairs', 1, 7, 1, 1],
       ],
     },
-    arena: { size: [20, 20], ground: 'sand', wall: 'sandstone', post: 'pillar' },
+    arena: {
+      size: [20, 20],
+      ground: 'sand',
+      wall: 'sandstone',
+      post: 'pillar',
+      grounds: [
+        ['cobbles', 7, 8, 6, 4], ['cobbles', 8, 7, 4, 6], ['rug', 9, 9, 2, 2],
+        ['cobbles', 9, 0, 2, 4],
+      ],
+    },
     house: {
       size: [12, 9],
       ground: 'planks',

@@ -12,10 +12,13 @@ interface Errand {
 }
 
 const STEP_MS = 25;
+const RETRY_MS = 100;
 /** The server stops a walker dead at a wall, so the keys turn aside this far before one. */
 const FEELER_TILES = 0.45;
 /** How long the player may stand, when it ought to be walking, before that counts as a stop. */
 const PATIENCE_MS = 400;
+/** Whoever is already in a portal's range takes it by going this much further in. */
+const DEEPER_TILES = 0.4;
 
 /** Turns held keys and clicks into intents, and takes the portals that the player walks into. */
 export class Steering {
@@ -28,8 +31,9 @@ export class Steering {
   #heading: number | undefined;
   #errand: Errand | undefined;
   #movedMs = 0;
-  /** The portal that was last tried, or arrived on. It works again once it has been left. */
-  #spentPortal: Portal | 'any' | undefined;
+  /** The portal that was last tried or arrived at, and how far from its middle that was. */
+  #spent: { portal: Portal; tiles: number } | undefined;
+  #arriving = false;
 
   constructor(private readonly game: Game) {
     const timer = setInterval(() => this.#step(), STEP_MS);
@@ -37,7 +41,7 @@ export class Steering {
     game.client.on('TRANSITION', ({ result }) => {
       if (result !== 'ok') return;
       this.#heading = this.#errand = this.destination = undefined;
-      this.#spentPortal = 'any';
+      this.#arriving = true;
     });
   }
 
@@ -135,12 +139,18 @@ export class Steering {
     const { game } = this;
     const { x, y } = game.trulyAt(me);
     const portal = game.client.state.portalAt({ x: x * TILE, y: y * TILE, z: me.motion.z });
-    const spent = this.#spentPortal === 'any' || this.#spentPortal === portal;
-    this.#spentPortal = portal;
-    if (!portal || spent) return;
+    const [arriving, spent] = [this.#arriving, this.#spent];
+    this.#arriving = false;
+    if (!portal) return void (this.#spent = undefined);
+    const tiles = Math.hypot(portal.at.x / TILE - x, portal.at.y / TILE - y);
+    if (spent?.portal === portal && tiles > spent.tiles - DEEPER_TILES) return;
+    this.#spent = { portal, tiles };
+    if (arriving) return;
     void game.client.enterMap(portal.map).then((outcome) => {
-      // The server may be a step behind our reckoning of it.
-      if (outcome === 'not_near_portal') setTimeout(() => (this.#spentPortal = undefined), 100);
+      // The server may be a step behind our reckoning of it, or still have an earlier try.
+      const early = outcome === 'not_near_portal' || outcome === 'busy';
+      const rearm = () => this.#spent?.portal === portal && (this.#spent = undefined);
+      if (early) setTimeout(rearm, RETRY_MS);
       else if (outcome !== 'ok') game.tell(refusalText(outcome), 'refusal');
     });
   }
