@@ -8,7 +8,7 @@ import { write } from './lettering.js';
 
 export const SECTOR_TILES = SECTOR / TILE;
 
-/** As in the legend of style.css. */
+/** As in the legend of style/screen.css. */
 const COLORS = { sector: '#ffffff', zone: '#ff8ad8', view: '#5fe3ff' };
 const ZONE_TINTS = ['#ff5ac826', '#ffd24a26', '#4aa8ff26', '#7dff8a26', '#b07aff26'];
 
