@@ -137,6 +137,19 @@ static json_t *list_instances(struct call *call)
     return json_pack("{so sb}", "instances", rows, "truncated", count > limit);
 }
 
+static json_t *rect_json(struct rect rect)
+{
+    return json_pack("[iiii]", rect.left, rect.top, rect.right, rect.bottom);
+}
+
+static json_t *zones_json(const struct instance_survey *found)
+{
+    json_t *zones = json_array();
+    for (uint32_t i = 0; found->zone >= 0 && i < cut_zones(found->map->cut); i++)
+        json_array_append_new(zones, rect_json(cut_rect(found->map->cut, found->bounds, i)));
+    return zones;
+}
+
 static json_t *sectors_json(struct finds *all)
 {
     uint32_t count = all->sectors.count;
@@ -147,10 +160,9 @@ static json_t *sectors_json(struct finds *all)
         json_array_append_new(rows, report_sector(&placed->stats, placed->shard));
     }
     const struct instance_survey *found = &all->instances.items[0].survey;
-    struct rect bounds = found->bounds;
-    return json_pack("{ss s[iiii] so sb}", "map", found->map->label, "bounds", bounds.left,
-                     bounds.top, bounds.right, bounds.bottom, "sectors", rows, "truncated",
-                     count > SECTORS_SHOWN_MAX);
+    return json_pack("{ss so so so sb}", "map", found->map->label, "bounds",
+                     rect_json(found->bounds), "zones", zones_json(found), "sectors", rows,
+                     "truncated", count > SECTORS_SHOWN_MAX);
 }
 
 static json_t *list_sectors(struct call *call)
@@ -171,6 +183,7 @@ static void print_sectors(FILE *out, const json_t *result)
 {
     static const char *const repeated[] = {"event", "instance", "map", "tiles"};
     json_t *shown = json_deep_copy(result), *rows = json_object_get(shown, "sectors");
+    json_object_del(shown, "zones");
     for (size_t row = 0; row < json_array_size(rows); row++)
         for (size_t i = 0; i < COUNT_OF(repeated); i++)
             json_object_del(json_array_get(rows, row), repeated[i]);

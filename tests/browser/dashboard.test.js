@@ -38,7 +38,7 @@ describe('the dashboard', { concurrency: true, timeout: 240_000 }, () => {
 
   // Ann and Bo stay at the start, Cy goes to the far corner, and Di to the town.
   before(async () => {
-    server = await startServer({ world: addWaste });
+    server = await startServer({ world: addWaste, settings: ['admin.play=off'] });
     const [first, bo, cy, di] = await Promise.all(
       ['Ann', 'Bo', 'Cy', 'Di'].map((name) => server.join(name)));
     ann = first;

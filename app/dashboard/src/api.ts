@@ -66,11 +66,12 @@ export interface Sector extends Record<Metric, number> {
 
 export interface Sectors {
   bounds: Rect;
+  /** Each of a map that is cut, whether or not any of it is in memory. */
+  zones: Rect[];
   sectors: Sector[];
   truncated: boolean;
 }
 
-const SECTOR_TILES = 32;
 const INSTANCES_MAX = 1000;
 const TIMEOUT_MS = 5000;
 
@@ -108,17 +109,6 @@ export class Api {
       if (error instanceof Refusal && error.status === 404) return undefined;
       throw error;
     }
-  }
-
-  /** Each zone of a map in sectors, whether or not any of it is in memory. */
-  async zones(map: string): Promise<Rect[]> {
-    type Tiles = Record<'left' | 'top' | 'right' | 'bottom', number>;
-    const { zones } = await this.#get<{ zones: Tiles[] }>(
-      `play/maps/${encodeURIComponent(map)}.json`);
-    return zones.map(({ left, top, right, bottom }) => [
-      Math.floor(left / SECTOR_TILES), Math.floor(top / SECTOR_TILES),
-      Math.ceil(right / SECTOR_TILES), Math.ceil(bottom / SECTOR_TILES),
-    ]);
   }
 
   async #get<T>(path: string): Promise<T> {

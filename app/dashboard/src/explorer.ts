@@ -1,13 +1,11 @@
 // Ties the table of instances to the heat map.
-import type { Api, Instance, Rect } from './api.js';
+import type { Api, Instance } from './api.js';
 import { HeatMap } from './heatmap.js';
 import { InstanceTable, sameInstance } from './instances.js';
 
 export class Explorer {
   readonly #table: InstanceTable;
   readonly #heatMap = new HeatMap();
-  /** By map. Only a restart can change them. */
-  readonly #zones = new Map<string, Rect[]>();
   #chosen?: Instance;
   #byHand = false;
 
@@ -22,7 +20,6 @@ export class Explorer {
   }
 
   forget(): void {
-    this.#zones.clear();
     this.#chosen = undefined;
     this.#byHand = false;
   }
@@ -34,22 +31,14 @@ export class Explorer {
 
     const instance = this.#chosen;
     const sectors = instance && await api.sectors(instance);
-    const zones = sectors && await this.#zonesOf(api, instance);
     if (instance !== this.#chosen) return;
     if (!sectors) this.#byHand = false;
-    this.#heatMap.show(zones && { ...sectors, instance, zones });
+    this.#heatMap.show(sectors && { ...sectors, instance });
   }
 
   /** Shows the busiest, and stays with it while it has players, so that the map does not flit. */
   #follow(instances: Instance[]): void {
     if (instances.some((one) => sameInstance(one, this.#chosen) && one.players > 0)) return;
     this.#chosen = instances[0];
-  }
-
-  async #zonesOf(api: Api, { map, zone }: Instance): Promise<Rect[]> {
-    if (zone === null) return [];
-    const zones = this.#zones.get(map) ?? await api.zones(map);
-    this.#zones.set(map, zones);
-    return zones;
   }
 }

@@ -13,7 +13,6 @@ const ARROWS: Record<string, Point> = {
 
 export interface Survey extends Sectors {
   instance: Instance;
-  zones: Rect[];
 }
 
 const middle = ({ sector: [x, y] }: Sector): Point => [x + 0.5, y + 0.5];
