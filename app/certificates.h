@@ -1,9 +1,9 @@
 /* The game port's certificate and key, from their files. */
 #pragma once
 
-#include "app/config.h"
-#include "net/transport/tls.h"
+#include "app/server.h"
 
-/* False, with one line in `error` and `identity` as it was, if the pair cannot be used. */
-bool certificates_load(struct tls_identity *identity, const struct config *config, char *error,
-                       size_t error_size);
+/* Gives them to the server's identity, and notes when they expire. An expired pair never replaces
+ * another; as the first it is only warned of, since a server that is down would serve nobody.
+ * False, with one line in `error` and nothing changed, if the pair cannot be used. */
+bool certificates_load(struct server *server, char *error, size_t error_size);

@@ -140,8 +140,8 @@ static void fall_back_on_sample(struct config_draft *draft, struct config *confi
     char sample[PATH_MAX];
     if (draft->origins[index].name || access(config->world, F_OK) == 0 || !installed_sample(sample))
         return;
-    fprintf(stderr, "worldring: there is no ./world, so this is the sample in %s\n", sample);
     TEXT_COPY(config->world, sample);
+    config->world_is_sample = true;
 }
 
 int config_load(struct config *config, int argc, char **argv)
@@ -171,7 +171,7 @@ int config_load(struct config *config, int argc, char **argv)
     config_draft_read_environment(&draft);
     apply_flags(&draft, argv + 1, argv + argc);
     config_draft_read_key_files(&draft);
-    if (strcmp(argv[0], "admin") != 0) fall_back_on_sample(&draft, config);
+    fall_back_on_sample(&draft, config);
     /* A refused value leaves its default, which would only raise false conflicts. */
     if (draft.problems.count == 0) config_draft_finish(&draft);
     return draft.problems.count == 0 ? CONFIG_READY : EXIT_BAD_INPUT;

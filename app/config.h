@@ -55,6 +55,7 @@ struct config {
     struct sockaddr_storage listen; /* Port 0 asks the kernel for a free one. */
     socklen_t listen_size;
     char world[PATH_MAX], data[PATH_MAX];
+    bool world_is_sample;           /* None was given, and there is no ./world. */
     char ticket_key_file[PATH_MAX]; /* If not empty, `net.ticket_key` was read from it. */
     char tls_cert_file[PATH_MAX], tls_key_file[PATH_MAX]; /* Both empty for no TLS. */
     uint32_t cores; /* 0 means one for each CPU that the process was given. */

@@ -300,6 +300,20 @@ static void check_transport(struct config_draft *draft)
         complain(draft, *origin_of(draft, require), require, "needs transport.tls_cert_file too");
 }
 
+/* HTTP and browsers would not carry anything else as it is. */
+static void check_admin_token(struct config_draft *draft)
+{
+    const struct admin_config *admin = &draft->config->admin;
+    const struct setting *given =
+        admin->token_file[0] ? SETTING_OF(admin.token_file) : SETTING_OF(admin.token);
+    const char *at = admin->token;
+    while (*at > ' ' && *at <= '~') at++;
+    if (*at)
+        complain(draft, *origin_of(draft, given), given,
+                 "byte %td of the token is a space, or is not visible ASCII",
+                 at - admin->token + 1);
+}
+
 void config_draft_finish(struct config_draft *draft)
 {
     struct settings *game = &draft->config->game;
@@ -324,6 +338,7 @@ void config_draft_finish(struct config_draft *draft)
                  "is off, with no guests and no ticket key, so nobody could log in");
 
     check_transport(draft);
+    check_admin_token(draft);
     check_service(draft, &draft->config->postgres);
     check_service(draft, &draft->config->nats);
     check_needs(draft, draft->config->nats.url, draft->config->postgres.url);

@@ -24,7 +24,7 @@ static void reload_certificate(struct reload *reload)
 {
     struct server *server = reload->server;
     char error[sizeof server->error];
-    if (certificates_load(server->identity, &server->config, error, sizeof error))
+    if (certificates_load(server, error, sizeof error))
         log_format(&server->log, LOG_INFO, "certificate reloaded");
     else
         problems_add(&reload->problems, "certificate not reloaded, so the old one stays: %s",

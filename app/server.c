@@ -55,8 +55,7 @@ static bool open_identity(struct server *server)
 {
     if (!server->config.tls_cert_file[0]) return true;
     server->identity = tls_identity_new();
-    return certificates_load(server->identity, &server->config, server->error,
-                             sizeof server->error);
+    return certificates_load(server, server->error, sizeof server->error);
 }
 
 static bool open_listeners(struct server *server)
@@ -272,6 +271,9 @@ static void announce_transports(struct server *server)
 static void announce(struct server *server)
 {
     const struct config *config = &server->config;
+    if (config->world_is_sample)
+        log_format(&server->log, LOG_WARNING, "there is no ./world, so this is the sample in %s",
+                   config->world);
     log_format(&server->log, LOG_INFO, "serving \"%s\": data in %s, cores %u, connections up to %u",
                server->world->title, server->membership ? "PostgreSQL" : config->data,
                config->cores, server->admission.connections_max);

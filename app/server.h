@@ -9,7 +9,7 @@
 
 enum server_stage { STAGE_STARTING, STAGE_SERVING, STAGE_DRAINING, STAGE_STOPPING };
 
-/* The admin threads read it too. Past STAGE_STARTING only `stage` and `error` change. */
+/* The admin threads read it too. Past STAGE_STARTING only `error` and the atomics change. */
 struct server {
     /* The caller's. */
     struct config config;
@@ -24,6 +24,7 @@ struct server {
     struct listener_options listening;
     int *listeners;
     struct tls_identity *identity; /* NULL without TLS. */
+    _Atomic int64_t certificate_expiry_s;
     struct cores *cores;
     struct hasher *hasher;
     struct courier *courier;

@@ -90,7 +90,7 @@ static json_t *change(struct api *api, struct call *call, struct audit_subject s
                          "nothing was done, since the audit log %s cannot be written: %s",
                          api->audit.path, strerror(error));
     json_t *result = subject.verb->run(call);
-    written(api, audit_end(&api->audit, subject));
+    written(api, audit_end(&api->audit, subject, result));
     return result;
 }
 

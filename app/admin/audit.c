@@ -21,6 +21,15 @@ static json_t *time_json(void)
     return json_sprintf("%s.%03ldZ", text, now.tv_nsec / 1000000);
 }
 
+/* A secret that the server drew comes back under its argument's name. */
+static json_t *public_result(const struct verb *verb, json_t *result)
+{
+    json_t *shown = json_copy(result);
+    for (const struct argument *each = verb->arguments; each->name; each++)
+        if (each->kind == ARGUMENT_SECRET) json_object_del(shown, each->name);
+    return shown;
+}
+
 static json_t *public_arguments(struct audit_subject subject)
 {
     json_t *shown = json_object();
@@ -47,18 +56,18 @@ static bool write_line(int fd, const char *path, const char *text)
     return whole && fdatasync(fd) == 0 && (size > 0 || files_sync_parent(path));
 }
 
-/* Releases `arguments`, which may be NULL. */
+/* Releases `arguments` and `result`, which may be NULL. */
 static int append(struct audit *audit, struct audit_subject subject, json_t *arguments,
-                  const char *outcome)
+                  const char *outcome, json_t *result)
 {
     const struct call *call = subject.call;
     pthread_mutex_lock(&audit->lock);
-    json_t *entry =
-        json_pack("{so ss* ss ss so* ss so* so*}", "time", time_json(), "server",
-                  audit->server[0] ? audit->server : NULL, "peer", subject.peer, "verb",
-                  subject.verb->name, "arguments", arguments, "outcome", outcome, "message",
-                  arguments && call->code ? json_of_text(call->message) : NULL, "refusals_unlisted",
-                  audit->unlisted ? json_integer((json_int_t)audit->unlisted) : NULL);
+    json_t *entry = json_pack(
+        "{so ss* ss ss so* ss so* so* so*}", "time", time_json(), "server",
+        audit->server[0] ? audit->server : NULL, "peer", subject.peer, "verb", subject.verb->name,
+        "arguments", arguments, "outcome", outcome, "result", result, "message",
+        arguments && call->code ? json_of_text(call->message) : NULL, "refusals_unlisted",
+        audit->unlisted ? json_integer((json_int_t)audit->unlisted) : NULL);
     char *text = json_dumps(entry, JSON_COMPACT | JSON_ENSURE_ASCII);
     CHECK(text);
     int fd = open(audit->path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -73,13 +82,14 @@ static int append(struct audit *audit, struct audit_subject subject, json_t *arg
 
 int audit_begin(struct audit *audit, struct audit_subject subject)
 {
-    return append(audit, subject, public_arguments(subject), "begun");
+    return append(audit, subject, public_arguments(subject), "begun", NULL);
 }
 
-int audit_end(struct audit *audit, struct audit_subject subject)
+int audit_end(struct audit *audit, struct audit_subject subject, json_t *result)
 {
     const char *code = subject.call->code;
-    return append(audit, subject, public_arguments(subject), code ? code : "ok");
+    return append(audit, subject, public_arguments(subject), code ? code : "ok",
+                  public_result(subject.verb, result));
 }
 
 int audit_refusal(struct audit *audit, struct audit_subject subject)
@@ -94,5 +104,5 @@ int audit_refusal(struct audit *audit, struct audit_subject subject)
     audit->refusals += listed;
     audit->unlisted += !listed;
     pthread_mutex_unlock(&audit->lock);
-    return listed ? append(audit, subject, NULL, subject.call->code) : 0;
+    return listed ? append(audit, subject, NULL, subject.call->code, NULL) : 0;
 }

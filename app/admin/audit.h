@@ -28,7 +28,7 @@ struct audit_subject {
 
 /* Each returns 0 or an errno. A change has a line before it is tried, and one after. */
 int audit_begin(struct audit *audit, struct audit_subject subject);
-int audit_end(struct audit *audit, struct audit_subject subject);
+int audit_end(struct audit *audit, struct audit_subject subject, json_t *result);
 
 /* For one that was never tried. Its arguments are left out, since nothing vouches for them. */
 int audit_refusal(struct audit *audit, struct audit_subject subject);

@@ -9,6 +9,7 @@
 #include "app/admin/table.h"
 #include "app/admin/usage.h"
 #include "app/commands.h"
+#include "core/base/guess.h"
 #include "storage/text_file.h"
 
 enum { SECRET_LINE_BYTES = 4096 };
@@ -43,14 +44,22 @@ static const struct argument *next_operand(const struct command *command)
     return NULL;
 }
 
+static bool take_verb(struct command *command, const char *word)
+{
+    if ((command->verb = verb_find(word))) return true;
+    struct guess guess = {.given = word};
+    for (uint32_t i = 0; verb_at(i); i++) guess_offer(&guess, verb_at(i)->name);
+    return refuse(why(command), "unknown verb '%s'%s", word, guess.hint);
+}
+
 static bool take_operand(struct command *command, const char *word)
 {
-    if (!command->verb) {
-        command->verb = verb_find(word);
-        return command->verb || refuse(why(command), "unknown verb '%s'", word);
-    }
+    if (!command->verb) return take_verb(command, word);
     const struct argument *argument = next_operand(command);
-    if (!argument) return refuse(why(command), "too many arguments; quote a text that has spaces");
+    if (!argument)
+        return refuse(
+            why(command),
+            "too many arguments: name an option with --, and quote a text that has spaces");
     give(command, argument, word);
     return true;
 }

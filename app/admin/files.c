@@ -59,7 +59,7 @@ bool files_token(const char *folder, bool may_make, char token[SECRET_BYTES_MAX 
     int error = text_file_read(path, SECRET_BYTES_MAX + sizeof "\r\n", &file);
     buffer_append(&file, "", 1);
     char *text = (char *)file.bytes;
-    text[strcspn(text, "\r\n")] = '\0';
+    text[strcspn(text, " \t\r\n")] = '\0';
     bool fits = strlen(text) >= ADMIN_TOKEN_BYTES_MIN && strlen(text) <= SECRET_BYTES_MAX;
     if (!error && fits) text_copy(token, SECRET_BYTES_MAX + 1, text);
     memory_wipe(file.bytes, file.size);
@@ -135,11 +135,11 @@ bool files_address(const char *folder, const char *name, char address[ADDRESS_TE
     if (running > 1)
         return refuse(why, "%d servers share the data folder %s: choose one with --name", running,
                       folder);
-    return running == 1 ||
-           refuse(why,
-                  "no server%s%s with an admin address is running on the data folder %s: give the "
-                  "server's --config or --data, or --admin and --token-file",
-                  name[0] ? " called " : "", name, folder);
+    return running == 1 || refuse(why,
+                                  "no server%s%s with an admin address is running on the data "
+                                  "folder %s: start it, or give "
+                                  "another's --config or --data, or --admin and --token-file",
+                                  name[0] ? " called " : "", name, folder);
 }
 
 bool files_audit_path(const struct config *config, char path[PATH_MAX])

@@ -15,9 +15,13 @@ static const struct conversion {
     const char *statistic, *name;
     double divisor;
 } conversions[] = {
-    {"bytes_in", "received_bytes", 1},     {"bytes_out", "sent_bytes", 1},
-    {"load_permille", "load_ratio", 1000}, {"uptime_s", "uptime_seconds", 1},
-    {"tick_hz", "tick_hertz", 1},          {"linked", "bus_linked", 1},
+    {"bytes_in", "received_bytes", 1},
+    {"bytes_out", "sent_bytes", 1},
+    {"load_permille", "load_ratio", 1000},
+    {"uptime_s", "uptime_seconds", 1},
+    {"tick_hz", "tick_hertz", 1},
+    {"linked", "bus_linked", 1},
+    {"certificate_expiry_s", "certificate_expiry_timestamp_seconds", 1},
 };
 
 struct family {
@@ -145,8 +149,13 @@ static void write_label(FILE *out, char before, const json_t *object, const char
 
 static void write_server(FILE *out, const json_t *status)
 {
-    static const char *const gauges[] = {"ready",      "uptime_s",    "tick_hz",
-                                         "heap_bytes", "store_bytes", "disk_free_bytes"};
+    static const char *const gauges[] = {"ready",
+                                         "uptime_s",
+                                         "tick_hz",
+                                         "heap_bytes",
+                                         "store_bytes",
+                                         "disk_free_bytes",
+                                         "certificate_expiry_s"};
     struct family info = begin(out, GAUGE, "", "info");
     fputs(info.name, out);
     write_label(out, '{', status, "version");

@@ -13,6 +13,7 @@ static const struct {
     {"ready", "Whether the server should get players"},
     {"uptime_s", "Time since the server began to serve"},
     {"tick_hz", "Ticks a second"},
+    {"certificate_expiry_s", "When the game port's certificate expires, in Unix time"},
     {"heap_bytes", "The live heap"},
     {"store_bytes", "RocksDB's part of the heap"},
     {"disk_free_bytes", "Free space in the data folder"},

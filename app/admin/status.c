@@ -20,6 +20,9 @@ json_t *status_take(struct server *server, uint32_t timeout_ms)
                           (json_int_t)((clock_ms() - server->started_ms) / 1000), "tick_hz",
                           server->config.game.tick_hz, "io", is_epoll ? "epoll" : "io_uring",
                           "ready", !unready, "unready", unready));
+    if (server->identity)
+        json_object_set_new(status, "certificate_expiry_s",
+                            json_integer(server->certificate_expiry_s));
     return status;
 }
 

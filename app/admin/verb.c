@@ -77,8 +77,9 @@ static void check_value(struct call *call, const struct argument *argument, cons
     case ARGUMENT_TEXT:
     case ARGUMENT_SECRET:
         if (!is_line(value, min, max))
-            MUST_BE("%" PRId64 " to %" PRId64 " bytes of UTF-8, with no control character", name,
-                    min, max);
+            MUST_BE("a string of %" PRId64 " to %" PRId64
+                    " bytes of UTF-8, with no control character",
+                    name, min, max);
         break;
     case ARGUMENT_PATH:
         if (!is_line(value, 1, PATH_MAX - 1) || json_string_value(value)[0] != '/')

@@ -42,7 +42,7 @@ static bool write_pem(const char *folder, const char *name, const struct buffer 
 static bool write_certificate(const char *folder)
 {
     struct buffer certificate = {0}, key = {0};
-    tunnel_make_pair("bench", &certificate, &key);
+    tunnel_make_pair("bench", 2, &certificate, &key);
     bool written =
         write_pem(folder, "cert.pem", &certificate) && write_pem(folder, "key.pem", &key);
     buffer_free(&certificate);

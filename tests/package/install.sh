@@ -60,6 +60,8 @@ while [[ ${first:-} != listening ]]; do
     [[ $first != dashboard ]] || admin=$(cut -d / -f 3 <<<"$address")
 done
 
+grep -q 'warning: there is no ./world' "$work/log" || fail "the log does not own up to the sample"
+[[ $("$usr/bin/worldring" backup copy 2>&1) != *sample* ]] || fail "a backup speaks of the sample"
 expect_page /healthz ok
 expect_page / Worldring
 expect_page /play/ main.js

@@ -32,7 +32,7 @@ static void print_problem(void *context, const char *problem)
 void rig_certify(struct rig *rig)
 {
     struct buffer certificate = {0}, key = {0};
-    tunnel_make_pair("rig", &certificate, &key);
+    tunnel_make_pair("rig", 1, &certificate, &key);
     rig->identity = tls_identity_new();
     CHECK(!tls_identity_set(rig->identity, &certificate, &key));
     buffer_free(&certificate);

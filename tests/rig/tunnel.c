@@ -162,7 +162,8 @@ const char *tunnel_kind_name(enum tunnel_kind kind)
     return (const char *[TUNNEL_KINDS]){"tcp", "ws", "tls", "wss"}[kind];
 }
 
-void tunnel_make_pair(const char *name, struct buffer *certificate, struct buffer *key)
+void tunnel_make_pair(const char *name, int32_t days, struct buffer *certificate,
+                      struct buffer *key)
 {
     EVP_PKEY *pair = EVP_EC_gen("P-256");
     X509 *made = X509_new();
@@ -172,7 +173,7 @@ void tunnel_make_pair(const char *name, struct buffer *certificate, struct buffe
     X509_NAME_add_entry_by_txt(subject, "CN", MBSTRING_ASC, (const uint8_t *)name, -1, -1, 0);
     X509_set_issuer_name(made, subject);
     X509_gmtime_adj(X509_getm_notBefore(made), 0);
-    X509_gmtime_adj(X509_getm_notAfter(made), DAY_S);
+    X509_gmtime_adj(X509_getm_notAfter(made), (long)days * DAY_S);
     X509_set_pubkey(made, pair);
     CHECK(X509_sign(made, pair, EVP_sha256()) && PEM_write_bio_X509(pem, made));
     drain(pem, certificate);

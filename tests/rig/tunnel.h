@@ -44,4 +44,5 @@ void tunnel_receive(struct tunnel *tunnel, const uint8_t *bytes, size_t size);
 const char *tunnel_kind_name(enum tunnel_kind kind);
 
 /* Appends a new self-signed certificate for that name, and its key, in PEM. */
-void tunnel_make_pair(const char *name, struct buffer *certificate, struct buffer *key);
+void tunnel_make_pair(const char *name, int32_t days, struct buffer *certificate,
+                      struct buffer *key);

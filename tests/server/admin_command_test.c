@@ -18,6 +18,8 @@ TEST(wrong_usage_exits_with_2_and_a_bad_value_with_1)
     run_expecting(2, WORDS("admin"));
     RUN_ADMIN(2, "\x1b[2Jfly");
     assert_said("unknown verb '\\u{1b}[2Jfly'");
+    RUN_ADMIN(2, "stauts");
+    assert_said("did you mean 'status'");
     RUN_ADMIN(2, "sectors");
     assert_said("sectors needs INSTANCE");
     RUN_ADMIN(2, "drain", "now");

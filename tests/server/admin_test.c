@@ -59,6 +59,14 @@ TEST(a_token_from_the_settings_replaces_the_folders)
     assert_int_equal(web_request("GET", "/api/status", TOKEN, NULL).status, 200);
 }
 
+TEST(a_token_that_no_header_could_carry_stops_the_start)
+{
+    struct path file = scratch_path("token");
+    scratch_text(file.text, TOKEN " \n");
+    RUN_TOOL(1, "serve", "--token-file", file.text);
+    assert_said("of the token is a space");
+}
+
 TEST(a_token_file_that_was_emptied_stops_the_start)
 {
     server_start(1, NULL);
@@ -235,6 +243,8 @@ TEST(drain_answers_and_then_saves_everyone_and_exits)
     assert_exits(&server.process, 0);
     assert_closed(ada, WR_CLOSE_SHUTDOWN);
     assert_string_equal(text_at(json_array_get(audit_lines(), 1), "outcome"), "ok");
+    assert_int_equal(
+        number_at(json_object_get(json_array_get(audit_lines(), 1), "result"), "players"), 1);
     server_start(2, NULL);
     assert_stands(player_join("Ada"), "town", 20, 21);
 }
@@ -245,6 +255,7 @@ int main(void)
         SERVER_TEST(the_api_needs_the_token_on_loopback_too),
         SERVER_TEST(the_token_is_private_outlasts_a_crash_and_reaches_no_log),
         SERVER_TEST(a_token_from_the_settings_replaces_the_folders),
+        SERVER_TEST(a_token_that_no_header_could_carry_stops_the_start),
         SERVER_TEST(a_token_file_that_was_emptied_stops_the_start),
         SERVER_TEST(status_has_the_statistics_and_the_stores_latency),
         SERVER_TEST(instances_come_busiest_first_and_each_has_its_sectors),

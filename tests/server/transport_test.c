@@ -4,6 +4,7 @@
 
 #include "tests/rig/tunnel.h"
 #include "tests/server/player.h"
+#include "tests/server/web.h"
 #include "tests/server/wire.h"
 #include "tests/support/scratch.h"
 
@@ -24,10 +25,10 @@ static void write_pem(char *setting, const char *key, struct buffer *pem, bool w
     buffer_free(pem);
 }
 
-static void write_certificate(const char *name, bool with_key)
+static void write_pair(const char *name, int32_t days, bool with_key)
 {
     struct buffer certificate = {0}, key = {0};
-    tunnel_make_pair(name, &certificate, &key);
+    tunnel_make_pair(name, days, &certificate, &key);
     write_pem(certificate_setting, "tls_cert_file", &certificate, true);
     write_pem(key_setting, "tls_key_file", &key, with_key);
 }
@@ -80,22 +81,38 @@ static void reload(const char *awaited)
 
 TEST(sighup_takes_a_new_certificate_but_not_a_bad_one_and_drops_nobody)
 {
-    write_certificate("first", true);
+    write_pair("first", 1, true);
     server_start(2, WORDS(certificate_setting, key_setting));
     struct visitor early = visit(TUNNEL_WSS, "first");
-    write_certificate("keyless", false);
+    write_pair("keyless", 1, false);
     reload("the key is not the first certificate's");
     tunnel_free(visit(TUNNEL_TLS, "first").tunnel);
-    write_certificate("second", true);
+    write_pair("second", 1, true);
     reload("certificate reloaded");
     tunnel_free(visit(TUNNEL_TLS, "second").tunnel);
     ask(early, (struct request){.type = REQUEST_PING}, MESSAGE_PONG);
     tunnel_free(early.tunnel);
 }
 
+TEST(an_expired_certificate_is_warned_of_at_the_start_and_replaces_no_other)
+{
+    write_pair("stale", -1, true);
+    server_start(1, WORDS(certificate_setting, key_setting));
+    server_await_log("warning: the certificate has expired");
+    write_pair("fresh", 30, true);
+    api_post(200, "/api/reload", NULL);
+    write_pair("stale", -1, true);
+    assert_includes(text_at(api_post(409, "/api/reload", NULL), "message"), "has expired");
+    tunnel_free(visit(TUNNEL_TLS, "fresh").tunnel);
+    int64_t left_s = number_at(api_get(200, "/api/status"), "certificate_expiry_s") - time(NULL);
+    assert_in_range(left_s / (24 * INT64_C(3600)), 29, 30);
+    assert_includes(web_request("GET", "/metrics", NULL, NULL).body,
+                    "\nworldring_certificate_expiry_timestamp_seconds ");
+}
+
 TEST(websocket_inside_tls_follows_its_player_from_core_to_core)
 {
-    write_certificate("server", true);
+    write_pair("server", 1, true);
     server_start(2, WORDS(certificate_setting, key_setting));
     struct player *ann = player_join("Ann");
     uint64_t character = ann->offered;
@@ -136,7 +153,7 @@ static void assert_start_refused(const char *a, const char *b, const char *compl
 
 TEST(settings_that_cannot_be_used_stop_the_start)
 {
-    write_certificate("keyless", false);
+    write_pair("keyless", 1, false);
     assert_start_refused(certificate_setting, key_setting, "tls_key_file: No such file");
     assert_start_refused(certificate_setting, "transport.origins=*",
                          "needs transport.tls_key_file");
@@ -148,7 +165,7 @@ TEST(settings_that_cannot_be_used_stop_the_start)
 
 TEST(a_key_given_in_place_of_its_path_is_not_shown)
 {
-    write_certificate("server", true);
+    write_pair("server", 1, true);
     assert_start_refused(certificate_setting,
                          "transport.tls_key_file=-----BEGIN PRIVATE KEY----- MIGHAgEA",
                          "cannot read transport.tls_key_file");
@@ -164,7 +181,7 @@ static bool warns_with(const char *setting)
 
 TEST(a_server_warns_of_passwords_in_the_clear_only_on_a_public_address)
 {
-    write_certificate("server", true);
+    write_pair("server", 1, true);
     assert_false(warns_with("server.listen=127.0.0.2:0"));
     process_free(&server.other);
     assert_true(warns_with("server.listen=0.0.0.0:0"));
@@ -174,6 +191,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SERVER_TEST(sighup_takes_a_new_certificate_but_not_a_bad_one_and_drops_nobody),
+        SERVER_TEST(an_expired_certificate_is_warned_of_at_the_start_and_replaces_no_other),
         SERVER_TEST(websocket_inside_tls_follows_its_player_from_core_to_core),
         SERVER_TEST(settings_that_cannot_be_used_stop_the_start),
         SERVER_TEST(a_key_given_in_place_of_its_path_is_not_shown),
