@@ -6,6 +6,8 @@
  *   GRANT     the belongings; commit
  *   RENAME    the name; the memberships; each roster; commit
  *   DELETE    the belongings; the name; the memberships; each roster; commit
+ *
+ * Only a DELETE of more belongings than a batch holds takes several, each of them guarded so.
  */
 #include <string.h>
 
@@ -35,19 +37,30 @@ static void committed(struct realm *realm, struct store_request *request)
     decree_done(realm, proceeding);
 }
 
-static void commit(struct realm *realm, struct proceeding *proceeding)
+static void put_character(struct proceeding *proceeding)
 {
-    struct store_request *batch = proceeding->batch;
     struct record row = proceeding->row;
     row.version++;
     row.character.owner_incarnation = 0;
+    store_put(proceeding->batch, &row, proceeding->row.version);
+}
+
+static void submit(struct realm *realm, struct proceeding *proceeding,
+                   void (*done)(struct realm *realm, struct store_request *request))
+{
+    struct store_request *batch = proceeding->batch;
     batch->uses_reserve = proceeding->decree->type == DECREE_DELETE;
-    if (proceeding->decree->type == DECREE_DELETE)
-        store_delete(batch, key_of(&row), proceeding->row.version);
-    else
-        store_put(batch, &row, proceeding->row.version);
     proceeding->batch = NULL;
-    realm_store(realm, batch, committed, proceeding);
+    realm_store(realm, batch, done, proceeding);
+}
+
+static void commit(struct realm *realm, struct proceeding *proceeding)
+{
+    if (proceeding->decree->type == DECREE_DELETE)
+        store_delete(proceeding->batch, key_of(&proceeding->row), proceeding->row.version);
+    else
+        put_character(proceeding);
+    submit(realm, proceeding, committed);
 }
 
 static void teleport(struct realm *realm, struct proceeding *proceeding)
@@ -161,6 +174,18 @@ static void read_old_name(struct realm *realm, struct proceeding *proceeding)
         decree_fail(realm, proceeding, STORE_DAMAGED);
 }
 
+static void lightened(struct realm *realm, struct store_request *request)
+{
+    struct proceeding *proceeding = request->owner;
+    if (request->status != STORE_OK) {
+        decree_fail(realm, proceeding, request->status);
+        return;
+    }
+    TEXT_COPY(proceeding->decree->remark,
+              "it took several commits, and only the items of the last are listed");
+    decree_retry(realm, proceeding);
+}
+
 static void destroy(struct realm *realm, struct proceeding *proceeding,
                     const struct store_request *belongings)
 {
@@ -173,7 +198,12 @@ static void destroy(struct realm *realm, struct proceeding *proceeding,
         *stack = (struct stack){.id = row->item.id, .count = row->item.count};
         TEXT_COPY(stack->type, row->item.type);
     }
-    read_old_name(realm, proceeding);
+    if (belongings->more) {
+        put_character(proceeding);
+        submit(realm, proceeding, lightened);
+    } else {
+        read_old_name(realm, proceeding);
+    }
 }
 
 /* False if the bag has no room. */
@@ -222,14 +252,15 @@ static void belongings_read(struct realm *realm, struct store_request *scan)
     struct proceeding *proceeding = scan->owner;
     if (scan->status != STORE_OK)
         decree_fail(realm, proceeding, scan->status);
-    else if (scan->more)
-        decree_answer(realm, proceeding, RESULT_FULL,
-                      "the character has over %d items and variables, too many for one commit",
-                      BELONGINGS_MAX);
-    else if (proceeding->decree->type == DECREE_GRANT)
-        grant(realm, proceeding, scan);
-    else
+    else if (proceeding->decree->type == DECREE_DELETE)
         destroy(realm, proceeding, scan);
+    else if (scan->more)
+        decree_answer(
+            realm, proceeding, RESULT_FULL,
+            "the character has over %d items and variables: grant this while it is in play",
+            BELONGINGS_MAX);
+    else
+        grant(realm, proceeding, scan);
 }
 
 void edit_begin(struct realm *realm, struct proceeding *proceeding)

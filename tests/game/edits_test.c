@@ -260,6 +260,28 @@ TEST(a_character_with_a_damaged_row_is_not_deleted)
     rig_free(rig);
 }
 
+TEST(a_character_with_more_rows_than_a_batch_holds_is_deleted)
+{
+    struct rig *rig = market_start("");
+    struct bot *ann = bot_join(rig, "Ann");
+    struct record row = {RECORD_ITEM, 1, .item = {.type = "retired", .count = 1}};
+    row.item.place = (struct place){PLACE_CHARACTER, bot_id(ann), "bag"};
+    bot_log_out(ann);
+    for (row.item.id = 1; row.item.id <= 2 * STORE_BATCH_OPS_MAX; row.item.id++) {
+        struct store_request *batch = store_commit(1);
+        store_put(batch, &row, VERSION_ABSENT);
+        rig->store->call(rig->store, batch);
+        assert_int_equal(batch->status, STORE_OK);
+        store_request_free(batch);
+    }
+    assert_int_equal(ENACT(rig, DECREE_DELETE, "Ann"), RESULT_OK);
+    assert_non_null(strstr(operator_last()->remark, "several commits"));
+    assert_int_equal(fake_count(rig->store, key_places()), 0);
+    assert_int_equal(fake_count(rig->store, key_characters()), 0);
+    assert_sound(rig->store);
+    rig_free(rig);
+}
+
 TEST(another_servers_player_is_renamed_and_deleted_but_not_granted_to)
 {
     struct fleet fleet = fleet_start(2);
@@ -296,6 +318,7 @@ int main(void)
             a_deletion_takes_what_is_carried_and_leaves_the_bank_the_house_and_the_bands),
         cmocka_unit_test(a_deletion_during_a_trade_leaves_the_other_with_all_of_it_or_none),
         cmocka_unit_test(a_character_with_a_damaged_row_is_not_deleted),
+        cmocka_unit_test(a_character_with_more_rows_than_a_batch_holds_is_deleted),
         cmocka_unit_test(another_servers_player_is_renamed_and_deleted_but_not_granted_to),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
