@@ -1,6 +1,7 @@
 /* Redeeming a token, and sweeping up those that nobody redeems. A token's key holds the incarnation
  * that it is for, so any other finds nothing, and leaves it good. Deleting it is what uses it: of
- * two who have both read it, the store lets one. */
+ * two who have both read it, the store lets one. That batch expects the account's sanction too, so
+ * a token from before a kick displaces no session from after it. */
 #include "core/session/flow.h"
 
 enum {
@@ -16,13 +17,24 @@ static void refuse(struct realm *realm, struct session *session, enum store_stat
     login_refuse(realm, session, is_spent ? RESULT_EXPIRED : result_of(status));
 }
 
+static void sanction_read(struct realm *realm, struct store_request *request)
+{
+    struct session *session = request->owner;
+    if (request->status == STORE_OK) sanction_enforce(realm, session, request->rows.items);
+    refuse(realm, session, STORE_CONFLICT);
+    session_answered(realm, session);
+}
+
 static void deleted(struct realm *realm, struct store_request *request)
 {
     struct session *session = request->owner;
+    struct clearance clearance = {session->pass->account, session->pass->clearance};
     if (request->status == STORE_OK) {
         realm->stats.tokens_redeemed++;
-        login_claim_as(realm, session,
-                       (struct clearance){session->pass->account, session->pass->clearance});
+        login_claim_as(realm, session, clearance);
+    } else if (request->status == STORE_CONFLICT) {
+        session->clearance = clearance;
+        session_store(realm, session, store_get(key_sanction(clearance.account)), sanction_read);
     } else {
         refuse(realm, session, request->status);
     }
@@ -39,6 +51,7 @@ static void got(struct realm *realm, struct store_request *request)
         struct store_request *batch = realm_batch(realm);
         batch->uses_reserve = true;
         store_delete(batch, request->key, row->version);
+        store_expect(batch, key_sanction(row->token.account), row->token.clearance);
         session_store(realm, session, batch, deleted);
     } else {
         refuse(realm, session, request->status);

@@ -168,10 +168,12 @@ TEST(a_kick_from_any_server_ends_the_session_and_voids_its_tokens)
     assert_int_equal(fleet_copies(fleet, operator_last()->account), 0);
     assert_int_equal(bot_await_close(ann), WR_CLOSE_KICKED);
 
+    fleet_play_on(fleet, ann, fleet.games[0]);
     bot_show_token(hoarder, fleet.games[1], &token);
     assert_int_equal(bot_await_close(hoarder), WR_CLOSE_KICKED);
     assert_int_equal(hoarder->events[WR_EVENT_TRANSITION], 0);
-    fleet_play(fleet, ann);
+    rig_run(fleet.login, SECOND_MS);
+    assert_int_equal(ann->close_reason, BOT_OPEN);
     cluster_free(fleet.cluster);
 }
 
