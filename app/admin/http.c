@@ -12,11 +12,21 @@
 
 enum { BACKLOG = 128, PARTING_MS = 1000, PARTING_LOOK_US = 1000 };
 
+/* A connection. Only the accepting thread writes the first two. */
+struct caller {
+    bool present;
+    int socket;                  /* -1 once it has been told to go. */
+    _Atomic uint64_t idle_since; /* By `moments`, or NOT_IDLE while its handler runs. */
+};
+#define NOT_IDLE UINT64_MAX
+
 struct http {
     struct MHD_Daemon *daemon;
     http_handler *handle;
     void *context;
     atomic_uint answering;
+    _Atomic uint64_t moments; /* Orders the callers. */
+    struct caller callers[HTTP_CONNECTIONS_MAX];
 };
 
 /* What is kept of a request between the library's calls. */
@@ -116,6 +126,50 @@ static void name_peer(struct MHD_Connection *connection, char text[ADDRESS_TEXT_
     listener_name(&peer, text);
 }
 
+static void set_idle_since(struct MHD_Connection *connection, uint64_t moment)
+{
+    struct caller *caller =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    if (caller) caller->idle_since = moment;
+}
+
+/* Only its reading is ended, so a request that has just arrived is still answered. */
+static void make_room(struct http *http)
+{
+    struct caller *idlest = NULL;
+    uint32_t staying = 0;
+    for (struct caller *each = http->callers; each < http->callers + HTTP_CONNECTIONS_MAX; each++) {
+        if (!each->present || each->socket < 0) continue;
+        staying++;
+        if (each->idle_since < (idlest ? idlest->idle_since : NOT_IDLE)) idlest = each;
+    }
+    if (!idlest || staying < HTTP_CONNECTIONS_KEPT) return;
+    shutdown(idlest->socket, SHUT_RD);
+    idlest->socket = -1;
+}
+
+/* On the accepting thread, which closes a socket only after it has said so here. */
+static void note_caller(void *context, struct MHD_Connection *connection, void **kept,
+                        enum MHD_ConnectionNotificationCode what)
+{
+    struct http *http = context;
+    struct caller *caller = *kept;
+    if (what == MHD_CONNECTION_NOTIFY_CLOSED) {
+        if (caller) caller->present = false;
+        return;
+    }
+    make_room(http);
+    for (caller = http->callers; caller < http->callers + HTTP_CONNECTIONS_MAX; caller++) {
+        if (caller->present) continue;
+        caller->present = true;
+        caller->socket =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        caller->idle_since = http->moments++;
+        *kept = caller;
+        return;
+    }
+}
+
 static enum MHD_Result answer(struct http *http, struct MHD_Connection *connection,
                               struct exchange *exchange, struct http_request *request)
 {
@@ -126,11 +180,13 @@ static enum MHD_Result answer(struct http *http, struct MHD_Connection *connecti
     name_peer(connection, request->peer);
     exchange->answered = true;
     http->answering++;
+    set_idle_since(connection, NOT_IDLE);
 
     /* The time that the handler takes is not the peer's silence. */
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, 0U);
     struct http_response response = http->handle(http->context, request);
     MHD_set_connection_option(connection, MHD_CONNECTION_OPTION_TIMEOUT, (unsigned)HTTP_IDLE_S);
+    set_idle_since(connection, http->moments++);
     return send_response(connection, response);
 }
 
@@ -182,10 +238,10 @@ struct http *http_open(int listener, http_handler *handle, void *context)
         {MHD_OPTION_CONNECTION_TIMEOUT, HTTP_IDLE_S, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
-    http->daemon =
-        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC,
-                         0, NULL, NULL, receive, http, MHD_OPTION_ARRAY, options,
-                         MHD_OPTION_NOTIFY_COMPLETED, finish, http, MHD_OPTION_END);
+    http->daemon = MHD_start_daemon(
+        MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL, NULL,
+        receive, http, MHD_OPTION_ARRAY, options, MHD_OPTION_NOTIFY_COMPLETED, finish, http,
+        MHD_OPTION_NOTIFY_CONNECTION, note_caller, http, MHD_OPTION_END);
     if (http->daemon) return http;
     free(http);
     return NULL;

@@ -7,6 +7,7 @@
 
 enum {
     HTTP_CONNECTIONS_MAX = 32,
+    HTTP_CONNECTIONS_KEPT = 24,     /* Past these, each new one closes the one longest idle. */
     HTTP_HEAD_BYTES_MAX = 32 << 10, /* With all else that the library keeps for a connection. */
     HTTP_BODY_BYTES_MAX = 16 << 10,
     HTTP_IDLE_S = 10,

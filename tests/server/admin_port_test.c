@@ -271,28 +271,39 @@ TEST(broken_or_oversized_http_closes_that_one_connection)
     close(patient);
 }
 
-static bool is_answered(int peer)
+static bool is_closed(int peer)
 {
     char byte;
-    return recv(peer, &byte, 1, MSG_DONTWAIT | MSG_PEEK) >= 0;
+    return recv(peer, &byte, 1, MSG_DONTWAIT) == 0;
 }
 
-TEST(connections_past_the_bound_are_not_served_until_others_leave)
+static void assert_healthy_on(int peer)
 {
     static const char request[] = "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n";
-    server_start(1, NULL);
-    int peers[HTTP_CONNECTIONS_MAX + 1], served = 0;
-    for (size_t i = 0; i < COUNT_OF(peers); i++) {
-        char byte;
-        peers[i] = web_dial();
-        send(peers[i], request, strlen(request), MSG_NOSIGNAL);
-        AWAIT(is_answered(peers[i]) || i == HTTP_CONNECTIONS_MAX);
-        if (i == HTTP_CONNECTIONS_MAX) assert_plays_on(player_join("Ada"));
-        served += recv(peers[i], &byte, 1, MSG_DONTWAIT) == 1;
+    char answer[1024] = "";
+    send(peer, request, strlen(request), MSG_NOSIGNAL);
+    for (size_t size = 0; !strstr(answer, "\r\n\r\nok\n");) {
+        ssize_t more = recv(peer, answer + size, sizeof answer - 1 - size, 0);
+        assert_true(more > 0);
+        size += (size_t)more;
     }
-    assert_int_equal(served, HTTP_CONNECTIONS_MAX);
+}
+
+TEST(the_longest_idle_connections_make_room_for_new_ones)
+{
+    server_start(1, NULL);
+    int regular = web_dial(), peers[2 * HTTP_CONNECTIONS_MAX];
+    for (size_t i = 0; i < COUNT_OF(peers); i++) {
+        assert_healthy_on(regular);
+        peers[i] = web_dial();
+        assert_healthy_on(peers[i]);
+        if (i + 1 < HTTP_CONNECTIONS_KEPT) continue;
+        const int *idlest = &peers[i + 1 - HTTP_CONNECTIONS_KEPT];
+        AWAIT(is_closed(*idlest));
+        assert_false(is_closed(idlest[HTTP_CONNECTIONS_KEPT / 2])); /* So it was no timeout. */
+    }
     for (size_t i = 0; i < COUNT_OF(peers); i++) close(peers[i]);
-    AWAIT(answers("/healthz", 200, "ok\n"));
+    close(regular);
 }
 
 int main(void)
@@ -310,7 +321,7 @@ int main(void)
         SERVER_TEST(a_port_that_was_asked_for_and_is_taken_is_an_error),
         SERVER_TEST(two_servers_start_with_no_admin_setting),
         SERVER_TEST(broken_or_oversized_http_closes_that_one_connection),
-        SERVER_TEST(connections_past_the_bound_are_not_served_until_others_leave),
+        SERVER_TEST(the_longest_idle_connections_make_room_for_new_ones),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
