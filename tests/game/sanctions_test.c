@@ -195,6 +195,37 @@ TEST(without_the_bus_a_ban_says_who_still_has_the_player_and_holds_by_the_next_a
     cluster_free(fleet.cluster);
 }
 
+TEST(a_sanction_that_no_bulletin_told_of_still_bars_the_way_in)
+{
+    struct rig *rig = scene_start();
+    struct bot *ann = bot_new(rig, "Ann");
+    uint64_t character = bot_enter_lobby(ann);
+    struct record row = {RECORD_SANCTION, 1,
+                         .sanction.account = wr_client_session(ann->client)->account};
+    struct store_request *batch = store_commit(1);
+    store_put(batch, &row, VERSION_ABSENT);
+    rig->store->call(rig->store, batch);
+    store_request_free(batch);
+
+    wr_select_character(ann->client, character);
+    assert_int_equal(bot_await_close(ann), WR_CLOSE_KICKED);
+    assert_int_equal(ann->events[WR_EVENT_TRANSITION], 0);
+    rig_free(rig);
+}
+
+TEST(a_server_that_stops_first_answers_a_decree_that_waits_for_another)
+{
+    struct fleet fleet = fleet_start(2);
+    fleet_play_on(fleet, bot_new(fleet.login, "Ann"), fleet.games[0]);
+    switchboard_set_down(fleet.cluster->board, true);
+    struct decree *ban = DECREE(fleet.games[1], DECREE_BAN, "Ann");
+    rig_run(fleet.login, SECOND_MS);
+    assert_false(operator_has_answer(ban));
+    rig_stop(fleet.games[1]);
+    assert_true(operator_has_answer(ban));
+    cluster_free(fleet.cluster);
+}
+
 TEST(a_shard_takes_only_so_many_decrees_and_answers_them_before_it_stops)
 {
     struct rig *rig = rig_new(SCENE);
@@ -222,6 +253,8 @@ int main(void)
         cmocka_unit_test(a_kick_from_any_server_ends_the_session_and_voids_its_tokens),
         cmocka_unit_test(
             without_the_bus_a_ban_says_who_still_has_the_player_and_holds_by_the_next_autosave),
+        cmocka_unit_test(a_sanction_that_no_bulletin_told_of_still_bars_the_way_in),
+        cmocka_unit_test(a_server_that_stops_first_answers_a_decree_that_waits_for_another),
         cmocka_unit_test(a_shard_takes_only_so_many_decrees_and_answers_them_before_it_stops),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
