@@ -152,8 +152,9 @@ function collectProblems(page, host) {
  * Opens a Playwright page for the length of the test `t`, which fails if the page throws, logs an
  * error, breaks its Content-Security-Policy or asks another host for anything. `options` are those
  * of a new browser context. With `beside`, another page, it shares that one's context and storage.
+ * `prepare` runs in the page before its own scripts.
  */
-export async function openTab(t, address, { beside, ...options } = {}) {
+export async function openTab(t, address, { beside, prepare, ...options } = {}) {
   browser ??= launch();
   const context = beside?.context() ??
     await (await browser).newContext({ viewport: { width: 1280, height: 800 }, ...options });
@@ -164,6 +165,7 @@ export async function openTab(t, address, { beside, ...options } = {}) {
     await page.close();
     assert.deepEqual(problems, []);
   });
+  if (prepare) await page.addInitScript(prepare);
   await page.goto(address);
   return page;
 }

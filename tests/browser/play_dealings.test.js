@@ -109,3 +109,21 @@ test('a player kills a wolf for its pelt, dies and revives', async (t) => {
   await arrived(page, 'town');
   await shows(page, '#me-health', '100 / 100');
 });
+
+test('a small window has room for the bag, a question and guild commands', async (t) => {
+  const page = await play(t, server, 'Gil', { viewport: { width: 640, height: 420 } });
+  await page.keyboard.press('b');
+  const hal = await server.join('Hal');
+  assert.equal(await hal.invite('party', 'Gil'), 'ok');
+  await page.click('#questions >> text=Accept');
+  await shows(page, '#members', 'Hal');
+  await say(page, '/recruit');
+  await shows(page, '#chat-log', 'Commands:');
+  await server.join('Ivy');
+  await say(page, '/found Larks');
+  await shows(page, '#chat-log', 'You are in the guild Larks.');
+  await say(page, '/recruit Ivy');
+  await shows(page, '#chat-log', 'You have invited Ivy.');
+  await page.click('#bag .close');
+  await page.waitForSelector('#bag', { state: 'hidden' });
+});

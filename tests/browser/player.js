@@ -33,8 +33,18 @@ export function arrived(page, map) {
   return until(page, (game, map) => game.chart?.name === map, map);
 }
 
-export function open(t, server, options) {
-  return openTab(t, server.play, { ...SCREEN, ...options });
+/** Runs in the page. Ten pictures a second are enough to play by. */
+function drawLess() {
+  window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 100);
+}
+
+export async function open(t, server, options) {
+  const page = await openTab(t, server.play, { ...SCREEN, prepare: drawLess, ...options });
+  if (process.env.SCREENSHOTS) return page;
+  // A toast would fade before a busy machine had looked for it.
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Animation.setPlaybackRate', { playbackRate: 0 });
+  return page;
 }
 
 /** A new tab's guest, under that name or else the suggested one. */

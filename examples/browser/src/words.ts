@@ -55,6 +55,7 @@ const ENDINGS: Record<string, string> = {
   login_timeout: 'Logging in took too long.',
   idle_timeout: 'The connection was silent for too long.',
   broken: 'The game server cannot be reached.',
+  closed: 'The server could not bring your character back into the world.',
   resume_failed: 'The connection was lost, and could not be restored.',
   handoff_failed: 'The next server could not be reached.',
 };

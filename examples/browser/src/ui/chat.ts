@@ -1,4 +1,4 @@
-import type { Channel, Outcome } from 'worldring';
+import type { BandKind, Channel, Outcome } from 'worldring';
 import type { Game } from '../play/game.js';
 import { byId, make } from './dom.js';
 
@@ -64,13 +64,21 @@ export class Chat {
         const [, to = '', text = ''] = /^(.+?):\s*(.*)$/.exec(rest) ?? [];
         return this.#whisper(to, text);
       }
-      case 'invite': return client.invite('party', rest);
+      case 'invite': return this.#invite('party', rest);
       case 'leave': return client.leaveBand('party');
-      case 'found': return client.foundBand('guild', rest);
-      case 'recruit': return client.invite('guild', rest);
+      case 'found': return rest ? client.foundBand('guild', rest) : undefined;
+      case 'recruit': return this.#invite('guild', rest);
       case 'resign': return client.leaveBand('guild');
       default: return undefined;
     }
+  }
+
+  #invite(kind: BandKind, name: string): Promise<Outcome> | undefined {
+    if (!name) return undefined;
+    return this.game.client.invite(kind, name).then((outcome) => {
+      if (outcome === 'ok') this.game.tell(`You have invited ${name}.`);
+      return outcome;
+    });
   }
 
   #whisper(to: string, text: string): Promise<Outcome> | undefined {

@@ -1,6 +1,6 @@
 // The way in, and the way out. Each attempt has a connection of its own, so that nobody is timed
 // out while thinking of a name.
-import { METHODS, newGuestKey, Refused, type Character, type Client } from 'worldring';
+import { Closed, METHODS, newGuestKey, Refused, type Character, type Client } from 'worldring';
 import { fetchWorld } from '../atlas.js';
 import { Game } from '../play/game.js';
 import { errorText } from '../words.js';
@@ -33,17 +33,32 @@ function valueOf(id: string): string {
   return byId<HTMLInputElement>(id).value;
 }
 
+function unreachable(): never {
+  throw new Error('The server cannot be reached. Is it running?');
+}
+
+/** Only if the server is up. Otherwise the browser would put its own error in the page's place. */
+function reload(messageId: string): void {
+  fetchWorld().catch(unreachable).then(
+    () => location.reload(),
+    (error) => (byId(messageId).textContent = errorText(error)),
+  );
+}
+
 async function connect(assemble?: (game: Game) => void): Promise<Game> {
-  const world = await fetchWorld().catch(() => {
-    throw new Error('The server cannot be reached. Is it running?');
-  });
+  const world = await fetchWorld().catch(unreachable);
   document.title = byId('world-title').textContent = world.title;
   const game = new Game(world);
   assemble?.(game);
   game.client.on('QUEUED', ({ place }) =>
     say(`The server is full. You are number ${place} in line.`),
   );
-  await game.client.connect();
+  await game.client.connect().catch((error) => {
+    // A browser does not tell a page why a WebSocket failed.
+    if (!(error instanceof Closed) || error.reason !== 'broken') throw error;
+    const trust = world.tls ? ', or this browser does not trust its certificate' : '';
+    throw new Error(`The game server cannot be reached, or refuses this page’s origin${trust}.`);
+  });
   return game;
 }
 
@@ -104,11 +119,15 @@ async function offerWays(): Promise<void> {
 function stay({ client }: Game, guestKey?: Uint8Array): void {
   const save = () => remember({ guestKey, session: client.credentials });
   save();
-  client.on('status', (status) => status === 'world' && save());
+  client.on('status', (status) => {
+    if (status === 'world') save();
+    // A resume or a handoff has ended without the character.
+    if (status === 'lobby') client.close();
+  });
   client.on('closed', (why) => {
-    if (why.reason === 'logged_out') return startAfresh();
     byId('ended-message').textContent = errorText(why);
     byId('ended').hidden = false;
+    if (why.reason === 'logged_out') startAfresh();
   });
   byId('leave').onclick = () => void client.logout();
   byId('entrance').hidden = true;
@@ -118,7 +137,7 @@ function stay({ client }: Game, guestKey?: Uint8Array): void {
 
 function startAfresh(): void {
   remember({});
-  location.reload();
+  reload('ended-message');
 }
 
 /** Resolves once a character is in the world. `assemble` gets the game of each attempt. */
@@ -127,7 +146,8 @@ export function enter(assemble: (game: Game) => void): Promise<void> {
   const guestKey = memory.guestKey ?? newGuestKey();
   const ways = byId<HTMLFieldSetElement>('ways');
   byId<HTMLInputElement>('name').defaultValue = suggestName();
-  byId('retry').onclick = byId('return').onclick = () => location.reload();
+  byId('retry').onclick = () => reload('entrance-message');
+  byId('return').onclick = () => reload('ended-message');
   byId('afresh').onclick = startAfresh;
 
   return new Promise((resolve) => {
@@ -139,6 +159,8 @@ export function enter(assemble: (game: Game) => void): Promise<void> {
         game = await connect(assemble);
         const usedKey = await logIn(game.client);
         await play(game.client);
+        // A close that came with the first frame has already been announced.
+        if (game.ended.aborted) throw await game.client.logout();
         stay(game, usedKey ?? undefined);
         resolve();
         return true;

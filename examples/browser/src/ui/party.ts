@@ -39,8 +39,12 @@ export function showParty(game: Game): () => void {
 
   let guild = '';
   client.state.on('guild', (band) => {
+    // A resume or a handoff takes the roster away until the server has sent it again.
+    if (!band && client.status !== 'world') return;
     if (band && band.name !== guild) {
       game.tell(`You are in the guild ${band.name}. /g speaks to it.`);
+    } else if (!band && guild) {
+      game.tell(`You are no longer in the guild ${guild}.`);
     }
     guild = band?.name ?? '';
   });
