@@ -76,6 +76,7 @@ test('a player kills a wolf for its pelt, dies and revives', async (t) => {
       Object.assign(world, { walk_speed: 12, default_map: 'den' });
       world.loot_tables.wolf = [{ item: 'pelt' }];
       Object.assign(world.creatures.wolf, { health: 15, walk_speed: 0, wander: 0, aggro: 0 });
+      delete world.spells.strike.cooldown_seconds;
       world.spells.maul = { damage: [500, 500] };
       world.creatures.bear = { name: 'Bear', health: 900, spell: 'maul' };
       world.maps.den = {

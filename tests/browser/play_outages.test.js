@@ -1,14 +1,16 @@
 // Connections that break, and servers that go away.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sdk, startServer } from './harness.js';
-import { nameIn, open, play, say, shows, until } from './player.js';
+import { clickOn, nameIn, open, play, say, shows, until } from './player.js';
 
 const server = await startServer();
 
 /**
  * A tab whose WebSockets pass through the test. `wire.cut()` breaks the present one, and
  * `wire.edit` turns each batch of the server's messages into what the page gets, in one piece.
+ * They wait for `wire.held`, if that is a promise.
  */
 async function openWired(t) {
   const page = await open(t, server);
@@ -21,7 +23,8 @@ async function openWired(t) {
       return Promise.all([socket.close(), far.close()]);
     };
     socket.onMessage((bytes) => whole && far.send(bytes));
-    far.onMessage((bytes) => {
+    far.onMessage(async (bytes) => {
+      await wire.held;
       const messages = [...new sdk.Splitter().push(bytes)].map(sdk.decodeMessage);
       socket.send(Buffer.concat(wire.edit(messages).map(sdk.encodeMessage)));
     });
@@ -60,6 +63,16 @@ test('a close that comes with the first frame is shown', async (t) => {
   wire.edit = (messages) => messages.flatMap((one) => (one.op === 'FRAME' ? [one, close] : one));
   await page.click('#guest');
   await shows(page, '#entrance', 'The server has shut down.');
+});
+
+test('a click on a far merchant outlasts a late answer', async (t) => {
+  const { page, wire } = await openWired(t);
+  await page.click('#guest');
+  await until(page, (game) => !!game.chart);
+  await page.exposeFunction('hold', () => void (wire.held = sleep(800)));
+  await page.evaluate(() => addEventListener('pointerdown', () => window.hold(), true));
+  await clickOn(page, 'merchant');
+  await shows(page, '#dialogue', 'What will it be?');
 });
 
 test('the page outlasts a restart, however soon the player tries again', async (t) => {

@@ -17,6 +17,8 @@ const RETRY_MS = 100;
 const FEELER_TILES = 0.45;
 /** How long the player may stand, when it ought to be walking, before that counts as a stop. */
 const PATIENCE_MS = 400;
+/** How much longer while the server has yet to start the walk, as over a slow link. */
+const ANSWER_MS = 3000;
 /** Whoever is already in a portal's range takes it by going this much further in. */
 const DEEPER_TILES = 0.4;
 
@@ -70,7 +72,7 @@ export class Steering {
 
   #ask({ x, y }: Point): void {
     this.#heading = undefined;
-    this.#movedMs = performance.now();
+    this.#movedMs = performance.now() + ANSWER_MS;
     this.game.client.goTo(x * TILE, y * TILE);
   }
 
