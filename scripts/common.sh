@@ -49,7 +49,7 @@ declare -A needs=(
         npm                 command -v npm
         openssl             command -v openssl'
     [browser]='
-        chromium            command -v chromium'
+        chromium            has_chromium'
     [sanitize]='
         clang               command -v clang
         libclang-rt-dev     has_sanitizers
@@ -132,6 +132,10 @@ nats_program() {
     PATH=$PATH:/usr/sbin command -v nats-server
 }
 
+has_chromium() {
+    [[ ${CHROMIUM:-} ]] || command -v chromium || command -v chromium-browser
+}
+
 has_promtool() {
     PATH=$PATH:$root/build-tools command -v promtool
 }
@@ -174,6 +178,7 @@ apt_install() {
         local others
         mapfile -t others < <(printf '%s\n' "$@" | grep -vx prometheus)
         set -- "${others[@]}"
+        by_hand="apt-get update && apt-get install $*"
     fi
     # Only the programs of these two are wanted, not the system services that Debian sets up.
     local no_cluster=/etc/postgresql-common/createcluster.d/worldring.conf installed=true

@@ -30,14 +30,9 @@ struct admin {
     struct http *http;
 };
 
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 static struct http_response answer_page(const struct admin *admin, const char *path)
 {
-    const char *in_play = after(path, "/play");
+    const char *in_play = text_after(path, "/play");
     if (in_play && !admin->plays)
         return http_error(HTTP_NOT_FOUND, "not_found", "this server has no game page");
     if (in_play && !in_play[0])
@@ -55,7 +50,7 @@ static struct http_response answer_page(const struct admin *admin, const char *p
 static struct http_response answer(void *context, const struct http_request *request)
 {
     struct admin *admin = context;
-    const char *path = request->path, *verb = after(path, "/api/");
+    const char *path = request->path, *verb = text_after(path, "/api/");
     if (verb && admin->server->stage == STAGE_STARTING)
         return http_error(HTTP_UNAVAILABLE, "starting", "the server is starting");
     if (verb) return api_answer(&admin->api, request, verb);
@@ -114,8 +109,11 @@ static void prepare_play(struct admin *admin)
         getnameinfo((const struct sockaddr *)&server->listening.address,
                     server->listening.address_size, host, sizeof admin->game_host, NULL, 0,
                     NI_NUMERICHOST);
+    char own[ADDRESS_TEXT_BYTES];
+    listener_name(&admin->listening, own);
+    const char *own_port = text_after(own, host);
     bool as_page =
-        strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0 || strcmp(host, "127.0.0.1") == 0;
+        strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0 || (own_port && own_port[0] == ':');
     admin->atlas = (struct atlas){
         .world = server->world,
         .host = as_page ? NULL : host,

@@ -3,8 +3,6 @@
 #include <jansson.h>
 #include <string.h>
 
-#define MAPS_PATH "/play/maps/"
-
 enum { BLOCK_DIGITS_MAX = 3 };
 
 static double tiles_in(int32_t units)
@@ -132,10 +130,11 @@ static json_t *map_or_block_json(const struct world *world, const char *path)
 char *atlas_read(const struct atlas *atlas, const char *path)
 {
     json_t *json = NULL;
+    const char *map = text_after(path, "/play/maps/");
     if (strcmp(path, "/play/world.json") == 0)
         json = world_json(atlas);
-    else if (strncmp(path, MAPS_PATH, strlen(MAPS_PATH)) == 0)
-        json = map_or_block_json(atlas->world, path + strlen(MAPS_PATH));
+    else if (map)
+        json = map_or_block_json(atlas->world, map);
     char *text = json ? json_dumps(json, JSON_COMPACT) : NULL;
     json_decref(json);
     return text;

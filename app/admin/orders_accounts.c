@@ -37,12 +37,6 @@ static bool name_by_search(struct call *call, struct decree *decree, uint64_t id
     return true;
 }
 
-/* What follows the prefix, or NULL. */
-static const char *after(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
-}
-
 /* No character's name has a colon. */
 static bool name_player(struct call *call, struct decree *decree)
 {
@@ -50,7 +44,7 @@ static bool name_player(struct call *call, struct decree *decree)
         [ACCOUNT_PASSWORD] = "password:", [ACCOUNT_TICKET] = "ticket:", [ACCOUNT_GUEST] = "guest:"};
     const char *player = call_text(call, "player"), *rest;
     for (enum account_kind kind = ACCOUNT_PASSWORD; kind <= ACCOUNT_GUEST; kind++) {
-        if (!(rest = after(player, prefixes[kind]))) continue;
+        if (!(rest = text_after(player, prefixes[kind]))) continue;
         decree->login = kind;
         if (kind != ACCOUNT_PASSWORD || !name_fold(NAME_OF_ACCOUNT, rest, decree->name))
             TEXT_COPY(decree->name, rest);
@@ -58,7 +52,7 @@ static bool name_player(struct call *call, struct decree *decree)
     }
     if (strchr(player, ':')) {
         char *end = NULL;
-        uint64_t id = (rest = after(player, "account:")) ? read_number(rest, &end) : 0;
+        uint64_t id = (rest = text_after(player, "account:")) ? read_number(rest, &end) : 0;
         if (id && !*end) return name_by_search(call, decree, id, player);
         call_fail(call, HTTP_BAD_REQUEST, "bad_argument", "player must be a " PLAYER_FORMS);
         return false;

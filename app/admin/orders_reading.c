@@ -110,7 +110,9 @@ bool reading_seek(struct reading *reading, enum record_kind kind, uint64_t id, s
     struct key prefix = kind == RECORD_ITEM      ? key_places()
                         : kind == RECORD_ACCOUNT ? key_accounts()
                                                  : key_characters();
+    uint32_t damaged = reading->damaged;
     reading_scan(reading, prefix, compare, &search);
+    if (search.found) reading->damaged = damaged; /* Those that it passed were others'. */
     return search.found;
 }
 

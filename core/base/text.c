@@ -41,3 +41,8 @@ void text_copy(char *out, size_t capacity, const char *text)
     CHECK(size <= capacity);
     memcpy(out, text, size);
 }
+
+const char *text_after(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}

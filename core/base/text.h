@@ -19,6 +19,9 @@ bool text_valid(const char *bytes, size_t size);
  * lines or paragraphs. */
 bool text_is_line(const char *text);
 
+/* What follows the prefix, or NULL if the text does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
 /* The text must fit: nothing is cut short. */
 void text_copy(char *out, size_t capacity, const char *text);
 

@@ -173,6 +173,7 @@ TEST(pages_need_no_token_and_may_load_nothing_from_elsewhere)
     assert_includes(web_get("/play/").head, "connect-src 'self' ws: wss:\r\n");
     assert_includes(web_get("/play").head, "Location: play/\r\n");
     assert_int_equal(number_at(web_get("/play/world.json").json, "port"), server.port);
+    assert_true(json_is_null(json_object_get(web_get("/play/world.json").json, "host")));
     assert_int_equal(web_get("/play/../admin.token").status, 404);
     assert_int_equal(web_request("POST", "/", NULL, NULL).status, 405);
 }
@@ -197,6 +198,12 @@ TEST(a_public_address_gets_a_warning_and_no_game_page)
     server_await_log("has no TLS: whoever can reach it");
     assert_int_equal(web_get("/play/world.json").status, 404);
     RUN_ADMIN(0, "status");
+}
+
+TEST(a_page_from_another_address_is_told_the_games)
+{
+    server_start(1, WORDS("admin.listen=0.0.0.0:0", "admin.play=on"));
+    assert_string_equal(text_at(web_get("/play/world.json").json, "host"), "127.0.0.1");
 }
 
 TEST(a_port_that_was_asked_for_and_is_taken_is_an_error)
@@ -318,6 +325,7 @@ int main(void)
         SERVER_TEST(pages_need_no_token_and_may_load_nothing_from_elsewhere),
         SERVER_TEST(the_game_page_and_the_whole_port_can_each_be_turned_off),
         SERVER_TEST(a_public_address_gets_a_warning_and_no_game_page),
+        SERVER_TEST(a_page_from_another_address_is_told_the_games),
         SERVER_TEST(a_port_that_was_asked_for_and_is_taken_is_an_error),
         SERVER_TEST(two_servers_start_with_no_admin_setting),
         SERVER_TEST(broken_or_oversized_http_closes_that_one_connection),
