@@ -12,7 +12,7 @@ NAMES = [section.name for section in plan.SECTIONS]
 DESCRIPTION = """\
 Installs any missing packages, builds, and measures Worldring beside the I/O floor and Colyseus.
 Writes results.json, results.md, cpu.svg and p99.svg, and keeps the results before them as
-previous.json. A full run takes about 60 minutes, and needs the machine to itself. A run that does
+previous.json. A full run takes about 70 minutes, and needs the machine to itself. A run that does
 not count is tried twice in all, or four times if it is the floor's or Colyseus's.
 
 A section with Colyseus, even under --quick, first downloads its pinned npm packages into
