@@ -231,7 +231,8 @@ TEST(a_backup_holds_what_was_confirmed_and_none_of_the_admin_files)
     RUN_TOOL(0, "restore", backup.text, "--data", server.data);
     server_start(2, NULL);
     assert_int_equal(web_request("GET", "/api/status", TOKEN, NULL).status, 200);
-    assert_true(player_sees(player_join("Bob"), item));
+    struct player *bob = player_join("Bob");
+    AWAIT(player_sees(bob, item));
 }
 
 TEST(drain_answers_and_then_saves_everyone_and_exits)
