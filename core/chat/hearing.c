@@ -1,8 +1,5 @@
 #include "core/session/flow.h"
 
-/* By then this server has had whatever the last one had. */
-enum { BOOKMARK_KEPT_MS = 30000 };
-
 /* Those present who are tuned to one audience. */
 struct circle {
     struct list tunings;
@@ -62,7 +59,6 @@ void hearing_begin(struct realm *realm, struct session *session)
     for (unsigned i = 0; i < TUNINGS; i++) join_circle(realm, session, i);
     speech_arrived(session);
     if (hearer->position) bus_catch_up(realm, session, hearer->position, hearer->bookmark);
-    hearer->bookmark_until_ms = realm->now.ms + BOOKMARK_KEPT_MS;
 }
 
 void hearing_pause(struct realm *realm, struct session *session)
@@ -164,11 +160,7 @@ struct fanout {
 static void add_hearer(struct realm *realm, struct session *session, void *context)
 {
     struct fanout *fanout = context;
-    struct hearer *hearer = &session->hearer;
-    if (hearer->bookmark && realm->now.ms > hearer->bookmark_until_ms) {
-        free(hearer->bookmark);
-        hearer->bookmark = NULL;
-    }
+    const struct hearer *hearer = &session->hearer;
     if (hearer->bookmark && bookmark_covers(hearer->bookmark, fanout->line)) return;
     if (ties_withhold(realm, session, fanout->line)) return;
 

@@ -16,7 +16,6 @@ struct hearer {
     bool present;
     uint64_t position;         /* While away, the first that it has not had. 0 is none. */
     struct bookmark *bookmark; /* What it had on the server that it came from, or NULL. */
-    uint64_t bookmark_until_ms;
     struct tuning {
         uint64_t audience;
         struct list in_circle;

@@ -47,6 +47,18 @@ TEST(every_channel_but_say_crosses_servers)
     assert_roster(di, WR_PARTY, "Ann:3 Bob:1 Cy:1 Di:1 ");
 }
 
+TEST(a_line_that_follows_its_hearer_to_another_server_is_not_repeated_however_late)
+{
+    switchboard_delay(fleet.games[1]->link, 40 * SECOND_MS, 40 * SECOND_MS);
+    talk_say(di, WR_CHANNEL_GLOBAL, "g");
+    assert_heard(cy, "global Di: g; ");
+    assert_int_equal(bot_enter(cy, "field"), WR_OK);
+    assert_ptr_equal(cy->rig, fleet.games[0]);
+    rig_run(fleet.login, 41 * SECOND_MS);
+    assert_heard(ann, "global Di: g; ");
+    assert_heard(cy, "");
+}
+
 static void count_for(uint32_t ms, struct bot *const *speakers)
 {
     for (uint32_t slice = 0; slice < ms / SLICE_MS; slice++) {
@@ -151,6 +163,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FAR_TEST(every_channel_but_say_crosses_servers),
+        FAR_TEST(a_line_that_follows_its_hearer_to_another_server_is_not_repeated_however_late),
         FAR_TEST(c5_members_get_each_line_once_and_in_order_and_the_kicked_gets_no_more),
         FAR_TEST(a_kick_during_an_outage_keeps_the_dungeon_and_later_lines_from_the_kicked),
         FAR_TEST(without_the_bus_lines_stay_on_their_server_and_chat_recovers_by_itself),
