@@ -14,11 +14,16 @@ export function atHour(hour) {
   return [`light.world_start_utc=${midnight}Z`, 'light.seconds_per_minute=60'];
 }
 
+/** The page reloads itself to come back into the game, some time after the click that asks it. */
+function unlessReloading(error) {
+  if (!error.message.includes('Execution context was destroyed')) throw error;
+}
+
 /** Waits until `holds`, run in the page with its game, gives something true, and returns that. */
 export async function until(page, holds, argument) {
   const source = `window.game?.client.me && (${holds})(game, ${JSON.stringify(argument)})`;
   for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
-    const found = await page.evaluate(source);
+    const found = await page.evaluate(source).catch(unlessReloading);
     if (found) return found;
   }
   throw new Error(`this never came true: ${source}`);
