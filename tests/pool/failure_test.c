@@ -20,11 +20,6 @@ static bool is_healthy(const char *name)
     return false;
 }
 
-static bool is_linked(struct node *node)
-{
-    return json_is_true(node_figure(node, "bus", "linked"));
-}
-
 static bool has_health(struct node *node, const char *health)
 {
     return strcmp(json_string_value(node_figure(node, NULL, "health")), health) == 0;
@@ -98,7 +93,7 @@ TEST(without_nats_play_goes_on_and_chat_recovers_by_itself)
     pool_start_all();
     struct player *ada = pool_join_in("Ada", "field");
     service_kill(&fleet.nats);
-    AWAIT(!is_linked(north) && !is_linked(south) && !is_linked(login));
+    AWAIT(!node_is_linked(north) && !node_is_linked(south) && !node_is_linked(login));
 
     struct player *bob = pool_join_in("Bob", "field");
     player_pick_up(bob, player_drop(ada));
@@ -108,7 +103,7 @@ TEST(without_nats_play_goes_on_and_chat_recovers_by_itself)
     player_succeed(ada, wr_chat(ada->client, WR_CHANNEL_GLOBAL, "lost"));
 
     service_start(&fleet.nats, NULL);
-    AWAIT(is_linked(north) && is_linked(south));
+    AWAIT(node_is_linked(north) && node_is_linked(south));
     player_succeed(ada, wr_chat(ada->client, WR_CHANNEL_GLOBAL, "far"));
     AWAIT(strstr(bob->heard, "far"));
     assert_string_equal(bob->heard, "near\nfar\n");

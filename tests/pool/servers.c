@@ -104,12 +104,18 @@ void pool_start(struct node *node, const char *const *arguments)
     assert_true(node_start(node, arguments) && fleet_settle(&fleet));
 }
 
+bool node_is_linked(struct node *node)
+{
+    return json_is_true(node_figure(node, "bus", "linked"));
+}
+
 void pool_start_all(void)
 {
     struct node *const nodes[] = {north, south, login};
     for (size_t i = 0; i < COUNT_OF(nodes); i++)
         assert_true(nodes[i]->child.pid || node_start(nodes[i], NULL));
     assert_true(fleet_settle(&fleet));
+    AWAIT(node_is_linked(north) && node_is_linked(south) && node_is_linked(login));
     AWAIT(node_said(north, "now has \"field\"") && node_said(south, "now has \"marsh\""));
 }
 

@@ -36,6 +36,7 @@ void assert_refused(struct node *node, const char *const *arguments, const char 
 void pool_start_postgres(void);
 void pool_query(const char *statements);
 void node_kill(struct node *node);
+bool node_is_linked(struct node *node);
 bool node_said(struct node *node, const char *part);
 
 /* Of its statistics as of now. `part` is NULL for the top level. */

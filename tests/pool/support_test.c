@@ -17,7 +17,7 @@ TEST(orders_at_the_login_server_hold_for_the_whole_pool)
     pool_start(login, WORDS("--admin", door, TOKEN));
     pool_start_all();
     struct player *ada = pool_join_in("Ada", "field"), *bo = pool_join_in("Bo", "marsh");
-    ADMIN(0, "announce", "Hear ye");
+    assert_null(strstr(ADMIN(0, "announce", "Hear ye"), "warning"));
     AWAIT(strstr(ada->heard, "Hear ye") && strstr(bo->heard, "Hear ye"));
 
     char item[24], type[WR_LABEL_BYTES_MAX + 1];
