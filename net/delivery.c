@@ -13,6 +13,7 @@ enum {
     SNAPSHOT_BYTES_PER_FRAME = 8 * 1024,
     CAUGHT_UP_DIVISOR = 8, /* Of the backlog at which a client fell behind. */
     FRAME_OVERHEAD_BYTES_MAX = 32,
+    CONNS_PER_BATCH = 32,
 };
 
 /* Returns its size. */
@@ -158,6 +159,20 @@ static void measure_lateness(struct shard *shard, const struct instance *instanc
     shard->load.late_ms = MAX(shard->load.late_ms, late_ms);
 }
 
+/* The connections have left the cache since the last step, and so have their buffers. Fetching a
+ * batch at once costs little more than waiting for one. */
+static void prefetch_conns(struct player *const *players, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const struct conn *conn = players[i]->viewer.conn;
+        if (conn) memory_prefetch(conn, offsetof(struct conn, outlook.centre));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const struct conn *conn = players[i]->viewer.conn;
+        if (conn && conn->queued.bytes) memory_prefetch(conn->queued.bytes + conn->queued.size, 1);
+    }
+}
+
 void delivery_step(struct shard *shard, const struct instance *instance)
 {
     measure_lateness(shard, instance);
@@ -168,6 +183,9 @@ void delivery_step(struct shard *shard, const struct instance *instance)
 
     frames_begin(&shard->frames, instance, shard->game->tick_hz);
     for (uint32_t i = 0; i < instance->players.count; i++) {
+        if (i % CONNS_PER_BATCH == 0)
+            prefetch_conns(&instance->players.items[i],
+                           MIN(CONNS_PER_BATCH, instance->players.count - i));
         const struct player *player = instance->players.items[i];
         struct conn *conn = player->viewer.conn;
         if (!conn || conn->closing || player->viewer.early) continue;

@@ -16,6 +16,15 @@ __attribute__((returns_nonnull)) void *memory_grow(void *items, uint32_t *capaci
 /* Zeroes a secret in a way that the optimiser keeps. */
 void memory_wipe(void *bytes, size_t size);
 
+/* Asks for the bytes to be brought into the cache, without waiting for them or reading them. */
+static inline void memory_prefetch(const void *bytes, size_t size)
+{
+    enum { LINE_BYTES = 64 };
+    for (size_t at = 0; at < size; at += LINE_BYTES) __builtin_prefetch((const char *)bytes + at);
+    __builtin_prefetch((const char *)bytes + size - 1);
+    __asm__ volatile(""); /* gcc drops a call to a function that only prefetches. */
+}
+
 #define NEW(type) ((type *)memory_new(1, sizeof(type)))
 
 /* A growable array. Zero is empty. */

@@ -15,6 +15,8 @@
 /* An instance that is further behind than this skips the ticks that it missed. */
 enum { CATCH_UP_MS_MAX = 2000 };
 
+enum { PLAYERS_FETCHED_AHEAD = 6 };
+
 static void step(void *context, struct timer *timer);
 
 struct instance *instance_new(struct realm *realm, const struct seat *seat, const struct map *map,
@@ -105,6 +107,18 @@ static void once_a_second(struct realm *realm, struct instance *instance)
     scripts_notify(realm, instance, HOOK_INSTANCE_TICK, instance->map->label, NULL, NULL);
 }
 
+/* Between two steps, the kernel's work on the sockets pushes every player out of the cache. */
+static void take_inputs(struct realm *realm, struct instance *instance)
+{
+    struct player **players = instance->players.items;
+    uint32_t count = instance->players.count, fetched = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        while (fetched < MIN(i + PLAYERS_FETCHED_AHEAD, count))
+            memory_prefetch(players[fetched++], offsetof(struct player, unit.entity.shown));
+        player_take_input(realm, players[i]);
+    }
+}
+
 static void step(void *context, struct timer *timer)
 {
     struct realm *realm = context;
@@ -115,7 +129,7 @@ static void step(void *context, struct timer *timer)
 
     if (instance->zone) zone_begin_step(realm, instance->zone);
     creatures_tend(realm, instance);
-    for (uint32_t i = 0; i < instance->players.count; i++) player_take_input(realm, players[i]);
+    take_inputs(realm, instance);
     routes_search(realm);
     for (uint32_t i = 0; i < instance->players.count; i++) player_move(realm, players[i]);
     creatures_move(realm, instance);

@@ -78,7 +78,7 @@ void movement_go_to(struct realm *realm, struct unit *unit, struct position goal
 void movement_announce(struct realm *realm, const struct unit *unit, struct cell from)
 {
     const struct entity *entity = &unit->entity;
-    if (!cell_equal(from, entity->sector->cell))
+    if (!cell_equal(from, position_sector(entity->at)))
         scripts_notify_numbers(realm, unit->instance, HOOK_SECTOR_CHANGED, entity->type, entity,
                                NULL, from.x, from.y);
     scripts_notify(realm, unit->instance, HOOK_POSITION_CHANGED, entity->type, entity, NULL);
@@ -89,6 +89,7 @@ static void relocate(struct realm *realm, struct unit *unit, struct position to)
     struct instance *instance = unit->instance;
     struct entity *entity = &unit->entity;
     struct sector *from = entity->sector;
+    struct cell from_cell = position_sector(entity->at); /* Which spares reading the sector. */
     if (grid_move(&instance->grid, entity, to)) {
         view_touch(&instance->view, entity);
         if (entity->kind == ENTITY_CREATURE) {
@@ -96,7 +97,7 @@ static void relocate(struct realm *realm, struct unit *unit, struct position to)
             ground_left(realm, from);
         }
     }
-    movement_announce(realm, unit, from->cell);
+    movement_announce(realm, unit, from_cell);
 }
 
 void movement_place(struct realm *realm, struct unit *unit, struct position to)

@@ -29,14 +29,14 @@ struct cooldown {
 };
 
 struct unit {
+    /* What every step touches comes first. */
     struct instance *instance; /* NULL while a player is in none. */
+    uint64_t walked_tick;      /* Of the zone that it came from, if that was not behind this one. */
     struct walker walker;
     struct entity entity;
 
-    /* When it last came from another zone, and that one's tick if it was not behind this one's. */
-    uint64_t arrived_ms, walked_tick;
-
-    struct cast *cast; /* Until it is released. */
+    uint64_t arrived_ms; /* When it last came from another zone. */
+    struct cast *cast;   /* Until it is released. */
     uint32_t power, armor;
     uint64_t fought_ms; /* When it last struck or was struck. */
     struct cooldown cooldowns[COOLDOWNS_MAX];
