@@ -197,7 +197,7 @@ static json_t *find_item(struct call *call)
     if (result) return result;
     if (reading.damaged > 0)
         return call_fail(call, HTTP_FAILED, "damaged",
-                         "no sound row has that item, but %u are damaged: run worldring verify",
+                         "no sound row has that item (damaged rows: %u): run worldring verify",
                          reading.damaged);
     return call_fail(call, HTTP_NOT_FOUND, "not_found",
                      "no item has that id. One that was used up, merged, decayed or deleted leaves "

@@ -9,6 +9,7 @@
 #include "storage/record_format.h"
 #include "tests/server/folders.h"
 #include "tests/server/player.h"
+#include "tests/server/web.h"
 
 /* What format1/export.jsonl shows. */
 #define ADA 17592186044419
@@ -176,6 +177,19 @@ TEST(a_damaged_record_costs_only_itself_and_can_be_mended_in_an_export)
     free(text);
     RUN_TOOL(0, "import", file.text, "--data", server.data);
     assert_plays_as_stored();
+}
+
+TEST(support_is_told_of_a_characters_own_damaged_rows_only)
+{
+    use_format_1();
+    plant_damaged((struct record){RECORD_ACCOUNT, 1, .account = {ACCOUNT_PASSWORD, "abe", 7}});
+    plant_damaged((struct record){
+        RECORD_ITEM, 1,
+        .item = {.id = RUNE, .place = {PLACE_CHARACTER, ADA, "bag"}, .type = "rune", .count = 1}});
+    server_start(1, NULL);
+    assert_includes(RUN_ADMIN(0, "character", "Ada", "--json"), "\"damaged_rows\":1}");
+    RUN_ADMIN(1, "item", "17592186044423");
+    assert_said("no sound row has that item (damaged rows: 1)");
 }
 
 static const char *repair(int status)
@@ -353,6 +367,7 @@ int main(void)
         SERVER_TEST(a_newer_store_is_refused_by_every_command_and_left_as_it_is),
         SERVER_TEST(a_newer_backup_is_refused_too),
         SERVER_TEST(a_damaged_record_costs_only_itself_and_can_be_mended_in_an_export),
+        SERVER_TEST(support_is_told_of_a_characters_own_damaged_rows_only),
         SERVER_TEST(a_damaged_server_record_stops_the_start_and_repair_makes_another),
         SERVER_TEST(a_damaged_log_stops_the_start_and_repair_keeps_what_came_before),
         SERVER_TEST(so_does_a_damaged_length_near_its_end),
