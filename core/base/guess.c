@@ -21,6 +21,14 @@ static bool contains(const char *text, const char *part)
     return false;
 }
 
+/* As "cols" is for "columns". */
+static bool shortens_plural(const char *given, const char *name)
+{
+    size_t size = strlen(given), name_size = strlen(name);
+    return size >= 4 && size < name_size && given[size - 1] == 's' && name[name_size - 1] == 's' &&
+           memcmp(given, name, size - 1) == 0;
+}
+
 /* Levenshtein's distance, whatever the case. Both names have at most LABEL_BYTES_MAX. */
 static uint32_t count_edits(const char *a, const char *b)
 {
@@ -43,7 +51,7 @@ bool guess_offer(struct guess *guess, const char *name)
     if (given_size > LABEL_BYTES_MAX || guess->offers++ >= GUESS_OFFERS_MAX) return false;
     CHECK(size <= LABEL_BYTES_MAX);
 
-    uint32_t edits = count_edits(guess->given, name);
+    uint32_t edits = shortens_plural(guess->given, name) ? 1 : count_edits(guess->given, name);
     bool near = edits * 2 <= MIN(given_size, size) && edits <= 2 + size / 6;
     bool part = MIN(given_size, size) >= 4 &&
                 (contains(name, guess->given) || contains(guess->given, name));

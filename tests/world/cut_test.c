@@ -34,6 +34,7 @@ TEST(a_cut_is_an_object_of_two_whole_numbers)
     assert_refused(CUT(FIELD, "4"), "maps.a.zones: must be an object such as {\"columns\": 2");
     assert_refused(CUT(FIELD, "{}"), "maps.a.zones: must be an object such as");
     assert_refused(CUT(FIELD, "{'colums': 2}"), "unknown key; did you mean 'columns'?");
+    assert_refused(CUT(FIELD, "{'cols': 2}"), "unknown key; did you mean 'columns'?");
     assert_refused(CUT(FIELD, "{'columns': 0, 'rows': 1.5}"),
                    "zones.columns: must be a whole number from 1 to 256",
                    "zones.rows: must be a whole number from 1 to 256");
