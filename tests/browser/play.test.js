@@ -98,9 +98,9 @@ test('chat and announcements stay text, and a kick and a ban give their reasons'
   await page.click('#return');
   assert.equal(await nameIn(page), 'Cleo Vane');
   await order('ban', { player: 'Cleo Vane', reason: 'Gold selling' });
-  await shows(page, '#ended', /This account is banned.*Gold selling/);
+  await shows(page, '#ended', 'This account is banned for good: Gold selling');
   await page.click('#return');
-  await shows(page, '#entrance', /This account is banned.*Gold selling/);
+  await shows(page, '#entrance', /This account is banned for good: Gold selling/);
 });
 
 test('without guests it asks for an account, and says when the server has gone', async (t) => {

@@ -60,9 +60,6 @@ const ENDINGS: Record<string, string> = {
   handoff_failed: 'The next server could not be reached.',
 };
 
-/** For these, the server's detail is what an operator wrote for the player. */
-const EXPLAINED = ['kicked', 'banned'];
-
 export function refusalText(outcome: Outcome, phrases: Phrases = {}): string {
   return phrases[outcome] ?? REFUSALS[outcome] ?? `The server refused that (${outcome}).`;
 }
@@ -73,8 +70,10 @@ export function errorText(error: unknown): string {
     return 'That is too long, or has characters that cannot be sent.';
   }
   if (!(error instanceof Closed)) return error instanceof Error ? error.message : String(error);
+  // A ban's detail begins "banned for", and a kick's is only what the operator wrote.
+  if (error.reason === 'banned' && error.detail) return `This account is ${error.detail}`;
   const text = ENDINGS[error.reason] ?? `The connection was closed (${error.message}).`;
-  return EXPLAINED.includes(error.reason) && error.detail ? `${text} (${error.detail})` : text;
+  return error.reason === 'kicked' && error.detail ? `${text} (${error.detail})` : text;
 }
 
 /** A label such as `cinder_king`, as a heading. */
