@@ -182,7 +182,8 @@ TEST(a_damaged_record_costs_only_itself_and_can_be_mended_in_an_export)
 TEST(support_is_told_of_a_characters_own_damaged_rows_only)
 {
     use_format_1();
-    plant_damaged((struct record){RECORD_ACCOUNT, 1, .account = {ACCOUNT_PASSWORD, "abe", 7}});
+    plant_damaged((struct record){RECORD_ACCOUNT, 1,
+                                  .account = {.kind = ACCOUNT_PASSWORD, .name = "abe", .id = 7}});
     plant_damaged((struct record){
         RECORD_ITEM, 1,
         .item = {.id = RUNE, .place = {PLACE_CHARACTER, ADA, "bag"}, .type = "rune", .count = 1}});
